@@ -1,0 +1,1 @@
+//! Lints, the turn's proofs, diff and replay.

@@ -1,0 +1,183 @@
+//! What is wrong with a document, where, and what to do next.
+
+use std::fmt;
+use std::sync::Arc;
+
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
+
+use crate::value::text;
+
+/// A file that a program was built from.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Source {
+    /// The path as shown for the first file; for the others, relative to the first one's folder.
+    pub name: String,
+    pub text: Arc<str>,
+}
+
+impl Source {
+    /// The line and the column, in characters, of a byte offset. Both count from 1.
+    pub fn position(&self, offset: u32) -> (usize, usize) {
+        let before = self.text.get(..offset as usize).unwrap_or(&self.text);
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (
+            memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1,
+            line.trim_start_matches('\u{feff}').chars().count() + 1,
+        )
+    }
+
+    /// The text under `span`.
+    pub fn at(&self, span: Span) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+}
+
+/// A range of bytes in one of a program's [`Source`]s.
+///
+/// All spans are equal, so that two trees are equal when they say the same thing. Compare
+/// [`Span::key`]s to tell places apart.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl PartialEq for Span {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Span {
+    pub fn key(self) -> (u32, u32, u32) {
+        (self.file, self.start, self.end)
+    }
+
+    /// From the earlier start to the later end.
+    pub fn join(self, other: Self) -> Self {
+        Self { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+/// A kind of finding. The page of codes is generated from these.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Code {
+    pub name: &'static str,
+    pub severity: Severity,
+    /// What it finds and why that matters, as Markdown.
+    pub explanation: &'static str,
+}
+
+/// Declares each code once, under its explanation, and lists them all as `CODES`.
+macro_rules! codes {
+    ($($(#[doc = $doc:literal])+ $severity:ident $constant:ident = $name:literal;)+) => {
+        $($(#[doc = $doc])+
+        pub const $constant: &$crate::diagnostic::Code = &$crate::diagnostic::Code {
+            name: $name,
+            severity: $crate::diagnostic::Severity::$severity,
+            explanation: concat!($($doc, "\n"),+),
+        };)+
+        pub const CODES: &[&$crate::diagnostic::Code] = &[$($constant),+];
+    };
+}
+pub(crate) use codes;
+
+impl Code {
+    /// A finding of this kind: what is wrong at `span`, and the next step.
+    pub fn at(&'static self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { code: self, span, message: message.into(), help: help.into(), related: Vec::new() }
+    }
+}
+
+/// One finding in a document.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub code: &'static Code,
+    pub span: Span,
+    pub message: String,
+    /// The next step.
+    pub help: String,
+    /// Other places that explain it, each with a label.
+    pub related: Vec<(Span, String)>,
+}
+
+impl Diagnostic {
+    #[must_use]
+    pub fn and(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.code.severity == Severity::Error
+    }
+
+    /// The finding with its source lines underlined.
+    pub fn render(&self, sources: &[Source], colour: bool) -> String {
+        let source = sources.get(self.span.file as usize).map(|source| {
+            // Spaces keep every offset, and a document cannot then drive the terminal.
+            let blank = |c: char| (text::is_control(c) && c != '\r').then(|| " ".repeat(c.len_utf8()));
+            let shown: String = match source.text.contains(|c| blank(c).is_some()) {
+                true => source.text.chars().map(|c| blank(c).unwrap_or_else(|| c.to_string())).collect(),
+                false => source.text.to_string(),
+            };
+            NamedSource::new(&source.name, shown)
+        });
+        let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+        let mut rendered = String::new();
+        match handler.render_report(&mut rendered, &Located { finding: self, source }) {
+            Ok(()) => rendered,
+            Err(fmt::Error) => format!("{}: {}\n  help: {}\n", self.code.name, self.message, self.help),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Located<'a> {
+    finding: &'a Diagnostic,
+    source: Option<NamedSource<String>>,
+}
+
+impl fmt::Display for Located<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::inert(&self.finding.message))
+    }
+}
+
+impl std::error::Error for Located<'_> {}
+
+impl miette::Diagnostic for Located<'_> {
+    fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        Some(Box::new(self.finding.code.name))
+    }
+
+    fn severity(&self) -> Option<miette::Severity> {
+        Some(if self.finding.is_error() { miette::Severity::Error } else { miette::Severity::Warning })
+    }
+
+    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        Some(Box::new(text::inert(&self.finding.help)))
+    }
+
+    fn source_code(&self) -> Option<&dyn miette::SourceCode> {
+        self.source.as_ref().map(|source| source as _)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        let range = |span: Span| span.start as usize..span.end as usize;
+        let main = self.finding.span;
+        let related = (self.finding.related.iter())
+            .filter(move |(span, _)| span.file == main.file)
+            .map(move |(span, label)| LabeledSpan::at(range(*span), text::inert(label)));
+        Some(Box::new([LabeledSpan::new_primary_with_span(None, range(main))].into_iter().chain(related)))
+    }
+}

@@ -1,0 +1,97 @@
+//! What the evaluator asks of the outside world, and the answers that an attempt records.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::value::{Text, Value};
+
+/// Something that only the caller can find out.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    /// The page at this URL: `{status, body, text}`.
+    Page(Text),
+    /// This domain's MX hosts: a list of text.
+    MailServers(Text),
+    /// The text of the file at this path, or null if there is none that may be read.
+    File(Text),
+    /// The outcome of a command: `{"exit code", output, errors}`, and `data` if the output is JSON.
+    Command { words: Vec<Text>, within_seconds: u64 },
+    /// A host's predicate: true, false, or a number from -1 to 1.
+    Predicate(Call),
+    /// A host's value.
+    Value(Call),
+    /// Whether the condition of this index holds. Only the prover is asked; null is undecided.
+    Assumption(u32),
+}
+
+/// A call to a host function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Call {
+    /// The alias and the name as written, joined by a dot.
+    pub name: Text,
+    /// The values of the `with` Definitions. One with `as` is `{value, as}`.
+    pub with: Vec<Value>,
+    /// The binders in scope, which the host sees as further fields of the context.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bound: Vec<(Text, Value)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Value(Value),
+    /// A predicate's result with its `fact`: `{where, expected, actual}`, or text.
+    Explained {
+        result: Value,
+        fact: Value,
+    },
+    /// No answer, and why. It costs no try.
+    Trouble(String),
+}
+
+/// The answers given so far, in the order given. A question is asked at most once.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<(Question, Answer)>", into = "Vec<(Question, Answer)>")]
+pub struct Answers {
+    given: Vec<(Question, Answer)>,
+    positions: FxHashMap<Question, usize>,
+}
+
+impl Answers {
+    pub fn get(&self, question: &Question) -> Option<&Answer> {
+        self.given.get(*self.positions.get(question)?).map(|(_, answer)| answer)
+    }
+
+    /// Keeps the first answer to each question.
+    pub fn insert(&mut self, question: Question, answer: Answer) {
+        if !self.positions.contains_key(&question) {
+            self.positions.insert(question.clone(), self.given.len());
+            self.given.push((question, answer));
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(Question, Answer)> {
+        self.given.iter()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.given.is_empty()
+    }
+}
+
+impl From<Vec<(Question, Answer)>> for Answers {
+    fn from(pairs: Vec<(Question, Answer)>) -> Self {
+        let mut answers = Self::default();
+        for (question, answer) in pairs {
+            answers.insert(question, answer);
+        }
+        answers
+    }
+}
+
+impl From<Answers> for Vec<(Question, Answer)> {
+    fn from(answers: Answers) -> Self {
+        answers.given
+    }
+}

@@ -1,0 +1,1 @@
+//! Grounds and hosts: the answers that a gate needs from outside.

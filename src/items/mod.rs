@@ -1,0 +1,1 @@
+//! Items from the files that people keep them in.

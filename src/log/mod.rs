@@ -1,0 +1,1 @@
+//! The Log: items and their entries, in SQLite or PostgreSQL.

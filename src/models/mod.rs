@@ -1,0 +1,1 @@
+//! Model backends, and the retry and error policy that they share.

@@ -1,0 +1,1 @@
+//! The rule IR, and the resolver that builds it from a tree.

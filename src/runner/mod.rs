@@ -1,0 +1,1 @@
+//! The drivers: leases, jobs, interrupts and results.

@@ -1,0 +1,411 @@
+//! What a document says, whatever its locale or layout.
+//!
+//! [`Span`]s never count in `==`, so two trees are equal when their statements are.
+
+use crate::diagnostic::Span;
+use crate::value::{Decimal, Text};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Document {
+    pub subject: Option<Name>,
+    pub sees: Vec<See>,
+    pub definitions: Vec<Definition>,
+    pub rules: Vec<Rule>,
+    pub cases: Vec<Case>,
+    pub endpoints: Vec<Endpoint>,
+    pub triggers: Vec<Trigger>,
+    /// The YAML between the `---` lines.
+    pub front_matter: Option<Block>,
+    /// The fenced block of `reins:Manual`, with `\n` line ends and no final one.
+    pub manual: Option<Block>,
+    /// The fenced block of `reins:Task`, likewise.
+    pub task: Option<Block>,
+    /// The tables of `reins:Examples`.
+    pub examples: Vec<Table>,
+    /// Every name in a statement that could not be read. Whatever such a statement declared or
+    /// used is not reported a second time as unknown or unused.
+    pub unread_names: Vec<Text>,
+}
+
+/// A name in backticks, in NFC. The span includes the backticks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    pub text: Text,
+    pub span: Span,
+}
+
+/// Text that is not TANGEUL: a prompt, front matter or a table cell. The span is the text's own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub text: String,
+    pub span: Span,
+}
+
+/// A cell holds its text as rendered: a code span gives its content, and `<br>` a line break.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub header: Vec<Block>,
+    pub rows: Vec<Vec<Block>>,
+}
+
+/// `` `name` `` or `` `alias`.`name` ``.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    pub alias: Option<Name>,
+    pub name: Name,
+}
+
+impl Function {
+    pub fn span(&self) -> Span {
+        self.alias.as_ref().map_or(self.name.span, |alias| alias.span.join(self.name.span))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct See {
+    pub alias: Name,
+    pub package: Name,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Definition {
+    pub name: Name,
+    pub meaning: Meaning,
+    /// Here and on every other statement: its own text, without its nested list.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    /// `means value [as FN]`.
+    Value {
+        value: Value,
+        constructor: Option<Function>,
+    },
+    /// `` reads `format` from "path" ``.
+    Reads {
+        format: Name,
+        path: Text,
+    },
+    Shape(Vec<Field>),
+    Page(Value),
+    MailServers(Value),
+    File(Value),
+    /// `words` is the code span's content, unsplit.
+    Command {
+        words: Name,
+        within_seconds: Option<u64>,
+    },
+}
+
+/// `has`, or `may have`, N as Type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: Name,
+    pub kind: Type,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    /// One bare word, as written: `Text`, `URL`, `JSON`. The resolver knows which exist.
+    Word(Name),
+    /// The name of a shape, in backticks.
+    Shape(Name),
+    /// `one of` literals.
+    OneOf(Vec<Value>),
+    List(Box<Type>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub name: Name,
+    pub body: RuleBody,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RuleBody {
+    When(Condition),
+    Uses { function: Function, with: Vec<Name>, grounded_on: Vec<Name> },
+}
+
+/// A nested list of one condition is that condition, not a [`ConditionKind::List`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    pub kind: ConditionKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ConditionKind {
+    /// A nested list of two or more, folded from the top. Inside another list it is written under
+    /// `either` or `both`.
+    List {
+        first: Box<Condition>,
+        rest: Vec<(Connective, Condition)>,
+    },
+    Not(Box<Condition>),
+    /// `negative` is the negative wording (`does not equal`), which is not the same as `not`.
+    Test {
+        left: Value,
+        test: Test,
+        negative: bool,
+        ignoring_case: bool,
+    },
+    Holds(Function),
+    Quantified {
+        quantifier: Quantifier,
+        list: Value,
+        binder: Name,
+        body: Box<Condition>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Connective {
+    And,
+    Or,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Any,
+    All,
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    Empty,
+    Valid(Type),
+    /// The code span's content.
+    Matches(Name),
+    Against(Relation, Value),
+}
+
+/// How one value may stand to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Equals,
+    /// Literals separated by commas are a [`ValueKind::List`], even a lone one.
+    In,
+    GreaterThan,
+    LessThan,
+    AtLeast,
+    AtMost,
+    Contains,
+    ContainsWord,
+    StartsWith,
+    EndsWith,
+    AppearsIn,
+}
+
+/// Round brackets leave no trace in the tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value {
+    pub kind: ValueKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ValueKind {
+    Number(Decimal),
+    Bool(bool),
+    /// `"text"`, or ``text `verbatim` ``.
+    Text(Text),
+    /// Bare words, such as `VIP` or `65°C`.
+    Words(Text),
+    List(Vec<Value>),
+    /// The bare word `now` is the path of that one name.
+    Path(Vec<Name>),
+    /// Names applied to a value in round brackets: ``(first of `lines`).`amount` ``.
+    Fields(Box<Value>, Vec<Name>),
+    Spec(Vec<Name>),
+    ResultOf(Function),
+    Unary(Unary, Box<Value>),
+    Binary(Binary, Box<Value>, Box<Value>),
+    /// `parts of a split at pattern`, with the code span's content.
+    PartsAtPattern(Box<Value>, Name),
+    /// `matches of pattern ... in a`.
+    MatchesOf(Name, Box<Value>),
+    /// `each of list as binder where condition`.
+    Where {
+        list: Box<Value>,
+        binder: Name,
+        condition: Box<Condition>,
+    },
+    /// `value for each of list as binder`.
+    ForEach {
+        value: Box<Value>,
+        list: Box<Value>,
+        binder: Name,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    AbsoluteValue,
+    NumbersIn,
+    Count,
+    Sum,
+    Least,
+    Greatest,
+    First,
+    Last,
+    Distinct,
+    Length,
+    Trimmed,
+    LowerCase,
+    UpperCase,
+    Words,
+    Lines,
+    Sentences,
+    EmailAddressesIn,
+    Domain,
+}
+
+/// The operands are in the order of the English wording.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Plus,
+    Minus,
+    Times,
+    DividedBy,
+    /// a rounded to b places
+    RoundedTo,
+    Otherwise,
+    /// entry a of b
+    Entry,
+    /// parts of a split at b
+    Parts,
+    /// occurrences of a in b
+    Occurrences,
+    /// days from a to b
+    Days,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub name: Name,
+    /// In written order.
+    pub statements: Vec<CaseStatement>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CaseStatement {
+    pub kind: CaseStatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CaseStatementKind {
+    Requirement(Requirement),
+    Node(Box<Node>),
+    /// `don't` has a force of 1, and a force of 1 is printed as `don't`.
+    Attack {
+        attacker: Name,
+        target: Name,
+        force: Decimal,
+    },
+    /// Two names for `supersedes`; three or more for `supersede in order`.
+    Supersede(Vec<Name>),
+    Step(Box<Step>),
+}
+
+/// `is required [as Type]`, or `is optional`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Requirement {
+    pub name: Name,
+    pub kind: Option<Type>,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub name: Name,
+    pub role: Role,
+    pub using: Option<Function>,
+    pub with: Vec<Name>,
+    pub checking: Option<Function>,
+    pub qualifier: Option<Decimal>,
+    pub grounded_on: Vec<Name>,
+    pub level: Option<Level>,
+    pub expect: Option<Text>,
+    pub show: Vec<Value>,
+    pub coach: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    General,
+    Counter,
+    Except,
+}
+
+/// From the weakest to the one that decides over all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Review,
+    Fail,
+    Skip,
+    Block,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub action: Action,
+    /// Absent only on a numbered step.
+    pub when: Option<Name>,
+    pub certainty: Option<Certainty>,
+    /// Whether it is an item of a numbered list. Numbered steps fire in written order.
+    pub numbered: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Do { function: Function, once: bool },
+    Undo(Function),
+    Run(Name),
+}
+
+/// `if at least n% certain`. `above` is [`Relation::GreaterThan`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Certainty {
+    pub relation: Relation,
+    pub percent: Decimal,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Endpoint {
+    pub name: Name,
+    pub orders: Vec<Order>,
+    pub span: Span,
+}
+
+/// A line under `provides`, `on` or `every`. Only `provides` holds requirements.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Order {
+    Require(Requirement),
+    Run(Name),
+    Check(Name),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trigger {
+    pub schedule: Schedule,
+    pub until: Option<Name>,
+    pub orders: Vec<Order>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    /// `on EVENT`, in backticks or bare.
+    Event(Text),
+    /// `every 30s`; never zero.
+    Interval(std::time::Duration),
+    /// `every 7:00`, in local time.
+    Daily { hour: u8, minute: u8 },
+}

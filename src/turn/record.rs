@@ -1,0 +1,219 @@
+//! What a turn leaves in the Log. These types are the stored format.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::eval::Answers;
+use crate::gate::Verdict;
+use crate::value::{Text, Value};
+
+/// Where an item stands. Every state but `Todo` is locked for good.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum State {
+    #[default]
+    Todo,
+    Pass,
+    Review,
+    Done,
+    Skipped,
+    Blocked,
+}
+
+impl State {
+    pub const ALL: [Self; 6] = [Self::Todo, Self::Pass, Self::Review, Self::Done, Self::Skipped, Self::Blocked];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Todo => "TODO",
+            Self::Pass => "PASS",
+            Self::Review => "REVIEW",
+            Self::Done => "DONE",
+            Self::Skipped => "SKIPPED",
+            Self::Blocked => "BLOCKED",
+        }
+    }
+
+    pub fn is_open(self) -> bool {
+        self == Self::Todo
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The command that took a turn, which is also the endpoint of `turn.md` that it ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Driver {
+    Next,
+    Submit,
+    Loop,
+}
+
+impl Driver {
+    pub const ALL: [Self; 3] = [Self::Next, Self::Submit, Self::Loop];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Next => "next",
+            Self::Submit => "submit",
+            Self::Loop => "loop",
+        }
+    }
+}
+
+/// Why an attempt has no verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trouble {
+    pub kind: TroubleKind,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum TroubleKind {
+    /// The model is unreachable or failing.
+    Service,
+    /// Something about this item alone.
+    Item,
+}
+
+impl TroubleKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Service => "SERVICE",
+            Self::Item => "ITEM",
+        }
+    }
+}
+
+/// Token counts as the service gave them. A missing count is unknown, not zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    pub prompt: Option<u64>,
+    pub reply: Option<u64>,
+}
+
+impl Tokens {
+    pub fn total(self) -> u64 {
+        self.prompt.unwrap_or(0).saturating_add(self.reply.unwrap_or(0))
+    }
+}
+
+/// What one call to a model came to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Generation {
+    /// `backend:model`, as it is shown and logged.
+    pub model: Text,
+    /// The text received. Beside `trouble` it is saved and never judged.
+    pub reply: Option<String>,
+    pub trouble: Option<Trouble>,
+    pub tokens: Tokens,
+}
+
+/// One recorded try at an item: a reply, a screening, or trouble.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub model: Option<Text>,
+    pub system: Option<String>,
+    pub prompt: Option<String>,
+    pub reply: Option<String>,
+    pub verdict: Option<Verdict>,
+    /// The declared fields of a reply that was judged PASS or REVIEW.
+    pub submission: Option<Value>,
+    pub trouble: Option<Trouble>,
+    /// Grounds and host answers.
+    pub answers: Answers,
+    pub tokens: Tokens,
+}
+
+/// The run's record so far, which the circuit breaker reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Streaks {
+    pub outages: u32,
+    pub losses: u32,
+}
+
+impl Streaks {
+    /// The streaks once `entry` is in the Log.
+    #[must_use]
+    pub fn after(self, entry: &Entry) -> Self {
+        let trouble = entry.trouble().map(|trouble| trouble.kind);
+        let outages = match (&entry.attempt, trouble) {
+            (_, Some(TroubleKind::Service)) => self.outages.saturating_add(1),
+            (Some(_), _) => 0,
+            (None, _) => self.outages,
+        };
+        let losses = match (entry.state, trouble) {
+            (State::Pass | State::Review, _) => 0,
+            (State::Done, _) | (_, Some(TroubleKind::Item)) => self.losses.saturating_add(1),
+            _ => self.losses,
+        };
+        Self { outages, losses }
+    }
+}
+
+/// When, by what and under which documents an entry was made.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// RFC 3339, in UTC. It is the gate's `now`.
+    pub time: Text,
+    /// Names the process that made the entry.
+    pub run: Text,
+    pub engine: Text,
+    /// The hash of the gate with its siblings and `reads` files.
+    pub gate: Text,
+    /// Likewise of the turn.
+    pub turn: Text,
+    /// The hash of the item's content.
+    pub item: Text,
+}
+
+/// A person's decision on a REVIEW item. The state stays REVIEW.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Review {
+    pub accepted: bool,
+    pub note: String,
+}
+
+/// One link of an item's hash chain: what a `save` wrote, or a review.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub stamp: Stamp,
+    /// Absent on a review.
+    pub driver: Option<Driver>,
+    /// As the turn found them.
+    pub streaks: Streaks,
+    /// The item's state after this entry.
+    pub state: State,
+    /// The item's tries after this entry.
+    pub tries: u32,
+    /// Absent when the turn only changed the item, and on a review.
+    pub attempt: Option<Attempt>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
+}
+
+impl Entry {
+    pub fn verdict(&self) -> Option<&Verdict> {
+        self.attempt.as_ref()?.verdict.as_ref()
+    }
+
+    pub fn trouble(&self) -> Option<&Trouble> {
+        self.attempt.as_ref()?.trouble.as_ref()
+    }
+}
+
+/// BLAKE3 in hex of some texts, each led by its length so that no two lists hash alike.
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> Text {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
+    }
+    hasher.finalize().to_hex().as_str().into()
+}

@@ -1,0 +1,168 @@
+//! Values to and from JSON, with every digit kept.
+
+use std::fmt;
+
+use jiter::{Jiter, JiterError, Peek};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde_json::value::RawValue;
+
+use super::{Decimal, List, Object, Text, Value};
+
+/// How deep lists and objects may nest.
+pub const MAX_JSON_DEPTH: usize = 128;
+
+/// Why some text is not one JSON value.
+#[derive(Debug, PartialEq, Eq)]
+pub enum JsonError {
+    Syntax { problem: String, offset: usize },
+    RepeatedKey(Text),
+    TooDeep,
+}
+
+impl fmt::Display for JsonError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Syntax { problem, offset } => write!(f, "{problem} at byte {}", offset + 1),
+            Self::RepeatedKey(key) => write!(f, "the key {} is given twice", Value::from(key.clone()).to_json()),
+            Self::TooDeep => write!(f, "nested more than {MAX_JSON_DEPTH} deep"),
+        }
+    }
+}
+
+impl std::error::Error for JsonError {}
+
+impl From<JiterError> for JsonError {
+    #[cold]
+    fn from(error: JiterError) -> Self {
+        Self::Syntax { problem: error.error_type.to_string(), offset: error.index }
+    }
+}
+
+impl Value {
+    /// Reads exactly one JSON value. A repeated key is an error, as either reading is a guess.
+    pub fn from_json(text: &str) -> Result<Self, JsonError> {
+        let mut json = Jiter::new(text.as_bytes());
+        let peek = json.peek()?;
+        let value = next_value(&mut json, peek, 0)?;
+        json.finish()?;
+        Ok(value)
+    }
+
+    /// Compact JSON.
+    pub fn to_json(&self) -> String {
+        // Only a `LongNumber` built by hand from something other than a number can fail.
+        serde_json::to_string(self).unwrap_or_else(|_| "null".to_owned())
+    }
+}
+
+/// Reads the value that begins with `peek`, inside `depth` lists and objects.
+pub(crate) fn next_value(json: &mut Jiter, peek: Peek, depth: usize) -> Result<Value, JsonError> {
+    Ok(match peek {
+        Peek::Array | Peek::Object if depth >= MAX_JSON_DEPTH => return Err(JsonError::TooDeep),
+        Peek::String => json.known_str()?.into(),
+        Peek::Null => json.known_null().map(|()| Value::Null)?,
+        Peek::True | Peek::False => json.known_bool(peek)?.into(),
+        Peek::Array => {
+            let mut list = List::new();
+            let mut next = json.known_array()?;
+            while let Some(peek) = next {
+                list.push(next_value(json, peek, depth + 1)?);
+                next = json.array_step()?;
+            }
+            Value::List(list)
+        }
+        Peek::Object => {
+            let (mut keys, mut values) = (Vec::new(), Vec::new());
+            let mut next = json.known_object()?.map(Text::from);
+            while let Some(key) = next {
+                let peek = json.peek()?;
+                values.push(next_value(json, peek, depth + 1)?);
+                keys.push(key);
+                next = json.next_key()?.map(Text::from);
+            }
+            if let Some(key) = repeated(&keys) {
+                return Err(JsonError::RepeatedKey(key.clone()));
+            }
+            Object::new(keys.into(), values).into()
+        }
+        _ => number_from_json(json.known_number_bytes(peek)?),
+    })
+}
+
+fn repeated(keys: &[Text]) -> Option<&Text> {
+    if keys.len() <= 16 {
+        let mut earlier = keys.iter().enumerate();
+        return earlier.find(|(n, key)| keys.iter().take(*n).any(|k| k == *key)).map(|(_, key)| key);
+    }
+    let mut seen = FxHashSet::default();
+    keys.iter().find(|key| !seen.insert(*key))
+}
+
+/// The value of a well-formed JSON number.
+pub(crate) fn number_from_json(digits: &[u8]) -> Value {
+    if digits.len() <= 18 && digits.iter().all(u8::is_ascii_digit) {
+        return digits.iter().fold(0_i64, |n, d| n * 10 + i64::from(d - b'0')).into();
+    }
+    let written = String::from_utf8_lossy(digits);
+    exact(&written).map_or_else(|| Value::LongNumber(written.into()), Value::Number)
+}
+
+fn exact(written: &str) -> Option<Decimal> {
+    let Some((mantissa, exponent)) = written.split_once(['e', 'E']) else {
+        return Decimal::from_str_exact(written).ok();
+    };
+    let mantissa = Decimal::from_str_exact(mantissa).ok()?.normalize();
+    let scale = i64::from(mantissa.scale()).checked_sub(exponent.parse().ok()?)?;
+    let shift = 10_i128.checked_pow(u32::try_from(scale.min(0).unsigned_abs()).ok()?)?;
+    let scale = u32::try_from(scale.max(0)).ok()?;
+    Decimal::try_from_i128_with_scale(mantissa.mantissa().checked_mul(shift)?, scale).ok()
+}
+
+/// For `serde_json` only: fractions and long numbers are written as raw JSON.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let raw = |digits: String, serializer: S| {
+            RawValue::from_string(digits).map_err(ser::Error::custom)?.serialize(serializer)
+        };
+        match self {
+            Self::Null => serializer.serialize_unit(),
+            Self::Bool(truth) => serializer.serialize_bool(*truth),
+            Self::Number(n) if n.scale() == 0 => serializer.serialize_i128(n.mantissa()),
+            Self::Number(n) => raw(n.to_string(), serializer),
+            Self::LongNumber(digits) => raw(digits.to_string(), serializer),
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::List(list) => serializer.collect_seq(list),
+            Self::Object(object) => serializer.collect_map(object.iter()),
+        }
+    }
+}
+
+/// For `serde_json` only, and not beneath `flatten`, `untagged` or `tag`, which lose raw JSON.
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(Box::<RawValue>::deserialize(deserializer)?.get()).map_err(de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_digits() {
+        let text = r#"[0.30,-12,9007199254740993,123456789012345678901234567890123,1e400]"#;
+        assert_eq!(Value::from_json(text).unwrap().to_json(), text);
+        assert_eq!(Value::from_json("[1.5e3,25E-2]").unwrap().to_json(), "[1500,0.25]");
+        assert!(matches!(Value::from_json("1e-40"), Ok(Value::LongNumber(_))));
+    }
+
+    #[test]
+    fn ambiguous_or_endless_json_is_refused() {
+        assert_eq!(Value::from_json(r#"[{"a":1,"a":2}]"#), Err(JsonError::RepeatedKey("a".into())));
+        assert_eq!(Value::from_json(&"[".repeat(200)), Err(JsonError::TooDeep));
+        for bad in ["", "NaN", "Infinity", "1 2", "{a:1}", "01"] {
+            assert!(Value::from_json(bad).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Tests of the binary and the library, linked once.
+
+mod support;
+
+mod audit_gate;
+mod audit_report;
+mod audit_turn;
+mod diagnostics;
+mod durability;
+mod examples;
+mod gate;
+mod grounds;
+mod items;
+mod language;
+mod log;
+mod mcp;
+mod models;
+mod quest;
+mod reference;
+mod syntax;
+mod turn;
