@@ -1,0 +1,58 @@
+//! An item's key, which follows from its content alone and so survives sorting and export.
+
+use super::Reading;
+use super::faults::shown;
+use crate::value::{Text, Type, Value, text};
+use crate::{Error, Result};
+
+/// The fields that name an item when the quest does not say which does.
+const USUAL_FIELDS: [&str; 2] = ["key", "id"];
+
+const MAX_KEY_BYTES: usize = 2048;
+
+pub fn of(content: &Value, reading: &Reading) -> Result<Text> {
+    if let Some(name) = reading.key {
+        return from_field(name, content.field(name));
+    }
+    let is_file = content.fields().map(|(name, _)| name.as_str()).eq(["path", "text"]);
+    let named = USUAL_FIELDS.into_iter().chain(is_file.then_some("path")).find_map(|usual| {
+        content.fields().find(|(name, value)| name.trim().eq_ignore_ascii_case(usual) && !value.is_empty())
+    });
+    named.map_or_else(|| Ok(hash(content, reading)), |(name, value)| from_field(name, value))
+}
+
+fn from_field(name: &str, value: &Value) -> Result<Text> {
+    let refuse = |problem: String| {
+        let help = "Give each item a short key of its own, or name another field as `key` in the front matter.";
+        Err(Error::new(format!("the key `{name}` {problem}"), help))
+    };
+    let written = match value {
+        _ if value.is_empty() => return refuse("is missing".to_owned()),
+        Value::List(_) | Value::Object(_) => return refuse(format!("is {}: {}", value.kind(), shown(value))),
+        Value::Number(number) if number.is_integer() => number.normalize().to_string(),
+        other => other.to_string(),
+    };
+    let key = text::nfc(written.trim());
+    if key.len() > MAX_KEY_BYTES {
+        return refuse(format!("is longer than {MAX_KEY_BYTES} bytes: {}", shown(value)));
+    }
+    if key.contains(|c: char| c.is_control() || text::is_control(c)) {
+        return refuse(format!("holds a line break or a control character: {}", shown(value)));
+    }
+    Ok(key.into())
+}
+
+/// Each field counts as a table's cell would show it, so that the format makes no difference.
+fn hash(content: &Value, reading: &Reading) -> Text {
+    let cells = content.fields().map(|(name, value)| {
+        let declared = reading.shape.and_then(|shape| shape.field(name)).map(|(_, field)| &field.kind);
+        let cell = match (value, declared) {
+            (Value::Null, _) => String::new(),
+            (Value::Number(_), None | Some(Type::Anything)) => value.to_string(),
+            _ => value.canonical(false).to_string(),
+        };
+        (name.clone(), Value::from(Some(cell).filter(|cell| !text::is_blank(cell))))
+    });
+    let digest = blake3::hash(Value::object(cells).canonical(false).to_json().as_bytes());
+    digest.to_hex().chars().take(20).collect()
+}

@@ -1,0 +1,168 @@
+//! The files that a path or glob names, and the format of each.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use tempfile::{NamedTempFile, TempPath};
+
+use super::{Place, decode};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Delimited,
+    Workbook,
+    Json,
+    JsonLines,
+    Yaml,
+    /// The whole file is one item.
+    Plain,
+}
+
+/// One file of items.
+#[derive(Debug)]
+pub struct Origin {
+    path: PathBuf,
+    /// What a pipe held, since a file may have to be read twice.
+    copy: Option<TempPath>,
+    pub(super) format: Format,
+}
+
+/// The files that `patterns` name, each once. A pattern is a path or glob relative to `base`, or `-`
+/// for standard input.
+///
+/// A glob passes over folders, hidden files, the `excluded` files and their side files, whose
+/// names go on with `-` or `.`, as `log.db-wal` does.
+pub fn find(patterns: &[impl AsRef<Path>], base: &Path, excluded: &[PathBuf]) -> Result<Vec<Origin>> {
+    let excluded: Vec<_> = excluded.iter().map(|path| resolved(path)).collect();
+    let (mut origins, mut seen) = (Vec::new(), FxHashSet::default());
+    for pattern in patterns.iter().map(AsRef::as_ref) {
+        if pattern == Path::new("-") {
+            origins.push(Origin::piped(Path::new("standard input"), io::stdin().lock())?);
+            continue;
+        }
+        let path = base.join(pattern);
+        let is_glob = pattern.to_string_lossy().contains(['*', '?', '[']) && !path.exists();
+        for path in if is_glob { matches(pattern, base, &excluded)? } else { vec![path] } {
+            if seen.insert(resolved(&path)) {
+                origins.push(Origin::file(&path)?);
+            }
+        }
+    }
+    Ok(origins)
+}
+
+fn matches(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let whole = Path::new(&glob::Pattern::escape(&base.to_string_lossy())).join(pattern);
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let found = glob::glob_with(&whole.to_string_lossy(), options).map_err(|error| {
+        Error::new(format!("{} is not a glob: {}", pattern.display(), error.msg), "Write it like notes/**/*.txt.")
+    })?;
+    let mut paths = Vec::new();
+    for path in found {
+        let path = path.map_err(|error| Error::file("list", error.path(), error.error()))?;
+        // Office keeps a `~$` file beside each document that is open.
+        let is_office_lock = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$"));
+        if path.is_file() && !is_office_lock && !is_excluded(&resolved(&path), excluded) {
+            paths.push(path);
+        }
+    }
+    if paths.is_empty() {
+        let cause = format!("no file matches {}", base.join(pattern).display());
+        return Err(Error::new(cause, "Check the folder and the pattern."));
+    }
+    Ok(paths)
+}
+
+fn is_excluded(path: &Path, excluded: &[PathBuf]) -> bool {
+    excluded.iter().any(|other| {
+        let rest = path.as_os_str().as_encoded_bytes().strip_prefix(other.as_os_str().as_encoded_bytes());
+        matches!(rest, Some([] | [b'-' | b'.', ..]))
+    })
+}
+
+/// One spelling for a file, which need not exist, however its folder was reached.
+fn resolved(path: &Path) -> PathBuf {
+    let folder = path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+    folder.zip(path.file_name()).map_or_else(|| path.to_owned(), |(folder, name)| folder.join(name))
+}
+
+impl Origin {
+    /// The file at `path`, in the format that its name's ending gives.
+    pub fn file(path: &Path) -> Result<Self> {
+        let unreadable = |error| Error::file("read", path, &error);
+        let about = path.metadata().map_err(unreadable)?;
+        if about.is_dir() {
+            let help = format!("To take each file in it, name \"{}\".", path.join("*").display());
+            return Err(Error::new(format!("{} is a folder", path.display()), help));
+        }
+        if !about.is_file() {
+            return Self::piped(path, File::open(path).map_err(unreadable)?);
+        }
+        let format = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "csv" | "tsv" | "tab" | "psv" => Format::Delimited,
+            "xlsx" | "xlsm" => Format::Workbook,
+            "json" => Format::Json,
+            "jsonl" | "ndjson" => Format::JsonLines,
+            "yaml" | "yml" => Format::Yaml,
+            ending @ ("xls" | "xlsb" | "ods" | "numbers") => {
+                let cause = format!("{} is a .{ending} spreadsheet, which reins does not read", path.display());
+                return Err(Error::new(cause, "Save it as .xlsx or .csv."));
+            }
+            _ => Format::Plain,
+        };
+        Ok(Self { path: path.to_owned(), copy: None, format })
+    }
+
+    /// What a pipe holds, in the format that its first characters give.
+    fn piped(name: &Path, mut pipe: impl Read) -> Result<Self> {
+        let copy = NamedTempFile::new().and_then(|mut file| io::copy(&mut pipe, &mut file).map(|_| file));
+        let copy = copy.map_err(|error| Error::file("keep a temporary copy of", name, &error))?;
+        let mut origin = Self { path: name.to_owned(), copy: Some(copy.into_temp_path()), format: Format::Json };
+        origin.format = match decode::open(&origin)?.start() {
+            [b'P', b'K', 3, 4, ..] => Format::Workbook,
+            [b'[', ..] | [b'{', b'\r' | b'\n', ..] => Format::Json,
+            [b'{', ..] => Format::JsonLines,
+            [b'-', b' ' | b'\r' | b'\n', ..] | [b'-', b'-', b'-', ..] => Format::Yaml,
+            _ => Format::Delimited,
+        };
+        Ok(origin)
+    }
+
+    /// Where the file is; none for a pipe.
+    pub fn path(&self) -> Option<&Path> {
+        self.copy.is_none().then_some(&self.path)
+    }
+
+    pub(super) fn open(&self) -> Result<File> {
+        File::open(self.copy.as_deref().unwrap_or(&self.path)).map_err(|error| self.unreadable(&error))
+    }
+
+    pub(super) fn unreadable(&self, error: &io::Error) -> Error {
+        Error::file("read", &self.path, error)
+    }
+
+    pub(super) fn place(&self) -> Place {
+        let path = self.path.strip_prefix(".").unwrap_or(&self.path);
+        Place { file: path.to_string_lossy().into(), within: None }
+    }
+
+    /// The way from `folder` to this file, with `/` between its parts on every system.
+    pub fn relative_to(&self, folder: &Path) -> String {
+        let folder = Path::new(".").join(folder);
+        let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+        // A linked folder inside the quest's keeps its own name, so that keys survive a move.
+        let typed = std::path::absolute(&self.path).unwrap_or_default();
+        let inside =
+            [std::path::absolute(&folder).unwrap_or(folder), real_folder.clone()].into_iter().find_map(|start| {
+                let rest = typed.strip_prefix(start).ok()?;
+                rest.components().all(|part| part != Component::ParentDir).then(|| real_folder.join(rest))
+            });
+        let path = inside.unwrap_or_else(|| resolved(&self.path));
+        let shared = path.iter().zip(&real_folder).take_while(|(a, b)| a == b).count();
+        let up = real_folder.iter().skip(shared).map(|_| "..".into());
+        up.chain(path.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
+    }
+}

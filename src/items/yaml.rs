@@ -1,0 +1,147 @@
+//! YAML: lists of items, or an item a document.
+//!
+//! It is read as events, because serde would turn `1.10` into a float and `0x1F` into 31.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
+
+use super::names::Names;
+use super::{MAX_ITEM_BYTES, Origin, Sink, decode, too_large};
+use crate::value::{JsonError, MAX_JSON_DEPTH, Text, Value};
+use crate::{Error, Result};
+
+pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {
+    let place = origin.place();
+    let past_the_limit = || {
+        let cause = format!("the file is past YAML's limit of {} MiB", MAX_ITEM_BYTES >> 20);
+        Error::new(cause, "Split it, or save it as JSON Lines, which has no limit.")
+    };
+    let text = match decode::open(origin)?.whole(past_the_limit) {
+        Ok(text) => text,
+        Err(fault) => return sink(place, Err(fault)),
+    };
+    let mut yaml = Yaml { parser: Parser::new_from_str(&text), anchors: FxHashMap::default(), line: 1, in_list: false };
+    loop {
+        match yaml.item() {
+            Ok(None) => return Ok(()),
+            Ok(Some((_, Value::Null))) => {}
+            Ok(Some((line, item))) => sink(place.at("line", line), names.row(&item))?,
+            Err(fault) => return sink(place.at("line", yaml.line), Err(fault)),
+        }
+    }
+}
+
+/// A value, with its size and depth once its aliases are written out.
+#[derive(Clone)]
+struct Node {
+    value: Value,
+    bytes: usize,
+    depth: usize,
+}
+
+struct Yaml<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: FxHashMap<usize, Node>,
+    line: usize,
+    in_list: bool,
+}
+
+fn not_yaml(problem: impl std::fmt::Display) -> Error {
+    let help = "Correct the YAML there: indent with spaces, and put text that holds `: ` in quotes.";
+    Error::new(format!("this is not valid YAML: {problem}"), help)
+}
+
+impl<'a> Yaml<'a> {
+    fn event(&mut self) -> Result<Event<'a>> {
+        let Some(next) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
+        self.line = next.as_ref().map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
+        next.map(|(event, _)| event).map_err(|error| not_yaml(error.info()))
+    }
+
+    /// The next item and its first line.
+    fn item(&mut self) -> Result<Option<(usize, Value)>> {
+        loop {
+            match self.event()? {
+                Event::StreamEnd => return Ok(None),
+                Event::SequenceStart(..) if !self.in_list => self.in_list = true,
+                Event::SequenceEnd => self.in_list = false,
+                Event::Nothing | Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
+                first => return Ok(Some((self.line, self.node(first, 0)?.value))),
+            }
+        }
+    }
+
+    fn node(&mut self, first: Event<'a>, nesting: usize) -> Result<Node> {
+        let (anchor, is_mapping) = match first {
+            Event::Alias(anchor) => {
+                return self.anchors.get(&anchor).cloned().ok_or_else(|| not_yaml("an alias stands inside its anchor"));
+            }
+            Event::Scalar(written, style, anchor, tag) => {
+                let is_text = style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
+                let value = if is_text { written.as_ref().into() } else { plain(&written) };
+                return Ok(self.anchored(anchor, Node { value, bytes: written.len() + 1, depth: 0 }));
+            }
+            _ if nesting >= MAX_JSON_DEPTH => return Err(not_yaml(JsonError::TooDeep)),
+            Event::SequenceStart(anchor, _) => (anchor, false),
+            Event::MappingStart(anchor, _) => (anchor, true),
+            _ => return Err(not_yaml("it ends too soon")),
+        };
+        let (mut entries, mut bytes, mut depth) = (Vec::new(), 2, 1);
+        loop {
+            let entry = match self.event()? {
+                Event::SequenceEnd | Event::MappingEnd => break,
+                first => self.node(first, nesting + 1)?,
+            };
+            (bytes, depth) = (bytes + entry.bytes, depth.max(entry.depth + 1));
+            if bytes > MAX_ITEM_BYTES {
+                return Err(too_large());
+            }
+            if depth > MAX_JSON_DEPTH {
+                return Err(not_yaml(JsonError::TooDeep));
+            }
+            entries.push(entry.value);
+        }
+        let value = if is_mapping { mapping(&entries)? } else { entries.into_iter().collect() };
+        Ok(self.anchored(anchor, Node { value, bytes, depth }))
+    }
+
+    fn anchored(&mut self, anchor: usize, node: Node) -> Node {
+        if anchor > 0 {
+            self.anchors.insert(anchor, node.clone());
+        }
+        node
+    }
+}
+
+/// A scalar with no quotes. It is a number only if the number is written just so.
+fn plain(written: &str) -> Value {
+    match written {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => true.into(),
+        "false" | "False" | "FALSE" => false.into(),
+        _ => {
+            let number = Value::from_json(written).ok().filter(|number| number.to_json() == written);
+            number.filter(|_| !written.contains(['e', 'E'])).unwrap_or_else(|| written.into())
+        }
+    }
+}
+
+/// An object from keys and values in turn. Its own fields win over those that `<<` merges in.
+fn mapping(entries: &[Value]) -> Result<Value> {
+    let (mut fields, mut merged, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for [key, value] in entries.as_chunks().0 {
+        let key = Text::from(key.to_string());
+        if key == "<<" {
+            merged.extend(value.as_list().unwrap_or(std::slice::from_ref(value)).iter().flat_map(Value::fields));
+        } else if seen.insert(key.clone()) {
+            fields.push((key, value.clone()));
+        } else {
+            return Err(Error::new(
+                JsonError::RepeatedKey(key).to_string(),
+                "Begin each item with `- `, and give each of its fields once.",
+            ));
+        }
+    }
+    let inherited = merged.into_iter().filter(|(key, _)| seen.insert((*key).clone()));
+    Ok(Value::object(fields.into_iter().chain(inherited.map(|(key, value)| (key.clone(), value.clone())))))
+}
