@@ -2,12 +2,15 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
 
 pub mod audit;
+mod child;
 pub mod cli;
 pub mod diagnostic;
+pub mod environment;
 mod error;
 pub mod eval;
 pub mod gate;
 pub mod grounds;
+mod http;
 pub mod items;
 pub mod log;
 pub mod models;

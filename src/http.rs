@@ -1,0 +1,90 @@
+//! What the model services and the page ground share of HTTP.
+
+use std::error::Error;
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::{ClientBuilder, Response, redirect};
+
+/// How long a failed call is repeated when nothing suggests that waiting will help.
+pub const BRIEFLY: Duration = Duration::from_secs(5);
+
+/// A client that follows no redirect. The system's certificates, slow to load, are read only for `tls`.
+pub fn client(tls: bool) -> ClientBuilder {
+    // It fails when a provider is already installed.
+    rustls::crypto::ring::default_provider().install_default().ok();
+    let builder = ClientBuilder::new()
+        .user_agent(concat!("reins/", env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none())
+        .connect_timeout(BRIEFLY)
+        // HTTP/2 would queue every call behind one connection's limit on streams.
+        .http1_only();
+    if tls { builder } else { builder.tls_certs_only([]) }
+}
+
+/// The body, or `None` if it is longer than `cap`.
+pub async fn body(response: &mut Response, cap: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > cap {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+/// The waits between repeats of a failed call, without end.
+pub fn backoff() -> impl Iterator<Item = Duration> + Send {
+    let waits = ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_jitter();
+    waits.with_max_delay(Duration::from_secs(10)).without_max_times().build()
+}
+
+/// How long the server asks us to wait.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let until = |date| {
+        let date = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
+        Duration::try_from(date.duration_since(jiff::Timestamp::now())).ok()
+    };
+    let exact = header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000);
+    exact.or_else(|| header(RETRY_AFTER.as_str()).and_then(|wait| seconds(wait).or_else(|| until(wait))))
+}
+
+/// A possibly fractional number of seconds, held to a year so that it can be added to a time.
+pub fn seconds(number: &str) -> Option<Duration> {
+    Some(Duration::try_from_secs_f64(number.parse().ok()?).ok()?.min(Duration::from_secs(365 * 86_400)))
+}
+
+/// `error` and what caused it, outermost first.
+pub fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&error| error.source())
+}
+
+/// Why a request failed, without its URL, which may hold a password.
+pub fn reason(error: reqwest::Error) -> String {
+    if error.is_timeout() {
+        return "it took too long".to_owned();
+    }
+    causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wait(headers: &[(&'static str, &str)]) -> Option<Duration> {
+        retry_after(&headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect())
+    }
+
+    #[test]
+    fn a_wait_is_read_in_each_spelling() {
+        assert_eq!(wait(&[("retry-after", "1.5")]), Some(Duration::from_millis(1500)));
+        assert_eq!(wait(&[("retry-after", "9"), ("retry-after-ms", "250")]), Some(Duration::from_millis(250)));
+        assert!(wait(&[("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")]) > Some(Duration::from_secs(86_400)));
+        for useless in ["Sun, 06 Nov 1994 08:49:37 GMT", "-1", "NaN", "soon"] {
+            assert_eq!(wait(&[("retry-after", useless)]), None, "{useless}");
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! `exec:COMMAND`: any program that reads `{key, system, prompt}` and prints a reply.
+
+use super::program::{last_words, run};
+use super::{Failure, Received, Request, Settings};
+use crate::{Result, child};
+
+pub struct Exec {
+    program: String,
+    arguments: Vec<String>,
+    settings: Settings,
+}
+
+impl Exec {
+    pub fn open(command: &str, settings: &Settings) -> Result<Self> {
+        let (program, arguments) = child::split(command)?;
+        Ok(Self { program, arguments, settings: settings.clone() })
+    }
+
+    pub async fn call(&self, request: &Request) -> Result<Received, Failure> {
+        let input = object! {"key": &*request.key, "system": &*request.system, "prompt": &*request.prompt};
+        let input = input.to_json() + "\n";
+        let (code, finished) = run(&self.program, &self.settings.folder, &input, &self.settings, |command| {
+            command.args(&self.arguments);
+        })
+        .await?;
+        if code != 0 {
+            return Err(Failure::outage(format!("`{}` failed: {}", self.program, last_words(code, &finished.errors))));
+        }
+        Ok(Received::whole(finished.output))
+    }
+}

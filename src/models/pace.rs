@@ -1,0 +1,118 @@
+//! When the next call may start: what all the jobs on one model know about its limits.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Notify, Settings};
+
+const BETWEEN_NOTICES: Duration = Duration::from_secs(10);
+const LEAST_SPACING: Duration = Duration::from_millis(20);
+const MOST_SPACING: Duration = Duration::from_secs(2);
+
+pub struct Pace {
+    /// The gap between calls that the user's cap on requests demands.
+    least_gap: Duration,
+    /// When the last call started. Jobs queue on the lock, first come first served.
+    last_start: tokio::sync::Mutex<Option<Instant>>,
+    state: Mutex<State>,
+    notify: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    paused_until: Option<Instant>,
+    /// A gap between calls that each rate limit doubles and each reply shrinks, so that the
+    /// jobs do not all return from a pause at once.
+    spacing: Duration,
+    replied: bool,
+    limited: bool,
+    last_notice: Option<Instant>,
+}
+
+impl State {
+    fn pause_left(&self) -> Duration {
+        self.paused_until.map_or(Duration::ZERO, |end| end.saturating_duration_since(Instant::now()))
+    }
+}
+
+impl Pace {
+    pub fn new(settings: &Settings) -> Self {
+        let least_gap = settings.requests_per_minute.and_then(|cap| Duration::from_secs(60).checked_div(cap));
+        Self {
+            least_gap: least_gap.unwrap_or_default(),
+            last_start: tokio::sync::Mutex::default(),
+            state: Mutex::default(),
+            notify: settings.notify.clone(),
+        }
+    }
+
+    /// Waits until a call may start. A pause longer than `patience` is an error, in words.
+    pub async fn admit(&self, patience: Duration) -> Result<(), String> {
+        let mut last_start = self.last_start.lock().await;
+        loop {
+            let (pause, gap) = {
+                let state = self.state();
+                (state.pause_left(), state.spacing.max(self.least_gap))
+            };
+            if pause > patience {
+                let seconds = pause.as_secs_f64().ceil();
+                return Err(format!("the service wants no calls for {seconds} s, which is longer than --patience"));
+            }
+            let wait = last_start.map_or(Duration::ZERO, |last| gap.saturating_sub(last.elapsed())).max(pause);
+            if wait.is_zero() {
+                *last_start = Some(Instant::now());
+                return Ok(());
+            }
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    /// Holds back every job for `wait`.
+    pub fn pause(&self, wait: Duration) {
+        let mut state = self.state();
+        state.paused_until = state.paused_until.max(Some(Instant::now() + wait));
+    }
+
+    /// Meets a rate limit. The calls that were in flight together count as one.
+    pub fn slow_down(&self, wait: Duration) {
+        let mut state = self.state();
+        state.limited = true;
+        if state.pause_left().is_zero() {
+            state.spacing = (state.spacing * 2).clamp(LEAST_SPACING, MOST_SPACING);
+        }
+        drop(state);
+        self.pause(wait);
+    }
+
+    pub fn replied(&self) {
+        let mut state = self.state();
+        state.replied = true;
+        // A timer cannot wait for less than a millisecond.
+        state.spacing = Some(state.spacing * 9 / 10).filter(|gap| gap.as_millis() > 0).unwrap_or_default();
+    }
+
+    pub fn has_replied(&self) -> bool {
+        self.state().replied
+    }
+
+    /// Whether the service has shown that it is there, by a reply or a rate limit.
+    pub fn has_answered(&self) -> bool {
+        let state = self.state();
+        state.replied || state.limited
+    }
+
+    pub fn notice(&self, words: impl FnOnce() -> String) {
+        let mut state = self.state();
+        if state.last_notice.is_none_or(|last| last.elapsed() >= BETWEEN_NOTICES) {
+            state.last_notice = Some(Instant::now());
+            drop(state);
+            (self.notify)(&words());
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

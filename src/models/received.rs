@@ -1,0 +1,88 @@
+//! What a call that succeeded brought back, and helpers for reading its envelope.
+
+use crate::turn::Tokens;
+use crate::value::Value;
+
+pub struct Received {
+    pub text: String,
+    pub tokens: Tokens,
+    pub ending: Ending,
+}
+
+impl Received {
+    /// A complete reply that came with no envelope.
+    pub fn whole(text: String) -> Self {
+        Self { text, tokens: Tokens::default(), ending: Ending::Complete }
+    }
+}
+
+/// Why the model stopped, with the service's own word for it.
+pub enum Ending {
+    Complete,
+    CutOff(String),
+    Refused(String),
+    Other(String),
+}
+
+impl Ending {
+    /// Sorts a stop reason of any service. They keep adding reasons, so an unknown one is not a success.
+    pub fn named(reason: &Value) -> Self {
+        let Some(reason) = reason.as_text() else { return Self::Other("no reason was given".to_owned()) };
+        match reason.to_lowercase().replace('_', "").as_str() {
+            "stop" | "endturn" | "stopsequence" | "eos" | "eostoken" | "completed" => Self::Complete,
+            "length" | "maxtokens" | "maxoutputtokens" | "modelcontextwindowexceeded" => Self::CutOff(reason.into()),
+            "refusal" | "contentfilter" | "safety" | "recitation" | "blocklist" | "prohibitedcontent" | "spii" => {
+                Self::Refused(reason.into())
+            }
+            _ => Self::Other(reason.into()),
+        }
+    }
+
+    /// Why the reply cannot be judged, if it cannot.
+    pub fn fault(self) -> Option<String> {
+        match self {
+            Self::Complete => None,
+            Self::CutOff(reason) => Some(format!(
+                "the reply was cut off ({reason}); the model needs a higher max_output_tokens or a larger context"
+            )),
+            Self::Refused(reason) => Some(format!("the model refused ({reason})")),
+            Self::Other(reason) => Some(format!("the reply did not end normally ({reason})")),
+        }
+    }
+}
+
+/// The entries of a list; nothing for any other value.
+pub fn entries(list: &Value) -> impl Iterator<Item = &Value> + Clone {
+    list.as_list().unwrap_or_default().iter()
+}
+
+/// The entries of a list whose `type` is `kind`.
+pub fn of_type<'a>(list: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> + Clone {
+    entries(list).filter(move |entry| entry.field("type").as_text() == Some(kind))
+}
+
+/// The `text` of each part, joined.
+pub fn joined<'a>(parts: impl Iterator<Item = &'a Value>) -> String {
+    parts.filter_map(|part| part.field("text").as_text()).collect()
+}
+
+/// Text as it is, null as nothing, and anything else as JSON.
+pub fn text_of(value: &Value) -> String {
+    if value.is_null() { String::new() } else { value.to_string() }
+}
+
+pub fn whole_number<N: TryFrom<crate::value::Decimal>>(value: &Value) -> Option<N> {
+    value.as_number()?.try_into().ok()
+}
+
+/// The sums of these fields of `usage`. A sum with none of its fields present is unknown.
+pub fn tokens(usage: &Value, prompt: &[&str], reply: &[&str]) -> Tokens {
+    let sum =
+        |names: &[&str]| names.iter().filter_map(|name| whole_number(usage.field(name))).reduce(u64::saturating_add);
+    Tokens { prompt: sum(prompt), reply: sum(reply) }
+}
+
+/// Usage as Anthropic reports it, where cached input is counted apart.
+pub fn tokens_with_cache(usage: &Value) -> Tokens {
+    tokens(usage, &["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"], &["output_tokens"])
+}

@@ -1,0 +1,101 @@
+//! ollama's own chat API.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use url::{Host, Url};
+
+use super::{Api, bearer, messages, system, whole_address};
+use crate::models::received::{Ending, text_of, tokens};
+use crate::models::{Received, Request, Spec};
+use crate::value::{Type, Value};
+
+pub static API: Api = Api {
+    example: "qwen3:8b",
+    options: &["max_output_tokens", "temperature", "think", "num_ctx", "schema"],
+    default_base: "http://127.0.0.1:11434",
+    base_variable: "OLLAMA_HOST",
+    base,
+    key_variables: &["OLLAMA_API_KEY"],
+    path: |_, _| "api/chat".to_owned(),
+    headers: bearer,
+    body,
+    read,
+};
+
+/// Reads `OLLAMA_HOST` as ollama does. The variable also tells the server where to listen.
+fn base(written: &str) -> Option<Url> {
+    let address = if written.contains("://") {
+        written.to_owned()
+    } else if written == "ollama.com" {
+        format!("https://{written}")
+    } else if written.parse::<Ipv6Addr>().is_ok() {
+        format!("http://[{written}]:11434")
+    } else {
+        let (authority, path) = written.split_once('/').unwrap_or((written, ""));
+        let has_port = |(_, port): &(&str, &str)| !port.contains([']', '@']);
+        let (host, port) = authority.rsplit_once(':').filter(has_port).unwrap_or((authority, ""));
+        let host = if host.is_empty() { "127.0.0.1" } else { host };
+        format!("http://{host}:{}/{path}", port.parse::<u16>().unwrap_or(11434))
+    };
+    let mut url = whole_address(&address)?;
+    match url.host()? {
+        Host::Ipv4(Ipv4Addr::UNSPECIFIED) => url.set_ip_host(Ipv4Addr::LOCALHOST.into()).ok()?,
+        Host::Ipv6(Ipv6Addr::UNSPECIFIED) => url.set_ip_host(Ipv6Addr::LOCALHOST.into()).ok()?,
+        _ => {}
+    }
+    Some(url)
+}
+
+fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
+    object! {
+        "model": &*spec.model,
+        "messages": messages(system(request), &request.prompt),
+        "stream": false,
+        // Left to itself, ollama drops the start of a long prompt and reports success.
+        "truncate": false,
+        "shift": false,
+        "think": spec.option("think"),
+        "format": spec.shape(request).map(Type::json_schema),
+        "options": object! {
+            "num_predict": spec.option("max_output_tokens"),
+            "num_ctx": spec.option("num_ctx"),
+            "temperature": spec.option("temperature"),
+        },
+    }
+}
+
+fn read(envelope: &Value) -> Option<Received> {
+    let message = envelope.field("message").as_object().filter(|_| *envelope.field("done") != Value::Bool(false))?;
+    Some(Received {
+        text: message.get("content").map(text_of).unwrap_or_default(),
+        tokens: tokens(envelope, &["prompt_eval_count"], &["eval_count"]),
+        ending: Ending::named(envelope.field("done_reason")),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_host_is_read_as_ollama_reads_it() {
+        for (written, meant) in [
+            ("box", "http://box:11434/"),
+            ("box:1234", "http://box:1234/"),
+            ("box:80", "http://box/"),
+            ("box:99999", "http://box:11434/"),
+            ("me:pw@box", "http://me:pw@box:11434/"),
+            ("::1", "http://[::1]:11434/"),
+            ("[::1]", "http://[::1]:11434/"),
+            ("[::1]:1234", "http://[::1]:1234/"),
+            ("http://box", "http://box/"),
+            ("https://box/prefix", "https://box/prefix"),
+            ("ollama.com", "https://ollama.com/"),
+            ("0.0.0.0", "http://127.0.0.1:11434/"),
+            ("::", "http://[::1]:11434/"),
+            (":1234", "http://127.0.0.1:1234/"),
+        ] {
+            assert_eq!(base(written).unwrap().as_str(), meant);
+        }
+    }
+}
