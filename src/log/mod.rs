@@ -1,1 +1,204 @@
-//! The Log: items and their entries, in SQLite or PostgreSQL.
+//! The Log: items, their hash-chained entries, and the documents that were in force.
+//!
+//! Every rule and nearly all the SQL is here once, over a [`Store`] that only runs statements.
+//! Every call blocks, so asynchronous code must use a thread that may.
+
+mod commit;
+mod copy;
+mod documents;
+mod fields;
+mod item;
+mod lease;
+mod location;
+mod postgres;
+mod read;
+mod results;
+mod scan;
+mod sqlite;
+mod store;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+
+pub(crate) use commit::Commit;
+pub use documents::{Adoption, Edition};
+pub use fields::Fields;
+pub use item::{Break, Item, Link};
+pub(crate) use lease::Lease;
+pub use lease::Leases;
+pub use location::Location;
+pub use read::Walk;
+pub use results::{Conclusion, Results};
+pub use scan::{Scan, Scanned};
+#[doc(hidden)]
+pub use store::{Access, Cell, Dialect, Fault, Row, Store};
+pub use tally::Tally;
+
+use crate::{Error, Result};
+
+/// The version of the stored format.
+pub const FORMAT: i64 = 1;
+
+/// The tables that both stores have.
+const SCHEMA: &str = include_str!("schema.sql");
+
+/// How long a lost connection is sought again.
+const RECONNECT_FOR: Duration = Duration::from_secs(120);
+
+type Notify = Box<dyn Fn(&str) + Send>;
+
+/// One connection to a Log.
+pub struct Log {
+    store: Box<dyn Store>,
+    /// Names this connection's leases. Positive and random.
+    holder: i64,
+    holding: bool,
+    swept: Option<Instant>,
+    in_transaction: bool,
+    notify: Notify,
+}
+
+impl Log {
+    /// The Log at `location`, if there is one. Nothing is created.
+    pub fn open(location: &Location) -> Result<Option<Self>> {
+        Ok(location.connect(false)?.map(Self::over))
+    }
+
+    /// The Log at `location`, which is made if there is none.
+    pub fn create(location: &Location) -> Result<Self> {
+        let vanished =
+            || Error::new(format!("the Log {location} was removed as it was made"), "Run the command again.");
+        location.connect(true)?.map(Self::over).ok_or_else(vanished)
+    }
+
+    fn over(store: Box<dyn Store>) -> Self {
+        let holder = (RandomState::new().hash_one(std::process::id()) >> 3) as i64 + 1;
+        Self { store, holder, holding: false, swept: None, in_transaction: false, notify: Box::new(|_| {}) }
+    }
+
+    /// This Log behind another store, such as one that injects faults.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn wrapped(self, wrap: impl FnOnce(Box<dyn Store>) -> Box<dyn Store>) -> Self {
+        Self { store: wrap(self.store), ..self }
+    }
+
+    /// Says why, whenever a call has to wait for another process or for the server.
+    pub fn on_wait(&mut self, notify: impl Fn(&str) + Send + 'static) {
+        self.notify = Box::new(notify);
+    }
+
+    /// Runs `read`, all of whose calls see the Log as it was at one moment.
+    pub fn snapshot<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.once(Access::Read, |log| Ok(read(log)?))
+    }
+
+    /// A transaction whose work cannot be repeated.
+    fn once<T>(&mut self, access: Access, work: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T> {
+        if self.in_transaction {
+            return work(self).map_err(Fault::error);
+        }
+        self.patiently(|log| log.store.begin(access))?;
+        self.finish(work).map_err(Fault::error)
+    }
+
+    /// A transaction that is run again if it is cut off, even when it may have been committed.
+    fn transaction<T>(&mut self, access: Access, mut work: impl FnMut(&mut Self) -> Result<T, Fault>) -> Result<T> {
+        if self.in_transaction {
+            return work(self).map_err(Fault::error);
+        }
+        self.patiently(|log| {
+            log.store.begin(access)?;
+            log.finish(&mut work)
+        })
+    }
+
+    fn finish<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        self.in_transaction = true;
+        let outcome = work(self).and_then(|value| self.store.commit().map(|()| value));
+        self.in_transaction = false;
+        outcome.inspect_err(|_| self.store.rollback())
+    }
+
+    fn patiently<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T, Fault>) -> Result<T> {
+        let mut pauses = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(20))
+            .with_max_delay(Duration::from_secs(2))
+            .with_total_delay(Some(RECONNECT_FOR))
+            .without_max_times()
+            .build();
+        let mut told = false;
+        loop {
+            let error = match work(self) {
+                Ok(value) => return Ok(value),
+                Err(Fault::Lasting(error)) => return Err(error),
+                Err(Fault::Busy(error)) => error,
+                Err(Fault::CutOff(error)) => {
+                    std::thread::sleep(pauses.next().ok_or_else(|| error.clone())?);
+                    error
+                }
+            };
+            if !std::mem::replace(&mut told, true) {
+                (self.notify)(&format!("Waiting: {}.", error.cause));
+            }
+        }
+    }
+
+    /// Runs one statement, and gives the number of rows that it changed or found.
+    fn execute(&mut self, sql: &str, values: &[Cell]) -> Result<u64, Fault> {
+        Ok(self.store.run(sql, &[values], &mut |_| Ok(()))?.iter().sum())
+    }
+
+    /// Likewise, once for each list of values.
+    fn execute_each<'a>(&mut self, sql: &str, batch: &[impl AsRef<[Cell<'a>]>]) -> Result<Vec<u64>, Fault> {
+        let batch: Vec<_> = batch.iter().map(AsRef::as_ref).collect();
+        self.store.run(sql, &batch, &mut |_| Ok(()))
+    }
+
+    fn query<T>(&mut self, sql: &str, values: &[Cell], read: impl Fn(Row) -> Result<T>) -> Result<Vec<T>, Fault> {
+        let mut found = Vec::new();
+        self.store.run(sql, &[values], &mut |row| read(row).map(|value| found.push(value)))?;
+        Ok(found)
+    }
+
+    /// The first column of each row.
+    fn numbers(&mut self, sql: &str, values: &[Cell]) -> Result<Vec<i64>, Fault> {
+        self.query(sql, values, |mut row| row.number())
+    }
+
+    fn note(&mut self, name: &str) -> Result<Option<String>, Fault> {
+        let sql = "SELECT note FROM notes WHERE name = ?1";
+        Ok(self.query(sql, &[name.into()], |mut row| row.text().map(str::to_owned))?.pop())
+    }
+
+    fn set_note(&mut self, name: &str, note: &str) -> Result<(), Fault> {
+        let sql = "INSERT INTO notes (name, note) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET note = ?2";
+        self.execute(sql, &[name.into(), note.into()]).map(drop)
+    }
+}
+
+/// Refuses every format but [`FORMAT`].
+fn check_format(name: impl std::fmt::Display, format: i64) -> Result<()> {
+    if format == FORMAT {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!("the Log {name} is in format {format}, and this reins reads format {FORMAT}"),
+        "Use a newer reins. The Log was left as it is.",
+    ))
+}
+
+/// Something stored is not what reins wrote.
+fn damaged(what: impl std::fmt::Display) -> Error {
+    Error::new(format!("the Log is damaged: {what}"), "Run `reins verify` to see what changed, or restore a backup.")
+}
+
+fn to_json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| Error::new(format!("cannot write a record as JSON: {error}"), "Report this as a bug."))
+}

@@ -1,0 +1,129 @@
+//! Appending entries: the only way in which an item changes.
+
+use super::store::{Access, Cell, Fault};
+use super::{Edition, Item, Link, Log, Tally, to_json};
+use crate::gate::Outcome;
+use crate::turn::{Entry, Review, Stamp, State, digest};
+use crate::{Error, Result};
+
+/// Added to an entry's id to rank its item behind every item that met no trouble.
+pub(super) const BEHIND: i64 = 1 << 62;
+
+/// An entry that is to follow an item as it was read.
+#[derive(Clone, Debug)]
+pub(crate) struct Commit {
+    item: i64,
+    number: u32,
+    follows: crate::value::Text,
+    link: Link,
+    pub entry: Entry,
+}
+
+/// What became of a batch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Committed {
+    /// For each commit, whether it is in the Log. If not, its item had another entry first.
+    pub saved: Vec<bool>,
+    /// The documents that are current, which may no longer be the committer's.
+    pub edition: Option<Edition>,
+}
+
+impl Commit {
+    pub fn new(item: &Item, entry: Entry) -> Result<Self> {
+        let refused =
+            |why: &str| Err(Error::new(format!("item {} {why}", item.key), "`reins status` shows what is left."));
+        match (&entry.review, item.state) {
+            (Some(_), State::Review)
+                if (entry.state, entry.tries, &entry.attempt) == (item.state, item.tries, &None) => {}
+            (Some(_), state) => return refused(&format!("is {state}, and only a REVIEW item can be reviewed")),
+            (None, State::Todo) => {}
+            (None, state) => return refused(&format!("is locked as {state}")),
+        }
+        if entry.state == State::Pass && entry.verdict().is_none_or(|verdict| verdict.outcome != Outcome::Pass) {
+            return refused("cannot be locked as PASS, because the gate did not pass it");
+        }
+        let text = to_json(&entry)?;
+        let turn = item.attempts.saturating_add(entry.attempt.is_some().into());
+        let link = Link { turn, hash: digest([item.head.as_str(), &text]), text };
+        Ok(Self { item: item.id, number: item.length.saturating_add(1), follows: item.head.clone(), link, entry })
+    }
+
+    /// Brings `item` up to date once this is saved, and gives the entry back.
+    pub fn apply(self, item: &mut Item) -> Entry {
+        (item.state, item.tries) = (self.entry.state, self.entry.tries);
+        (item.attempts, item.length, item.head) = (self.link.turn, self.number, self.link.hash.clone());
+        item.links.push(self.link);
+        self.entry
+    }
+
+    /// The item's id, the entry's number and turn, and its hash, which most statements begin with.
+    fn and<'a, const N: usize>(&'a self, more: [Cell<'a>; N]) -> Vec<Cell<'a>> {
+        let own = [self.item.into(), self.number.into(), self.link.turn.into(), self.link.hash.as_str().into()];
+        own.into_iter().chain(more).collect()
+    }
+}
+
+impl Log {
+    /// Appends entries in one synced transaction. A repeated commit is reported as saved again.
+    ///
+    /// It ends a timed claim on each item, and leaves a run's lease.
+    pub(crate) fn commit(&mut self, commits: &[&Commit]) -> Result<Committed> {
+        self.transaction(Access::Record, |log| {
+            let advance = "UPDATE items SET length = ?2, attempts = ?3, head = ?4, state = ?5, tries = ?6, rank = id,
+                               lease = CASE WHEN lease < 0 AND ?5 = 'TODO' THEN lease ELSE 0 END
+                           WHERE id = ?1 AND head = ?7";
+            let rows: Vec<_> = (commits.iter())
+                .map(|c| c.and([c.entry.state.name().into(), c.entry.tries.into(), c.follows.as_str().into()]))
+                .collect();
+            let advanced = log.execute_each(advance, &rows)?;
+            let (mut fresh, mut saved) = (Vec::new(), Vec::new());
+            for (commit, advanced) in commits.iter().zip(advanced) {
+                let present = "SELECT id FROM entries WHERE item = ?1 AND number = ?2 AND turn = ?3 AND hash = ?4";
+                saved.push(advanced > 0 || log.execute(present, &commit.and([]))? > 0);
+                fresh.extend((advanced > 0).then_some(*commit));
+            }
+            log.append(&fresh)?;
+            Ok(Committed { saved, edition: log.current_edition()? })
+        })
+    }
+
+    fn append(&mut self, commits: &[&Commit]) -> Result<(), Fault> {
+        let rows: Vec<_> = commits.iter().map(|c| c.and([c.link.text.as_str().into()])).collect();
+        self.execute_each("INSERT INTO entries (item, number, turn, hash, entry) VALUES (?1, ?2, ?3, ?4, ?5)", &rows)?;
+        let (mut tally, mut concluded, mut troubled) = (Tally::default(), Vec::new(), Vec::new());
+        for Commit { item, entry, .. } in commits {
+            tally.count_entry(entry);
+            if entry.state.is_open() && entry.trouble().is_some() {
+                troubled.push([BEHIND.into(), (*item).into()]);
+            } else if !entry.state.is_open() && entry.review.is_none() {
+                concluded.push([(*item).into()]);
+            }
+        }
+        let send_behind =
+            "UPDATE items SET rank = ?1 + (SELECT id FROM entries WHERE item = ?2 AND number = items.length)
+                           WHERE id = ?2";
+        self.execute_each(send_behind, &troubled)?;
+        self.execute_each("INSERT INTO conclusions (item) VALUES (?1)", &concluded)?;
+        self.count(&tally)
+    }
+
+    /// Records a person's decision beside a REVIEW item. `stamp.item` is filled in.
+    pub fn review(&mut self, key: &str, review: &Review, stamp: &Stamp) -> Result<()> {
+        loop {
+            let item = self.known_item(key)?;
+            let stamp = Stamp { item: item.hash.clone(), ..stamp.clone() };
+            let entry =
+                Entry { stamp, state: item.state, tries: item.tries, review: Some(review.clone()), ..Entry::default() };
+            if self.commit(&[&Commit::new(&item, entry)?])?.saved == [true] {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The item of this key, or an error that says there is none.
+    pub fn known_item(&mut self, key: &str) -> Result<Item> {
+        self.item(key)?.ok_or_else(|| {
+            Error::new(format!("no item has the key `{key}`"), "`reins next` shows an open item and its key.")
+        })
+    }
+}

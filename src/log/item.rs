@@ -1,0 +1,89 @@
+//! An item with its hash chain, exactly as stored.
+
+use super::damaged;
+use crate::Result;
+use crate::turn::{Entry, State, digest};
+use crate::value::{Text, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// Rises in scan order.
+    pub id: i64,
+    pub key: Text,
+    /// JSON.
+    pub content: String,
+    /// Of the content.
+    pub hash: Text,
+    pub state: State,
+    pub tries: u32,
+    pub attempts: u32,
+    /// How many links there should be.
+    pub length: u32,
+    /// What the last link's hash should be.
+    pub head: Text,
+    pub links: Vec<Link>,
+}
+
+/// A stored [`Entry`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// How many attempts the item had, this entry's included.
+    pub turn: u32,
+    /// Of the hash before it and the text.
+    pub hash: Text,
+    /// JSON.
+    pub text: String,
+}
+
+/// A place where the stored bytes are not those that were hashed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Break {
+    /// Absent when it is the item that changed.
+    pub turn: Option<u32>,
+    pub why: &'static str,
+}
+
+/// The hash that an item's first link follows.
+pub(super) fn anchor(key: &str, content_hash: &str) -> Text {
+    digest([key, content_hash])
+}
+
+impl Link {
+    pub fn entry(&self) -> Result<Entry> {
+        serde_json::from_str(&self.text).map_err(|error| damaged(format!("an entry cannot be read ({error})")))
+    }
+}
+
+impl Item {
+    pub fn value(&self) -> Result<Value> {
+        Value::from_json(&self.content).map_err(|error| damaged(format!("item {} cannot be read ({error})", self.key)))
+    }
+
+    /// Oldest first.
+    pub fn entries(&self) -> Result<Vec<Entry>> {
+        self.links.iter().map(Link::entry).collect()
+    }
+
+    /// Whatever was altered, removed or reordered.
+    pub fn breaks(&self) -> Vec<Break> {
+        let mut breaks = Vec::new();
+        if digest([self.content.as_str()]) != self.hash {
+            breaks.push(Break { turn: None, why: "the item's content was altered" });
+        }
+        let mut previous = anchor(&self.key, &self.hash);
+        for link in &self.links {
+            if digest([previous.as_str(), &link.text]) != link.hash {
+                let why = "this entry was altered or moved, or what it follows was altered or removed";
+                breaks.push(Break { turn: Some(link.turn), why });
+            }
+            previous = link.hash.clone();
+        }
+        if previous != self.head || self.links.len() != self.length as usize {
+            breaks.push(match self.links.len() < self.length as usize {
+                true => Break { turn: Some(self.attempts), why: "an entry was removed" },
+                false => Break { turn: None, why: "the chain does not end where the item says" },
+            });
+        }
+        breaks
+    }
+}

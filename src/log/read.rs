@@ -1,0 +1,153 @@
+//! Reading items and entries. Walks stream, each from one snapshot.
+
+use super::store::{Access, Cell, Fault, Row};
+use super::{Item, Link, Log, damaged};
+use crate::Result;
+use crate::turn::State;
+
+/// Selects items, each in as many rows as it has entries, after a number that orders them.
+macro_rules! select_items {
+    ($order:literal, $from:literal, $rest:literal) => {
+        concat!(
+            "SELECT ",
+            $order,
+            ", i.id, c.key, c.content, c.hash, i.state, i.tries, i.attempts, i.length, i.head, e.turn, e.hash, e.entry
+            FROM ",
+            $from,
+            " LEFT JOIN entries e ON e.item = i.id ",
+            $rest
+        )
+    };
+}
+
+// CROSS JOIN keeps SQLite to the order written, so that it never has to sort the whole Log.
+const BY_ID: &str =
+    select_items!("i.id", "items i CROSS JOIN contents c", "WHERE i.id = ?1 AND c.id = i.id ORDER BY e.number");
+const BY_KEY: &str =
+    select_items!("i.id", "contents c CROSS JOIN items i", "WHERE c.key = ?1 AND i.id = c.id ORDER BY e.number");
+const ALL: &str = select_items!("i.id", "items i CROSS JOIN contents c", "WHERE c.id = i.id ORDER BY i.id, e.number");
+const IN_STATE: &str = select_items!(
+    "i.id",
+    "items i CROSS JOIN contents c",
+    "WHERE c.id = i.id AND i.state = ?1 ORDER BY i.id, e.number"
+);
+const PLACED: &str = select_items!(
+    "n.place",
+    "conclusions n CROSS JOIN items i CROSS JOIN contents c",
+    "WHERE n.place > ?1 AND i.id = n.item AND c.id = i.id ORDER BY n.place, e.number"
+);
+const UNPLACED: &str = select_items!(
+    "n.arrival",
+    "conclusions n CROSS JOIN items i CROSS JOIN contents c",
+    "WHERE n.place IS NULL AND i.id = n.item AND c.id = i.id ORDER BY n.arrival, e.number"
+);
+
+/// Which items a walk visits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Walk {
+    /// In scan order.
+    All,
+    /// In scan order.
+    InState(State),
+    /// In the order in which they were locked.
+    Concluded,
+}
+
+impl Log {
+    pub fn item(&mut self, key: &str) -> Result<Option<Item>> {
+        self.transaction(Access::Read, |log| Ok(log.collect(BY_KEY, &[&[key.into()]])?.pop()))
+    }
+
+    /// Visits items with their entries.
+    pub fn each_item(&mut self, walk: Walk, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
+        let visit = &mut |_, item| visit(item);
+        self.once(Access::Read, |log| match walk {
+            Walk::All => log.stream(ALL, &[&[]], visit),
+            Walk::InState(state) => log.stream(IN_STATE, &[&[state.name().into()]], visit),
+            Walk::Concluded => {
+                log.stream(PLACED, &[&[Cell::Number(0)]], visit)?;
+                match log.store.dialect().place_conclusions {
+                    Some(_) => log.stream(UNPLACED, &[&[]], visit),
+                    None => Ok(()),
+                }
+            }
+        })
+    }
+
+    /// Visits every entry with its item's key, oldest first.
+    pub fn each_entry(&mut self, mut visit: impl FnMut(&str, Link) -> Result<()>) -> Result<()> {
+        let sql = "SELECT c.key, e.turn, e.hash, e.entry FROM entries e CROSS JOIN contents c
+                   WHERE c.id = e.item ORDER BY e.id";
+        self.once(Access::Read, |log| {
+            log.store.run(sql, &[&[]], &mut |mut row| visit(row.text()?, link(row)?)).map(drop)
+        })
+    }
+
+    /// Visits the items that were concluded after the place `after`, each with its own place.
+    pub(super) fn each_placed(
+        &mut self,
+        after: i64,
+        mut visit: impl FnMut(i64, Item) -> Result<()>,
+    ) -> Result<(), Fault> {
+        self.stream(PLACED, &[&[after.into()]], &mut visit)
+    }
+
+    pub(super) fn items_by_id(&mut self, ids: &[i64]) -> Result<Vec<Item>, Fault> {
+        let ids: Vec<_> = ids.iter().map(|id| Cell::from(*id)).collect();
+        self.collect(BY_ID, &ids.chunks(1).collect::<Vec<_>>())
+    }
+
+    fn collect(&mut self, sql: &str, batch: &[&[Cell]]) -> Result<Vec<Item>, Fault> {
+        let mut items = Vec::new();
+        self.stream(sql, batch, &mut |_, item| {
+            items.push(item);
+            Ok(())
+        })?;
+        Ok(items)
+    }
+
+    fn stream(
+        &mut self,
+        sql: &str,
+        batch: &[&[Cell]],
+        visit: &mut dyn FnMut(i64, Item) -> Result<()>,
+    ) -> Result<(), Fault> {
+        let mut current: Option<(i64, Item)> = None;
+        self.store.run(sql, batch, &mut |mut row| {
+            let order = row.number()?;
+            let (item_columns, link_columns) = row.0.split_at_checked(9).unwrap_or_default();
+            if let Some((order, whole)) = current.take_if(|(earlier, _)| *earlier != order) {
+                visit(order, whole)?;
+            }
+            let (_, item) = match &mut current {
+                Some(current) => current,
+                none => none.insert((order, item(Row(item_columns))?)),
+            };
+            if link_columns.first() != Some(&Cell::Null) {
+                item.links.push(link(Row(link_columns))?);
+            }
+            Ok(())
+        })?;
+        Ok(current.map_or(Ok(()), |(order, last)| visit(order, last))?)
+    }
+}
+
+fn item(mut row: Row) -> Result<Item> {
+    let state = |name| State::ALL.into_iter().find(|state| state.name() == name);
+    Ok(Item {
+        id: row.number()?,
+        key: row.text()?.into(),
+        content: row.text()?.into(),
+        hash: row.text()?.into(),
+        state: state(row.text()?).ok_or_else(|| damaged("an item is in an unknown state"))?,
+        tries: row.number()?,
+        attempts: row.number()?,
+        length: row.number()?,
+        head: row.text()?.into(),
+        links: Vec::new(),
+    })
+}
+
+fn link(mut row: Row) -> Result<Link> {
+    Ok(Link { turn: row.number()?, hash: row.text()?.into(), text: row.text()?.into() })
+}

@@ -1,0 +1,275 @@
+//! The results file: a line for each concluded item, as a view of the Log.
+//!
+//! Writers take turns by locking the file. After appending, a writer notes in the Log the file's
+//! fingerprint and the last conclusion in it, and whoever finds that fingerprint carries on from
+//! there. A file with any other fingerprint is read in full, which is also how a crash is mended.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::store::Access;
+use super::{Item, Log, Walk, damaged, to_json};
+use crate::gate::{Outcome, Verdict};
+use crate::turn::{Entry, Review, State, digest};
+use crate::value::{Text, Value};
+use crate::{Error, Result};
+
+/// No more than this is read of a line that may be anybody's.
+const LONGEST_LINE: u64 = 1 << 28;
+
+/// An item as it is exported.
+#[derive(Debug, Serialize)]
+pub struct Conclusion<'a> {
+    key: &'a str,
+    state: State,
+    tries: u32,
+    verdict: Option<Outcome>,
+    pub reason: String,
+    collected_at: Option<Text>,
+    log: Vec<Try>,
+    payload: &'a RawValue,
+    pub root_cause: Option<Text>,
+    gate: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub submission: Option<Value>,
+    /// The latest decision. It is never in the results file, whose lines do not change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
+}
+
+#[derive(Debug, Serialize)]
+struct Try {
+    r#try: usize,
+    outcome: Outcome,
+    reason: String,
+}
+
+impl<'a> Conclusion<'a> {
+    pub fn of(item: &'a Item) -> Result<Self> {
+        let mut entries = item.entries()?;
+        let review = entries.last().and_then(|entry| entry.review.clone());
+        entries.retain(|entry| entry.review.is_none());
+        let verdicts: Vec<_> = entries.iter().filter_map(Entry::verdict).collect();
+        let (last, verdict) = (entries.last(), verdicts.last().copied());
+        let trouble = last.and_then(Entry::trouble).map(|trouble| trouble.detail.clone());
+        let submission = last.filter(|_| matches!(item.state, State::Pass | State::Review));
+        let tried = |(verdict, n): (&&Verdict, _)| Try { r#try: n, outcome: verdict.outcome, reason: verdict.reason() };
+        Ok(Self {
+            key: &item.key,
+            state: item.state,
+            tries: item.tries,
+            verdict: verdict.map(|verdict| verdict.outcome),
+            reason: trouble.or_else(|| verdict.map(Verdict::reason)).unwrap_or_default(),
+            collected_at: last.map(|entry| entry.stamp.time.clone()),
+            log: verdicts.iter().zip(1..).map(tried).collect(),
+            payload: serde_json::from_str(&item.content)
+                .map_err(|_| damaged(format!("item {} is not JSON", item.key)))?,
+            root_cause: verdict.and_then(|verdict| verdict.root_cause.clone()),
+            gate: last.map(|entry| entry.stamp.gate.clone()),
+            submission: submission.and_then(|entry| entry.attempt.as_ref()?.submission.clone()),
+            review,
+        })
+    }
+}
+
+fn line_of(item: &Item) -> Result<String> {
+    Ok(to_json(&Conclusion { review: None, ..Conclusion::of(item)? })? + "\n")
+}
+
+/// The results file at a path.
+#[derive(Clone, Debug)]
+pub struct Results {
+    path: PathBuf,
+}
+
+/// The start of a file that is as the Log would write it.
+#[derive(Clone, Copy, Default)]
+struct Sound {
+    bytes: u64,
+    /// Of the last conclusion in it.
+    place: i64,
+}
+
+impl Results {
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Refuses a file that holds anything which `log` would not write. It changes no file.
+    pub fn check(&self, log: Option<&mut Log>) -> Result<()> {
+        let file = match File::options().read(true).append(true).open(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            opened => opened.map_err(|error| self.failed(&error))?,
+        };
+        self.lock(&file, true)?;
+        let (fingerprint, size) = self.fingerprint(&file)?;
+        if size == 0 {
+            return Ok(());
+        }
+        let log = log.ok_or_else(|| self.foreign())?;
+        if log.noted_place(&fingerprint)?.is_none() {
+            let sound = self.read_through(log, &file)?;
+            if sound.bytes == size {
+                log.note_place(&fingerprint, &fingerprint, sound.place);
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends the items that the file lacks, and says how many. Unless it is to `wait`, it leaves
+    /// them for later when another process is writing the file.
+    pub fn update(&self, log: &mut Log, wait: bool) -> Result<u64> {
+        self.bring_up(log, wait, false)
+    }
+
+    /// Like [`update`](Self::update), but it reads the whole file, however untouched that looks.
+    pub fn repair(&self, log: &mut Log) -> Result<u64> {
+        self.bring_up(log, true, true)
+    }
+
+    fn bring_up(&self, log: &mut Log, wait: bool, in_full: bool) -> Result<u64> {
+        let failed = |error| self.failed(&error);
+        self.path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(&self.path).map_err(failed)?;
+        if !self.lock(&file, wait)? {
+            return Ok(0);
+        }
+        if let Some(sql) = log.store.dialect().place_conclusions {
+            log.patiently(|log| log.execute(sql, &[]))?;
+        }
+        let (before, size) = self.fingerprint(&file)?;
+        let noted = if in_full { None } else { log.noted_place(&before)? };
+        let sound = match noted {
+            Some(place) => Sound { bytes: size, place },
+            None if size == 0 => Sound::default(),
+            None => self.read_through(log, &file)?,
+        };
+        if sound.bytes < size {
+            file.set_len(sound.bytes).map_err(failed)?;
+        }
+        let mut writer = BufWriter::with_capacity(1 << 16, &file);
+        writer.seek(SeekFrom::Start(sound.bytes)).map_err(failed)?;
+        let (mut last, mut added) = (sound.place, 0);
+        // If the walk is cut off, it goes on from the last line written.
+        log.transaction(Access::Read, |log| {
+            log.each_placed(last, |place, item| {
+                writer.write_all(line_of(&item)?.as_bytes()).map_err(failed)?;
+                (last, added) = (place, added + 1);
+                Ok(())
+            })
+        })?;
+        writer.flush().map_err(failed)?;
+        if added > 0 || noted.is_none() {
+            log.note_place(&before, &self.fingerprint(&file)?.0, last);
+        }
+        Ok(added)
+    }
+
+    /// Compares the file with the Log. Whatever follows its sound start must be lines that the Log
+    /// would write, or the start of one, so that writing them anew loses nothing.
+    fn read_through(&self, log: &mut Log, file: &File) -> Result<Sound> {
+        let mut reader = BufReader::with_capacity(1 << 16, file);
+        let mut next_line = || {
+            let mut line = Vec::new();
+            let read = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+            read.map(|_| line).map_err(|error| self.failed(&error))
+        };
+        let (mut sound, mut line, mut parted, mut torn) = (Sound::default(), next_line()?, false, false);
+        log.once(Access::Read, |log| {
+            log.each_placed(0, |place, item| {
+                if !parted && !line.is_empty() {
+                    let own = line_of(&item)?;
+                    parted = own.as_bytes() != line;
+                    torn = parted && own.as_bytes().starts_with(&line);
+                    if !parted {
+                        sound = Sound { bytes: sound.bytes + own.len() as u64, place };
+                        line = next_line()?;
+                    }
+                }
+                Ok(())
+            })
+        })?;
+        while !torn && !line.is_empty() {
+            if !log.would_write(&line)? {
+                return Err(self.foreign());
+            }
+            line = next_line()?;
+        }
+        Ok(sound)
+    }
+
+    /// Whether the lock was had. It ends when the file is closed.
+    fn lock(&self, file: &File, wait: bool) -> Result<bool> {
+        match if wait { file.lock().map_err(TryLockError::Error) } else { file.try_lock() } {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(error)) => Err(self.failed(&error)),
+        }
+    }
+
+    /// The name of the note on the file as it is now, and its size.
+    fn fingerprint(&self, file: &File) -> Result<(String, u64)> {
+        let about = file.metadata().map_err(|error| self.failed(&error))?;
+        if !about.is_file() {
+            let help = "Name an ordinary file with --out. `reins export --to -` prints the results.";
+            return Err(Error::new(format!("{} is not a file", self.path.display()), help));
+        }
+        let facts = format!("{:?}", (self.path.file_name(), about.len(), about.created().ok(), about.modified().ok()));
+        Ok((format!("results {}", digest([facts.as_str()])), about.len()))
+    }
+
+    fn failed(&self, error: &io::Error) -> Error {
+        Error::file("write the results file", &self.path, error)
+    }
+
+    fn foreign(&self) -> Error {
+        Error::new(
+            format!("{} holds something other than this Log's results", self.path.display()),
+            "It was left as it is. Move or delete it, or name another results file with --out.",
+        )
+    }
+}
+
+impl Log {
+    fn noted_place(&mut self, fingerprint: &str) -> Result<Option<i64>> {
+        Ok(self.transaction(Access::Read, |log| log.note(fingerprint))?.and_then(|place| place.parse().ok()))
+    }
+
+    /// The note only saves time, so a Log that cannot take it, being read-only, does without.
+    fn note_place(&mut self, old: &str, new: &str, place: i64) {
+        let noted = self.transaction(Access::Hint, |log| {
+            log.execute("DELETE FROM notes WHERE name = ?1", &[old.into()])?;
+            log.set_note(new, &place.to_string())
+        });
+        noted.ok();
+    }
+
+    /// Whether `line` is a concluded item's, or the start of one.
+    fn would_write(&mut self, line: &[u8]) -> Result<bool> {
+        #[derive(Deserialize)]
+        struct Keyed {
+            key: String,
+        }
+        let begins = |item: &Item| Ok::<_, Error>(!item.state.is_open() && line_of(item)?.as_bytes().starts_with(line));
+        if let Ok(Keyed { key }) = serde_json::from_slice(line) {
+            return self.item(&key)?.map_or(Ok(false), |item| begins(&item));
+        }
+        let mut found = false;
+        if !line.ends_with(b"\n") {
+            self.each_item(Walk::Concluded, |item| {
+                found = found || begins(&item)?;
+                Ok(())
+            })?;
+        }
+        Ok(found)
+    }
+}

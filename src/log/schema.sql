@@ -1,0 +1,42 @@
+-- What was scanned. It never changes. `id` rises in scan order.
+CREATE TABLE contents (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    content TEXT NOT NULL
+);
+
+-- Where each item stands, in rows kept small because every turn rewrites one.
+CREATE TABLE items (
+    id INTEGER PRIMARY KEY,
+    state TEXT NOT NULL,
+    tries INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    head TEXT NOT NULL,
+    lease INTEGER NOT NULL,
+    rank INTEGER NOT NULL
+);
+CREATE INDEX queue ON items (lease, rank) WHERE state = 'TODO';
+
+-- Only ever appended to. `number` counts an item's entries, and `turn` its attempts.
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY,
+    item INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    turn INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    entry TEXT NOT NULL
+);
+CREATE UNIQUE INDEX chains ON entries (item, number);
+
+CREATE TABLE documents (hash TEXT PRIMARY KEY, sources TEXT NOT NULL);
+
+-- The last row names the current documents.
+CREATE TABLE adoptions (id INTEGER PRIMARY KEY, time TEXT NOT NULL, gate TEXT NOT NULL, turn TEXT NOT NULL);
+
+-- A count is the sum over its shards, so that workers seldom write the same row.
+CREATE TABLE counters (name TEXT NOT NULL, shard INTEGER NOT NULL, amount INTEGER NOT NULL, PRIMARY KEY (name, shard));
+
+-- The items' field names, and the fingerprints of scanned files and of results files.
+CREATE TABLE notes (name TEXT PRIMARY KEY, note TEXT NOT NULL);

@@ -1,0 +1,110 @@
+//! Counts that are kept as the Log grows, so that reading them costs the same at any size.
+
+use std::collections::BTreeMap;
+
+use super::Log;
+use super::store::{Access, Cell, Fault};
+use crate::Result;
+use crate::turn::{Entry, State};
+use crate::value::{Text, text};
+
+/// What a Log holds, or what some entries add to it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally(BTreeMap<Text, i64>);
+
+const ITEMS: &str = "items";
+const ATTEMPTS: &str = "attempts";
+const PROMPT_TOKENS: &str = "prompt tokens";
+const REPLY_TOKENS: &str = "reply tokens";
+const CAUSE: &str = "root cause ";
+const PASS: &str = "pass at ";
+
+impl Tally {
+    pub fn total(&self) -> u64 {
+        self.get(ITEMS)
+    }
+
+    pub fn in_state(&self, state: State) -> u64 {
+        if state.is_open() { self.total().saturating_sub(self.concluded()) } else { self.get(state.name()) }
+    }
+
+    pub fn concluded(&self) -> u64 {
+        State::ALL.iter().map(|state| self.get(state.name())).sum()
+    }
+
+    pub fn attempts(&self) -> u64 {
+        self.get(ATTEMPTS)
+    }
+
+    /// Of prompts, and of replies.
+    pub fn tokens(&self) -> (u64, u64) {
+        (self.get(PROMPT_TOKENS), self.get(REPLY_TOKENS))
+    }
+
+    /// How many attempts had each root cause, commonest first.
+    pub fn root_causes(&self) -> Vec<(&str, u64)> {
+        let mut causes: Vec<_> = self.under(CAUSE).collect();
+        causes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        causes
+    }
+
+    /// How many items passed at their first attempt, their second... Trouble is not counted.
+    pub fn passes(&self) -> BTreeMap<u32, u64> {
+        self.under(PASS).filter_map(|(attempt, count)| Some((attempt.parse().ok()?, count))).collect()
+    }
+
+    pub fn count_items(&mut self, items: u64) {
+        self.add(ITEMS, items);
+    }
+
+    pub fn count_entry(&mut self, entry: &Entry) {
+        if entry.review.is_none() && !entry.state.is_open() {
+            self.add(entry.state.name(), 1);
+        }
+        if entry.state == State::Pass {
+            self.add(&format!("{PASS}{}", entry.tries.saturating_add(1)), 1);
+        }
+        if let Some(cause) = entry.verdict().and_then(|verdict| verdict.root_cause.as_ref()) {
+            self.add(&format!("{CAUSE}{}", text::cut(cause, 200)), 1);
+        }
+        if let Some(attempt) = &entry.attempt {
+            self.add(ATTEMPTS, 1);
+            self.add(PROMPT_TOKENS, attempt.tokens.prompt.unwrap_or(0));
+            self.add(REPLY_TOKENS, attempt.tokens.reply.unwrap_or(0));
+        }
+    }
+
+    fn add(&mut self, name: &str, amount: u64) {
+        if amount > 0 {
+            // A service may claim any number of tokens, and the sum must not overflow in SQL.
+            *self.0.entry(name.into()).or_default() += i64::from(u32::try_from(amount).unwrap_or(u32::MAX));
+        }
+    }
+
+    fn get(&self, name: &str) -> u64 {
+        self.0.get(name).map_or(0, |count| count.unsigned_abs())
+    }
+
+    fn under(&self, prefix: &str) -> impl Iterator<Item = (&str, u64)> {
+        self.0.iter().filter_map(move |(name, count)| Some((name.strip_prefix(prefix)?, count.unsigned_abs())))
+    }
+}
+
+impl Log {
+    pub fn tally(&mut self) -> Result<Tally> {
+        let sql = "SELECT name, CAST(sum(amount) AS BIGINT) FROM counters GROUP BY name";
+        let counts = self
+            .transaction(Access::Read, |log| log.query(sql, &[], |mut row| Ok((row.text()?.into(), row.number()?))))?;
+        Ok(Tally(counts.into_iter().collect()))
+    }
+
+    /// Rows are written in the order of their names, so two workers cannot deadlock on them.
+    pub(super) fn count(&mut self, more: &Tally) -> Result<(), Fault> {
+        let sql = "INSERT INTO counters (name, shard, amount) VALUES (?1, ?2, ?3)
+                   ON CONFLICT (name, shard) DO UPDATE SET amount = counters.amount + ?3";
+        let shard = self.holder % self.store.dialect().shards;
+        let rows: Vec<[Cell; 3]> =
+            more.0.iter().map(|(name, amount)| [name.as_str().into(), shard.into(), (*amount).into()]).collect();
+        self.execute_each(sql, &rows).map(drop)
+    }
+}
