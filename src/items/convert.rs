@@ -174,7 +174,9 @@ fn fix_for_doubt(kind: &Type) -> &'static str {
 
 fn fix_for_type(kind: &Type) -> &'static str {
     match kind {
-        Type::Date => "Write a date with a year of four digits and no time, as in 2027-01-31.",
+        Type::Date => {
+            "Write a date with a year of four digits and no time, as in 2027-01-31, or format its cell as a date."
+        }
         Type::Number | Type::Integer => {
             "Write a number with no unit or percent sign, or leave the cell blank if it has none."
         }

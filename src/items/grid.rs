@@ -59,16 +59,21 @@ pub fn headings(records: impl Iterator<Item = Record>, names: &Names) -> Option<
 /// A title is rows of one cell each, or narrow rows that a blank one parts from a wider table.
 fn below_the_title(rows: &[(usize, Vec<Value>)]) -> usize {
     let is_lone = |cells: &[Value]| cells.iter().filter(|cell| !cell.is_null()).count() == 1;
-    let starts_table = |position: &usize| {
-        let (above, table) = rows.split_at(*position);
-        let Some(((row, cells), below)) = table.split_first() else { return false };
-        let fitting = below.iter().filter(|(_, other)| other.len() == cells.len() && width(other) <= width(cells));
-        let is_parted = above.last().is_some_and(|(last, _)| last + 1 < *row)
-            && above.iter().all(|(_, title)| width(title) < width(cells));
-        let is_below_title = is_parted || above.iter().all(|(_, title)| is_lone(title));
-        !is_lone(cells) && is_below_title && 2 * fitting.count() > below.len()
+    let starts = |only_if_parted: bool| {
+        (0..rows.len()).find(|position| {
+            let (above, table) = rows.split_at(*position);
+            let Some(((row, cells), below)) = table.split_first() else { return false };
+            let fitting = below.iter().filter(|(_, other)| other.len() == cells.len() && width(other) <= width(cells));
+            let is_below_title = if only_if_parted {
+                above.last().is_some_and(|(last, _)| last + 1 < *row)
+                    && above.iter().all(|(_, title)| width(title) < width(cells))
+            } else {
+                above.iter().all(|(_, title)| is_lone(title))
+            };
+            !is_lone(cells) && is_below_title && 2 * fitting.count() > below.len()
+        })
     };
-    (0..rows.len()).find(starts_table).unwrap_or(0)
+    starts(true).or_else(|| starts(false)).unwrap_or(0)
 }
 
 /// Gives `sink` the rows below `headings`.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::BufReader;
 
-use calamine::{Cell, DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{Cell, DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Style, Xlsx, XlsxError};
 
 use super::grid::{self, Record};
 use super::names::Names;
@@ -49,9 +49,9 @@ fn records<'a>(workbook: &'a mut Workbook, sheet: &str) -> Result<impl Iterator<
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
     let mut failed = false;
     let cells = std::iter::from_fn(move || {
-        let cell = if failed { None } else { reader.next_cell().transpose() };
+        let cell = if failed { None } else { reader.next_cell_with_style_id().transpose() };
         failed = matches!(cell, Some(Err(_)));
-        cell
+        Some(cell?.map(|(cell, style)| with_leading_zeros(cell, reader.styles().get(style))))
     });
     let mut cells =
         cells.filter(|cell| !cell.as_ref().is_ok_and(|cell| *cell.get_value() == DataRef::Empty)).peekable();
@@ -68,6 +68,17 @@ fn records<'a>(workbook: &'a mut Workbook, sheet: &str) -> Result<impl Iterator<
         }
         Some((number, values(&row, &mut width)))
     }))
+}
+
+/// A postcode or an account is often a number whose format, such as `00000`, shows its zeros.
+fn with_leading_zeros<'a>(cell: Cell<DataRef<'a>>, style: Option<&Style>) -> Cell<DataRef<'a>> {
+    let format = style.and_then(|style| style.number_format.as_ref()).map_or("", |format| &format.format_code);
+    match cell.get_value() {
+        DataRef::Float(float) if float.fract() == 0.0 && format.len() > 1 && format.bytes().all(|b| b == b'0') => {
+            Cell::new(cell.get_position(), DataRef::String(format!("{float:0width$}", width = format.len().min(64))))
+        }
+        _ => cell,
+    }
 }
 
 /// The row's cells, padded to the `width` of the widest row so far: a sheet leaves blank ones out.

@@ -1,0 +1,162 @@
+//! CSV as people save and type it.
+
+use proptest::prelude::*;
+use serde_json::json;
+use tangeul::items::{TableFormat, TableWriter};
+use tangeul::value::{Type, Value};
+
+use super::{assert_refused, contents, read};
+use crate::support::seeded;
+
+const SOURCE: [(&str, Type); 2] = [("id", Type::Text), ("source", Type::Text)];
+
+#[test]
+fn every_layout_gives_the_same_items() {
+    let expected = json!([{"id": "007", "source": "a, b; c"}, {"id": "008", "source": "one\n\"two\""}]);
+    let clean = "id,source\n007,\"a, b; c\"\n008,\"one\n\"\"two\"\"\"\n";
+    let with = |separator: &str| clean.replace(",", separator).replace(&format!("a{separator}"), "a,");
+    for file in [
+        clean.to_owned(),
+        clean.trim_end().to_owned(),
+        format!("\u{feff}{clean}"),
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        with(";"),
+        with("\t"),
+        with("|"),
+        with(" , "),
+        format!("sep=^\n{}", with("^")),
+        format!("Letters of 2027\n{clean}"),
+        format!(
+            "Letters,,\nSaved on,Monday,\n,,\n{}",
+            clean.replace("source\n", "source,extra\n").replace("\"\n", "\",\n")
+        ),
+        format!("\n\n{}\n,\n  \n", clean.replace("\n008", "\n\n008")),
+        clean.replace("source\n", "source,,\n").replace("\"\n", "\",,\n"),
+        clean.replace("008", "id,source\n008"),
+    ] {
+        for fields in [&SOURCE[..], &[]] {
+            let mut found = contents("a.csv", &file, fields);
+            found
+                .as_array_mut()
+                .unwrap()
+                .iter_mut()
+                .for_each(|item| drop(item.as_object_mut().unwrap().remove("extra")));
+            assert_eq!(found, expected, "{file:?}");
+        }
+    }
+}
+
+#[test]
+fn every_encoding_gives_the_same_text() {
+    for (encoding, source) in [
+        (encoding_rs::WINDOWS_1252, "Écrivez à Zoé, s’il vous plaît"),
+        (encoding_rs::EUC_KR, "문의는 교육팀으로 보내 주세요"),
+        (encoding_rs::SHIFT_JIS, "お問い合わせはこちらまでお願いします"),
+        (encoding_rs::WINDOWS_1251, "Пишите нам по этому адресу"),
+    ] {
+        let file = format!("id\tsource\n1\t{source}\n");
+        let wide = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{file}").encode_utf16().flat_map(order).collect();
+        for bytes in [encoding.encode(&file).0.into_owned(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+            assert_eq!(contents("a.tsv", bytes, &SOURCE)[0]["source"], source);
+        }
+    }
+}
+
+#[test]
+fn an_accent_far_down_the_file_decides_the_encoding() {
+    let file = [b"source\n", "plain text\n".repeat(20_000).as_bytes(), b"un caf\xe9 tr\xe8s serr\xe9\n"].concat();
+    assert_eq!(contents("a.csv", file, &[])[20_000]["source"], "un café très serré");
+}
+
+#[test]
+fn bytes_that_are_not_text_are_refused() {
+    assert_refused("a.csv", b"\xef\xbb\xbfid\n1\n\xe9\n", &[], "a.csv, row 3: some bytes are not UTF-8 text");
+    assert_refused("a.csv", b"\xff\xfei\0\n\0\x00\xd8\n\0", &[], "row 2: some bytes are not UTF-16LE text");
+    assert_refused("a.csv", b"i\0d\0\n\0", &[], "zero byte");
+}
+
+#[test]
+fn headings_match_whatever_their_case_and_spacing() {
+    let found =
+        contents("a.csv", " ID ,First_Name,Other\n1,Ada,007\n", &[("id", Type::Text), ("first name", Type::Text)]);
+    assert_eq!(found, json!([{"id": "1", "first name": "Ada", "Other": "007"}]));
+}
+
+#[test]
+fn one_column_is_not_split() {
+    let found = contents("a.csv", "Source\nSmith, Ada\n\"Lee, Min\"\n", &[("source", Type::Text)]);
+    assert_eq!(found, json!([{"source": "Smith, Ada"}, {"source": "Lee, Min"}]));
+}
+
+#[test]
+fn quotes_keep_spaces_and_tabs_need_no_quotes() {
+    let found = contents("a.tsv", "id\tsource\n1\t\"  x \"\n2\t\"Go\", she said\n", &SOURCE);
+    assert_eq!((&found[0]["source"], &found[1]["source"]), (&json!("  x "), &json!("\"Go\", she said")));
+}
+
+#[test]
+fn a_row_may_end_early_only_before_optional_columns() {
+    let found = contents("a.csv", "id,note\n1\n2,\n", &[("id", Type::Text), ("note?", Type::Text)]);
+    assert_eq!(found, json!([{"id": "1", "note": null}, {"id": "2", "note": null}]));
+    assert_refused("a.csv", "id,note\n1,broken\nline\n", &[], "row 3: the row ends after 1 of its 2 cells");
+}
+
+#[test]
+fn a_broken_table_is_refused_with_its_row() {
+    for (file, words) in [
+        ("id,source\n1,a\n2,\"b\n3,c\n", "row 3: a double quote that opens a cell is never closed"),
+        ("id,source\n1,\"a\n2,\"b\"\n3,c\n", "row 2: a double quote that opens a cell is not closed at the end"),
+        ("id,source\n1,a, b\n", "row 2: \"b\" is in column C, which has no heading"),
+        ("id,source,source\n1,a,b\n", "row 1: two columns are headed `source`"),
+        ("id,Source,SOURCE\n1,a,b\n", "both `Source` and `SOURCE` could be `source`"),
+        ("id,sauce\n1,a\n", "no column is headed `source`; the headings are `id`, `sauce`"),
+        ("id,source\n1, \n", "row 2: `source` is missing"),
+    ] {
+        assert_refused("a.csv", file, &SOURCE, words);
+    }
+}
+
+#[test]
+fn bad_rows_are_all_named_or_counted() {
+    let error = read("a.csv", format!("n\n1\n{}", "x\x1b\n".repeat(60)), &[("n", Type::Number)]).unwrap_err();
+    assert!(error.starts_with("60 items cannot be read:\n  a.csv, row 3: `n` is \"x\\u001b\", which is not a number"));
+    assert!(error.contains("row 52:") && error.contains("and 10 more"), "{error}");
+}
+
+#[test]
+fn written_csv_has_no_formulas() {
+    let mut file = Vec::new();
+    let mut table = TableWriter::new(TableFormat::Csv, &mut file, &["=a", "b", "c"]).unwrap();
+    for row in [r#"["=1+1", " @x", "-2+3"]"#, r#"[-5, "-5", "+31"]"#, r#"["007", null, ["é"]]"#] {
+        table.row(Value::from_json(row).unwrap().as_list().unwrap()).unwrap();
+    }
+    table.finish().unwrap();
+    let expected = "\u{feff}'=a,b,c\r\n'=1+1,' @x,'-2+3\r\n-5,-5,'+31\r\n007,,\"[\"\"é\"\"]\"\r\n";
+    assert_eq!(String::from_utf8(file).unwrap(), expected);
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn what_the_csv_crate_writes_is_read_back(
+        rows in prop::collection::vec(["[a-cé]([a ,;|\t\n\"]{0,6}z)?"; 2], 1..5),
+        separator in prop::sample::select(b",;|\t".to_vec()),
+    ) {
+        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+        writer.write_record(["a", "b"]).unwrap();
+        let rows: Vec<_> = rows.into_iter().filter(|row| *row != ["a", "b"]).collect();
+        rows.iter().for_each(|row| writer.write_record(row).unwrap());
+        let expected: serde_json::Value = rows.iter().map(|[a, b]| json!({"a": a, "b": b})).collect();
+        prop_assert_eq!(contents("a.csv", writer.into_inner().unwrap(), &[("a", Type::Text), ("b", Type::Text)]), expected);
+    }
+
+    #[test]
+    fn any_file_is_read_or_refused_by_name(text in "[ab1é,;\"\t\r\n \\[\\]{}:&*-]{0,40}") {
+        for name in ["a.csv", "a.json", "a.jsonl", "a.yaml", "a.xlsx"] {
+            let error = read(name, &text, &[("a", Type::Number), ("b?", Type::Date)]).err();
+            prop_assert!(error.is_none_or(|error| error.contains(name)));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Items from each format, and tables written for spreadsheets.
+
+mod cells;
+mod delimited;
+mod documents;
+mod files;
+mod workbooks;
+
+use serde_json::Value as Json;
+use tangeul::items::{self, Item, Reading};
+use tangeul::value::{Field, Shape, Type};
+
+use crate::support::Folder;
+
+/// A name that ends in `?` is optional.
+fn shape(fields: &[(&str, Type)]) -> Shape {
+    let field = |(name, kind): &(&str, Type)| Field {
+        name: name.trim_end_matches('?').into(),
+        kind: kind.clone(),
+        optional: name.ends_with('?'),
+    };
+    Shape::new("item", fields.iter().map(field).collect())
+}
+
+fn scan(folder: &Folder, pattern: &str, fields: &[(&str, Type)], key: Option<&str>) -> Result<Vec<Item>, String> {
+    let (base, shape, mut found) = (folder.path(""), shape(fields), Vec::new());
+    let reading = Reading { shape: (!fields.is_empty()).then_some(&shape), key, folder: &base };
+    let outcome = items::find(&[pattern], &base, &[]).and_then(|origins| {
+        items::read(&origins, &reading, |item| {
+            found.push(item);
+            Ok(())
+        })
+    });
+    outcome.map(|()| found).map_err(|error| error.to_string().replace(base.to_str().unwrap(), ""))
+}
+
+fn read(name: &str, bytes: impl AsRef<[u8]>, fields: &[(&str, Type)]) -> Result<Vec<Item>, String> {
+    let folder = Folder::empty();
+    folder.write(name, bytes);
+    scan(&folder, name, fields, None)
+}
+
+#[track_caller]
+fn contents(name: &str, bytes: impl AsRef<[u8]>, fields: &[(&str, Type)]) -> Json {
+    read(name, bytes, fields).unwrap().iter().map(|item| serde_json::to_value(&item.content).unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, fields: &[(&str, Type)], words: &str) {
+    let error = read(name, bytes, fields).unwrap_err();
+    assert!(error.contains(words), "{words:?} is not in: {error}");
+}
+
+fn keys(items: Result<Vec<Item>, String>) -> Vec<String> {
+    items.unwrap().iter().map(|item| item.key.to_string()).collect()
+}
