@@ -13,6 +13,7 @@ pub const BRIEFLY: Duration = Duration::from_secs(5);
 /// A client that follows no redirect. The system's certificates, slow to load, are read only for `tls`.
 pub fn client(tls: bool) -> ClientBuilder {
     // It fails when a provider is already installed.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
     rustls::crypto::ring::default_provider().install_default().ok();
     let builder = ClientBuilder::new()
         .user_agent(concat!("reins/", env!("CARGO_PKG_VERSION")))

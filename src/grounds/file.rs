@@ -1,7 +1,7 @@
 //! `the file at`: the text of a file inside the document's folder.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -14,7 +14,7 @@ pub fn read(setup: &Setup, written: &str) -> Result<Value, String> {
     let named = format!("the file {}", text::inert(written));
     let mut bytes = Vec::new();
     let outcome = File::open(path).and_then(|file| file.take(MAX_GROUND as u64 + 1).read_to_end(&mut bytes));
-    if outcome.map_err(|error: io::Error| format!("cannot read {named}: {error}"))? > MAX_GROUND {
+    if outcome.map_err(|error| format!("cannot read {named}: {error}"))? > MAX_GROUND {
         return Err(too_large(&named));
     }
     match encoding_rs::UTF_8.decode(&bytes) {

@@ -5,7 +5,6 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -19,8 +18,16 @@ const FORM: &str = r#"Write one line for each item, as in {"key": "k1", "answers
 pub struct Answers {
     path: PathBuf,
     file: File,
-    /// The offset and length of each key's line.
-    places: FxHashMap<Text, (u64, usize)>,
+    /// Sorted by key, which takes far less memory than a hash map.
+    places: Vec<Place>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    key: Text,
+    offset: u64,
+    length: u32,
+    line: u32,
 }
 
 #[derive(Deserialize)]
@@ -52,21 +59,24 @@ impl Answers {
         }
         let file = File::open(path).map_err(unreadable)?;
         let mut reader = BufReader::new(&file);
-        let (mut places, mut offset, mut line) = (FxHashMap::default(), 0, String::new());
-        for number in 1_u64.. {
-            line.clear();
-            let length = reader.read_line(&mut line).map_err(unreadable)?;
+        let wrong = |line, problem: &str| Error::new(format!("{}, line {line}: {problem}", path.display()), FORM);
+        let (mut places, mut offset, mut written) = (Vec::new(), 0, String::new());
+        for line in 1..=u32::MAX {
+            written.clear();
+            let length = reader.read_line(&mut written).map_err(unreadable)?;
+            let length = u32::try_from(length).map_err(|_| wrong(line, "it is too long"))?;
             if length == 0 {
                 break;
             }
-            if !text::is_blank(&line) {
-                let wrong = |problem| Error::new(format!("{}, line {number}: {problem}", path.display()), FORM);
-                let (key, _) = Line::read(line.trim_end()).map_err(wrong)?;
-                if places.insert(key.clone(), (offset, length)).is_some() {
-                    return Err(wrong(format!("the key {} is on an earlier line too", Value::from(key).to_json())));
-                }
+            if !text::is_blank(&written) {
+                let (key, _) = Line::read(written.trim_end()).map_err(|problem| wrong(line, &problem))?;
+                places.push(Place { key, offset, length, line });
             }
-            offset += length as u64;
+            offset += u64::from(length);
+        }
+        places.sort_unstable();
+        if let Some([first, second]) = places.array_windows().find(|[a, b]| a.key == b.key) {
+            return Err(wrong(second.line, &format!("its key is also on line {}", first.line)));
         }
         Ok(Self { path: path.to_owned(), file, places })
     }
@@ -75,9 +85,10 @@ impl Answers {
         let path = self.path.display();
         let run_out = || Failure::Item(format!("{path} has no answer {} for this item", request.judged + 1));
         let changed = || Failure::Fatal(Error::new(format!("{path} changed during the run"), "Run the command again."));
-        let &(offset, length) = self.places.get(&request.key).ok_or_else(run_out)?;
-        let mut bytes = vec![0; length];
-        self.file.read_exact_at(&mut bytes, offset).map_err(|_| changed())?;
+        let found = self.places.binary_search_by(|place| place.key.cmp(&request.key));
+        let place = found.ok().and_then(|index| self.places.get(index)).ok_or_else(run_out)?;
+        let mut bytes = vec![0; place.length as usize];
+        self.file.read_exact_at(&mut bytes, place.offset).map_err(|_| changed())?;
         let line = str::from_utf8(&bytes).ok().and_then(|line| Line::read(line.trim_end()).ok());
         let (_, answers) = line.filter(|(key, _)| *key == request.key).ok_or_else(changed)?;
         let answer = answers.get(request.judged).ok_or_else(run_out)?.get();

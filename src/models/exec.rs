@@ -26,6 +26,8 @@ impl Exec {
         if code != 0 {
             return Err(Failure::outage(format!("`{}` failed: {}", self.program, last_words(code, &finished.errors))));
         }
-        Ok(Received::whole(finished.output))
+        // The line break that ends what a program prints is no part of its reply.
+        let reply = finished.output.strip_suffix('\n').map(|line| line.strip_suffix('\r').unwrap_or(line));
+        Ok(Received::whole(reply.unwrap_or(&finished.output).to_owned()))
     }
 }

@@ -69,8 +69,9 @@ const WRONG_KEY: &[&str] = &[
 ];
 const WRONG_MODEL: &[&str] =
     &["model_not_found", "model not found", "modelnotfound", "unknown model", "invalid model", "not a valid model"];
-const PAST_CONTEXT: &[&str] = &["context length", "context_length", "context size", "context_size", "context window"];
-const TOO_LONG: &[&str] = &["too long", "maximum prompt length", "input token count"];
+const PAST_CONTEXT: &[&str] =
+    &["context length", "context_length", "context size", "context_size", "context window", "context limit"];
+const TOO_LONG: &[&str] = &["is too long", "string too long", "maximum prompt length", "input token count"];
 const FORBIDDEN_CONTENT: &[&str] = &["content_filter", "content_policy", "flagged", "usage policy", "usage guidelines"];
 const WRONG_OPTION: &[&str] = &[
     "temperature",

@@ -155,7 +155,7 @@ impl Model {
             let (detail, asked, limited) = match self.call(request).await {
                 Ok(received) => return Ok(self.received(received)),
                 // The same options have worked for another item, so the fault is this one's.
-                Err(Failure::Rejected(error)) if self.pace.has_replied() => {
+                Err(Failure::Rejected(error)) if self.pace.last_reply().is_some() => {
                     return Ok(self.troubled(TroubleKind::Item, error.cause));
                 }
                 Err(Failure::Fatal(error) | Failure::Rejected(error)) => {
@@ -175,7 +175,9 @@ impl Model {
             let (first_start, first_end) = *first_failure.get_or_insert((started, Instant::now()));
             let trusted = limited || (self.pace.has_answered() && !is_program);
             let brief = first_start.elapsed() + wait <= http::BRIEFLY && (!is_program || repeats < PROGRAM_REPEATS);
-            if first_end.elapsed() + wait > self.patience || !(trusted || brief) {
+            // While other jobs get replies, a rate limit is a queue and not an outage.
+            let since = self.pace.last_reply().filter(|_| limited).map_or(first_end, |reply| reply.max(first_end));
+            if since.elapsed() + wait > self.patience || !(trusted || brief) {
                 return Ok(self.troubled(TroubleKind::Service, detail));
             }
             let why = if limited { "waiting for a rate limit" } else { "trying again" };

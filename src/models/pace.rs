@@ -9,7 +9,7 @@ use super::{Notify, Settings};
 
 const BETWEEN_NOTICES: Duration = Duration::from_secs(10);
 const LEAST_SPACING: Duration = Duration::from_millis(20);
-const MOST_SPACING: Duration = Duration::from_secs(2);
+const MOST_SPACING: Duration = Duration::from_millis(500);
 
 pub struct Pace {
     /// The gap between calls that the user's cap on requests demands.
@@ -26,7 +26,7 @@ struct State {
     /// A gap between calls that each rate limit doubles and each reply shrinks, so that the
     /// jobs do not all return from a pause at once.
     spacing: Duration,
-    replied: bool,
+    last_reply: Option<Instant>,
     limited: bool,
     last_notice: Option<Instant>,
 }
@@ -88,19 +88,19 @@ impl Pace {
 
     pub fn replied(&self) {
         let mut state = self.state();
-        state.replied = true;
+        state.last_reply = Some(Instant::now());
         // A timer cannot wait for less than a millisecond.
-        state.spacing = Some(state.spacing * 9 / 10).filter(|gap| gap.as_millis() > 0).unwrap_or_default();
+        state.spacing = Some(state.spacing * 3 / 4).filter(|gap| gap.as_millis() > 0).unwrap_or_default();
     }
 
-    pub fn has_replied(&self) -> bool {
-        self.state().replied
+    pub fn last_reply(&self) -> Option<Instant> {
+        self.state().last_reply
     }
 
     /// Whether the service has shown that it is there, by a reply or a rate limit.
     pub fn has_answered(&self) -> bool {
         let state = self.state();
-        state.replied || state.limited
+        state.last_reply.is_some() || state.limited
     }
 
     pub fn notice(&self, words: impl FnOnce() -> String) {

@@ -9,6 +9,8 @@ use crate::models::{Failure, Received, Request, Spec, schema};
 pub static CLI: Cli =
     Cli { program: "codex", login: "Run `codex login`, or set CODEX_API_KEY.", options: &["schema"], prepare, read };
 
+const WORDS_ONLY: [&str; 4] = ["agent_message", "reasoning", "todo_list", "error"];
+
 fn prepare(launch: &mut Launch, spec: &Spec, request: &Request) -> Result<(), Failure> {
     launch.flags("exec --json --ephemeral --skip-git-repo-check --ignore-user-config --ignore-rules");
     launch.flags("-s read-only --disable shell_tool --disable unified_exec -c web_search=disabled");
@@ -45,5 +47,3 @@ fn read(finished: &Finished) -> Option<Result<Received, Complaint>> {
     }
     last_error
 }
-
-const WORDS_ONLY: [&str; 4] = ["agent_message", "reasoning", "todo_list", "error"];

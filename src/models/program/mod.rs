@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use tokio::process::Command;
 
 use super::failure::{Advice, Complaint};
-use super::{Failure, MAX_ENVELOPE, Received, Request, Settings, Spec};
+use super::{Failure, MAX_ENVELOPE, Received, Request, Settings, Spec, received};
 use crate::Error;
 use crate::child::{self, Ending, Finished};
 use crate::value::Value;
@@ -92,7 +92,7 @@ impl Program {
         })
         .await?;
         let complaint = match (self.cli.read)(&finished) {
-            Some(Ok(received)) if code == 0 || !matches!(received.ending, super::received::Ending::Complete) => {
+            Some(Ok(received)) if code == 0 || !matches!(received.ending, received::Ending::Complete) => {
                 return Ok(received);
             }
             Some(Err(complaint)) => complaint,
