@@ -1,3 +1,54 @@
 //! Markdown to a tree and back, in English and Korean. Nothing after this knows the locale.
+//!
+//! `markdown` finds the statements and cuts them into tokens, `read` parses those, and [`print`]
+//! goes the other way. Both directions take their words from the tables in `wording`.
 
+mod codes;
+mod format;
+mod hangul;
+mod markdown;
+mod phrase;
+pub mod print;
+mod read;
 pub mod tree;
+mod wording;
+
+pub use codes::CODES;
+pub use format::format;
+
+use crate::diagnostic::Diagnostic;
+
+/// The largest document, in bytes.
+pub const MAX_BYTES: usize = 16 << 20;
+/// How deep lists may nest, and how deep a condition or a value may.
+pub const MAX_DEPTH: usize = 64;
+
+/// The language that a document's statements are written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Locale {
+    #[default]
+    English,
+    Korean,
+}
+
+/// All that could be read of a document, and what is wrong with the rest.
+#[derive(Clone, Debug, Default)]
+pub struct Parsed {
+    pub document: tree::Document,
+    pub locale: Locale,
+    /// In the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Reads a document. Every span is in `file`, as byte offsets in `text`.
+pub fn parse(text: &str, file: u32) -> Parsed {
+    read::document(&mut markdown::Outline::new(text, file), |_, _, _| {})
+}
+
+/// Every way to spell a keyword or a particle in this locale, sorted.
+pub fn keywords(locale: Locale) -> Vec<&'static str> {
+    let mut words: Vec<_> = wording::all().flat_map(|phrase| phrase.words(locale)).collect();
+    words.sort_unstable();
+    words.dedup();
+    words
+}

@@ -1,0 +1,136 @@
+//! Korean particles: which one fits a word, and where one is joined to a word.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use super::{Locale, keywords};
+
+/// Each particle as it is after a consonant, and after a vowel.
+const PARTICLES: [[&str; 2]; 11] = [
+    ["은", "는"],
+    ["이", "가"],
+    ["을", "를"],
+    ["과", "와"],
+    ["으로", "로"],
+    ["이면", "면"],
+    ["이라고", "라고"],
+    ["의", "의"],
+    ["에", "에"],
+    ["에서", "에서"],
+    ["도", "도"],
+];
+
+/// What may be joined to a bare Hangul word, and how the next word must then begin. Nothing else is
+/// cut off such a word, since many end in a syllable that is also a particle.
+const AFTER_BARE_WORDS: [(&str, &[&str]); 10] = [
+    ("과", &["같"]),
+    ("을", &["뜻한다", "포함하", "단어로"]),
+    ("으로", &["시작하", "끝나"]),
+    ("보다", &["크", "큰", "작"]),
+    ("이상이면", &[""]),
+    ("이하면", &[""]),
+    ("이상인", &["것"]),
+    ("이하인", &["것"]),
+    ("이상이", &["아"]),
+    ("이하가", &["아"]),
+];
+
+/// No run of keywords that is written as one word has more syllables.
+const LONGEST_RUN: usize = 10;
+
+static KEYWORDS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| keywords(Locale::Korean).into_iter().chain(PARTICLES.into_iter().flatten()).collect());
+
+pub fn is_particle(word: &str) -> bool {
+    PARTICLES.as_flattened().contains(&word)
+}
+
+/// Whether this particle ends the subject of a sentence.
+pub fn marks_subject(word: &str) -> bool {
+    matches!(word, "은" | "는" | "이" | "가")
+}
+
+fn is_syllable(c: char) -> bool {
+    ('가'..='힣').contains(&c)
+}
+
+/// The form of `particle` after a consonant, and after a vowel.
+pub fn pair(particle: &'static str) -> [&'static str; 2] {
+    PARTICLES.into_iter().find(|pair| pair.contains(&particle)).unwrap_or([particle; 2])
+}
+
+/// The form of `particle` that fits the last sound of `before`.
+pub fn fitting(particle: &'static str, before: &str) -> &'static str {
+    const RIEUL: u32 = 8;
+    let before = before.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let final_consonant = match before.chars().next_back().map(|c| c.to_ascii_lowercase()) {
+        Some(c) if is_syllable(c) => (u32::from(c) - u32::from('가')) % 28,
+        Some('1' | '7' | '8' | 'l') => RIEUL,
+        Some('0' | '3' | '6' | 'm' | 'n') => 1,
+        _ => u32::from(before.ends_with("ng")),
+    };
+    match pair(particle) {
+        ["으로", after_vowel] if final_consonant == RIEUL => after_vowel,
+        [_, after_vowel] if final_consonant == 0 => after_vowel,
+        [after_consonant, _] => after_consonant,
+    }
+}
+
+/// A keyword of one syllable begins too many ordinary words (매도, 한도) to be split off them.
+fn takes_endings(word: &str) -> bool {
+    word.chars().nth(1).is_some() && word.ends_with(is_syllable) && KEYWORDS.contains(word)
+}
+
+/// Whether a particle that is joined to `text` will be read apart from it again.
+pub fn ends_in_keyword(text: &str) -> bool {
+    text.rsplit(' ').next().is_some_and(takes_endings)
+}
+
+/// Where a keyword or a particle is joined to the start of `word`, which stands before `next`.
+pub fn joint(word: &str, next: &str) -> Option<usize> {
+    if !word.ends_with(is_syllable) || KEYWORDS.contains(word) || is_particle(next) {
+        return None;
+    }
+    let mut cuts = word.char_indices().rev().take(LONGEST_RUN).filter_map(|(at, _)| word.split_at_checked(at));
+    let among_keywords = cuts.find(|(head, tail)| {
+        let literal = head.ends_with(|c| !is_syllable(c));
+        (literal || (takes_endings(head) && *tail != "도")) && is_run(tail)
+    });
+    let after_bare_word = || {
+        let mut endings = AFTER_BARE_WORDS.iter().filter(|(_, starts)| starts.iter().any(|s| next.starts_with(s)));
+        endings.find_map(|&(ending, _)| {
+            let fits = |form| word.strip_suffix(form).filter(|head| !head.is_empty() && fitting(ending, head) == form);
+            pair(ending).into_iter().find_map(fits)
+        })
+    };
+    among_keywords.map(|(head, _)| head).or_else(after_bare_word).map(str::len)
+}
+
+fn is_run(text: &str) -> bool {
+    KEYWORDS.contains(text) || (text.starts_with(is_syllable) && joint(text, "").is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_particle_fits_the_last_sound() {
+        let fitted =
+            [("은", "`금액`"), ("은", "`사용자`"), ("으로", "`파일`"), ("으로", "\"값\""), ("과", "3"), ("과", "2")];
+        assert_eq!(fitted.map(|(particle, before)| fitting(particle, before)), ["은", "는", "로", "으로", "과", "와"]);
+    }
+
+    #[test]
+    fn only_what_is_joined_is_split_off() {
+        let head = |word: &'static str, next| joint(word, next).map(|at| &word[..at]);
+        assert_eq!(head("650이상이면", ""), Some("650"));
+        assert_eq!(head("개수가", "3"), Some("개수"));
+        assert_eq!(head("활성과", "같으면"), Some("활성"));
+        assert_eq!(head("100원을", "뜻한다"), Some("100원"));
+        for (word, next) in [("사과", "같으면"), ("성과", "와"), ("매도", "중"), ("평가", "중")] {
+            assert_eq!(head(word, next), None, "{word}");
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The parts of a document that are not statements: front matter, prompts and tables.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::{Outline, Place, Section};
+use crate::syntax::codes;
+use crate::syntax::tree::{Block, Table};
+
+pub enum FrontMatter {
+    Absent,
+    Closed(Range<usize>),
+    /// The line that opens it.
+    Open(Range<usize>),
+}
+
+/// The front matter, and where the Markdown begins.
+///
+/// pulldown-cmark's own option for it would also hide statements between any two later rules of dashes.
+pub fn front_matter(text: &str) -> (FrontMatter, usize) {
+    let start = text.len() - text.trim_start_matches('\u{feff}').len();
+    let lines = text.get(start..).unwrap_or_default().split_inclusive('\n').scan(start, |at, line| {
+        *at += line.len();
+        Some((line.trim_end(), *at - line.len()..*at))
+    });
+    let mut lines = lines.skip_while(|(line, _)| line.is_empty()).peekable();
+    let Some(("---", opening)) = lines.next() else { return (FrontMatter::Absent, start) };
+    let has_setting = lines.peek().is_some_and(|(line, _)| line.contains(':') && !line.starts_with('#'));
+    let mut before_sections = lines.take_while(|(line, _)| !line.starts_with("## tangl:"));
+    match before_sections.find(|(line, _)| matches!(*line, "---" | "...")) {
+        Some((_, closing)) => (FrontMatter::Closed(opening.end..closing.start), closing.end),
+        None if has_setting => (FrontMatter::Open(opening), start),
+        None => (FrontMatter::Absent, start),
+    }
+}
+
+impl Outline<'_> {
+    pub(super) fn keep_front_matter(&mut self, found: FrontMatter) {
+        match found {
+            FrontMatter::Absent => {}
+            FrontMatter::Closed(range) => {
+                let text = self.source(range.clone()).to_owned();
+                self.document.front_matter = Some(Block { text, span: self.span(range) });
+            }
+            FrontMatter::Open(line) => {
+                let help = "Put a line of three dashes, `---`, after the last setting.";
+                self.hide(codes::LEFT_OPEN.at(self.first_line(line), "the front matter is never closed", help));
+            }
+        }
+    }
+
+    /// Reads the fenced block of `reins:Manual` or `reins:Task`.
+    pub(super) fn prompt(&mut self, fence: Range<usize>) {
+        let opening = self.first_line(fence);
+        let (mut text, mut content) = (String::new(), None::<Range<usize>>);
+        self.rest_of_element(|_, event, range| {
+            if let Event::Text(part) = event {
+                text.push_str(&part);
+                content.get_or_insert(range.clone()).end = range.end;
+            }
+        });
+        self.blocks += 1;
+        if self.blocks > 1 {
+            let help = "Keep one. To show a fence inside the prompt, put four backticks around the whole prompt.";
+            return self.diagnostics.push(codes::SECTION_CONTENT.at(opening, "this is a second fenced block", help));
+        }
+        let mut text = text.replace("\r\n", "\n");
+        if text.ends_with('\n') {
+            text.pop();
+        }
+        let span = content.map_or(opening, |range| self.trimmed(range));
+        let is_manual = self.place == Place::In(Section::Manual);
+        let prompt = if is_manual { &mut self.document.manual } else { &mut self.document.task };
+        prompt.get_or_insert(Block { text, span });
+    }
+
+    /// Reads a table of `reins:Examples`.
+    pub(super) fn table(&mut self) {
+        let mut table = Table { header: Vec::new(), rows: Vec::new() };
+        let (mut row, mut text) = (Vec::new(), String::new());
+        self.rest_of_element(|outline, event, range| match event {
+            Event::InlineHtml(html) if is_line_break(&html) => text.push('\n'),
+            Event::Text(part) | Event::Code(part) | Event::InlineHtml(part) => text.push_str(&part),
+            Event::Start(Tag::TableCell) => text.clear(),
+            Event::End(TagEnd::TableCell) => {
+                let start = range.end - outline.source(range.clone()).trim_start().len();
+                row.push(Block { text: text.clone(), span: outline.trimmed(start..range.end) });
+            }
+            Event::End(TagEnd::TableHead) => table.header = std::mem::take(&mut row),
+            Event::End(TagEnd::TableRow) => table.rows.push(std::mem::take(&mut row)),
+            _ => {}
+        });
+        self.blocks += 1;
+        self.document.examples.push(table);
+    }
+
+    /// The span of `range` without the white space at its end.
+    pub(super) fn trimmed(&self, range: Range<usize>) -> crate::diagnostic::Span {
+        self.span(range.start..range.start + self.source(range).trim_end().len())
+    }
+}
+
+fn is_line_break(html: &str) -> bool {
+    html.trim_matches(['<', '>', '/', ' ']).eq_ignore_ascii_case("br")
+}

@@ -1,0 +1,171 @@
+//! Slips in the Markdown that would silently turn statements into commentary.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
+
+use super::heading::Heading;
+use super::{Outline, Place};
+use crate::syntax::codes;
+
+/// What must be remembered from one event to the next.
+#[derive(Debug, Default)]
+pub struct Watch {
+    quotations: usize,
+    /// In a code block: where its content so far ends.
+    code_end: Option<usize>,
+    fenced: bool,
+}
+
+impl Watch {
+    pub fn in_quotation(&self) -> bool {
+        self.quotations > 0
+    }
+}
+
+impl Outline<'_> {
+    /// Sees every event, whoever reads it.
+    #[inline]
+    pub(super) fn watch(&mut self, event: &Event<'_>, range: &Range<usize>) {
+        match event {
+            Event::Text(_) => self.watch.code_end = self.watch.code_end.map(|_| range.end),
+            Event::Start(Tag::BlockQuote(_)) => self.watch.quotations += 1,
+            Event::End(TagEnd::BlockQuote(_)) => self.watch.quotations -= 1,
+            Event::Start(Tag::CodeBlock(kind)) => {
+                self.watch.fenced = matches!(kind, CodeBlockKind::Fenced(_));
+                self.watch.code_end = Some(self.first_line(range.clone()).end as usize);
+            }
+            Event::End(TagEnd::CodeBlock) => {
+                if let Some(content_end) = self.watch.code_end.take().filter(|_| self.watch.fenced) {
+                    self.check_fence(range.clone(), content_end);
+                }
+            }
+            Event::Start(Tag::HtmlBlock) => self.check_html(range.clone()),
+            Event::Start(Tag::Paragraph | Tag::TableRow) => self.check_line(range.start),
+            Event::SoftBreak | Event::HardBreak => self.check_line(range.end),
+            _ => {}
+        }
+    }
+
+    fn check_fence(&mut self, block: Range<usize>, content_end: usize) {
+        let source = self.source(block.clone()).trim_start();
+        let mark = if source.starts_with('~') { '~' } else { '`' };
+        let fence = source.split(|c| c != mark).next().unwrap_or_default();
+        let closed = self.source(content_end..block.end).contains(mark);
+        // A fence that is left open ends at the end of the next one, and takes that one's heading with it.
+        let mut after_heading = source.lines().skip_while(|line| !line.starts_with("## ") || !is_ours(line));
+        let opens = |line: &str| line.strip_prefix(fence).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        if !closed || after_heading.any(opens) {
+            let help = format!("Put a line of {fence} where the block should end.");
+            self.hide(codes::LEFT_OPEN.at(self.first_line(block), "this fence is never closed", help));
+        }
+    }
+
+    fn check_html(&mut self, block: Range<usize>) {
+        let mut at = block.start;
+        loop {
+            let rest = self.source(at..block.end);
+            let (shown, comment) = rest.split_at(rest.find("<!--").unwrap_or(rest.len()));
+            for line in shown.split_inclusive('\n') {
+                self.check_line_in_html(at..at + line.len());
+                at += line.len();
+            }
+            let Some(inside) = comment.strip_prefix("<!") else { return };
+            match inside.split_once("-->") {
+                Some((inside, after)) if !inside.contains("<!--") => at = block.end - after.len(),
+                _ => return self.refuse_open_comment(at),
+            }
+        }
+    }
+
+    fn check_line_in_html(&mut self, range: Range<usize>) {
+        let help = "Close the HTML above it, and leave a blank line after that.";
+        let line = self.source(range.clone()).trim_start();
+        if self.watch.in_quotation() {
+        } else if line.starts_with('#') {
+            self.refuse_false_heading(range, "Markdown takes this heading for part of the HTML above it", help);
+        } else if self.among_statements() && after_marker(line).is_some_and(|rest| rest.starts_with(' ')) {
+            let message = "Markdown takes this item for part of the HTML above it";
+            self.hide(codes::HIDDEN_STATEMENT.at(self.first_line(range), message, help));
+        }
+    }
+
+    /// In a paragraph, Markdown shows the start of an unclosed comment as text.
+    pub(super) fn watch_for_open_comment(&mut self, text: Range<usize>) {
+        let opens = self.source(text.start..self.text.len()).starts_with("<!--");
+        if opens && self.watch.code_end.is_none() && !self.source(0..text.start).ends_with('\\') {
+            self.refuse_open_comment(text.start);
+        }
+    }
+
+    fn refuse_open_comment(&mut self, at: usize) {
+        let help = "Put `-->` where the comment should end. One that spans paragraphs must start its own line.";
+        self.hide(codes::LEFT_OPEN.at(self.span(at..at + "<!--".len()), "this comment is never closed", help));
+    }
+
+    /// Checks the line of a paragraph that begins at `start`.
+    fn check_line(&mut self, start: usize) {
+        let rest = self.source(start..self.text.len());
+        if rest.starts_with('`') || self.watch.in_quotation() {
+            return;
+        }
+        let written = rest.split(['\n', '\r']).next().unwrap_or_default();
+        let (range, line) = (start..start + written.len(), written.trim());
+        if line.starts_with(['#', '＃', '\u{feff}']) || is_bare_heading(line) {
+            let help = "Start the line with `##` and one ordinary space.";
+            return self.refuse_false_heading(range, "Markdown does not take this line for a heading", help);
+        }
+        if !self.among_statements() || !line.contains('`') {
+            return;
+        }
+        let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
+        let oddly_indented = written.trim_ascii_start().starts_with(is_odd_space);
+        let after = after_marker(line);
+        if after.is_some_and(|rest| rest.starts_with(is_odd_space) || (oddly_indented && rest.starts_with(' '))) {
+            let message = "a non-breaking space keeps this line from being a list item";
+            let help = "Delete the spaces around its marker and type them again.";
+            self.hide(codes::HIDDEN_STATEMENT.at(self.first_line(range), message, help));
+        } else if line.starts_with("-`") || line.starts_with(['•', '–', '−']) {
+            let help = "To make it a statement, start it with a hyphen and a space.";
+            self.diagnostics.push(codes::NOT_A_LIST_ITEM.at(self.first_line(range), "this is not a list item", help));
+        }
+    }
+
+    /// Reports the first line of `range` if it was meant to open a section, which it cannot do there.
+    pub(super) fn refuse_false_heading(&mut self, range: Range<usize>, message: &str, help: &str) {
+        let span = self.first_line(range);
+        let meant = match Heading::of(unmarked(self.source(span.start as usize..span.end as usize))) {
+            Heading::Commentary => return,
+            Heading::Exact(section, locale) => Some((section, locale)),
+            Heading::Misspelt(meant) => meant,
+        };
+        self.refuse_heading(codes::BAD_HEADING.at(span, message, help), meant);
+    }
+
+    fn among_statements(&self) -> bool {
+        matches!(self.place, Place::In(section) if section.holds_statements())
+    }
+}
+
+fn unmarked(line: &str) -> &str {
+    line.trim_matches(['#', '＃', '*', ' '])
+}
+
+fn is_ours(line: &str) -> bool {
+    matches!(Heading::of(unmarked(line)), Heading::Exact(..))
+}
+
+/// A section's name alone on a line, perhaps in bold.
+fn is_bare_heading(line: &str) -> bool {
+    line.len() < 24 && line.contains(':') && is_ours(line)
+}
+
+/// What follows the list marker that `line` begins with.
+fn after_marker(line: &str) -> Option<&str> {
+    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    if after_digits.len() < line.len() {
+        after_digits.strip_prefix(['.', ')'])
+    } else {
+        line.strip_prefix(['-', '*', '+'])
+    }
+}

@@ -1,0 +1,165 @@
+//! One list item: its tokens, the items nested under it, and what Markdown else made of it.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
+
+use super::Outline;
+use super::token::{self, Lexer, Token};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::{Locale, MAX_DEPTH, codes};
+
+#[derive(Debug)]
+pub struct Item<'a> {
+    pub tokens: Vec<Token<'a>>,
+    pub children: Vec<Item<'a>>,
+    /// Its own text, or its marker if it has none.
+    pub span: Span,
+    /// From its marker to the end of its last child, with any white space around them.
+    pub whole: Range<usize>,
+    pub numbered: bool,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Sound,
+    Struck,
+    /// Its fault has been reported.
+    Broken,
+}
+
+impl Item<'_> {
+    /// The nested items that are not struck out.
+    pub fn live_children(&self) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(|child| child.state != State::Struck)
+    }
+}
+
+/// The numbering of a list.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Count {
+    pub numbered: bool,
+    pub last: u64,
+}
+
+/// How much of an item's text is struck.
+#[derive(Default)]
+struct Strikes {
+    first: Option<Span>,
+    open: usize,
+    text_outside: bool,
+}
+
+impl Strikes {
+    fn cover_all(&self) -> bool {
+        self.first.is_some() && !self.text_outside
+    }
+}
+
+impl<'a> Outline<'a> {
+    /// Reads the item that has just opened, `depth` lists deep.
+    pub(super) fn item(&mut self, whole: Range<usize>, depth: usize, count: &mut Count) -> Item<'a> {
+        if count.numbered {
+            self.check_number(whole.clone(), count);
+        }
+        let (mut lexer, mut strikes) = (Lexer::default(), Strikes::default());
+        let (mut children, mut nested, mut fault) = (Vec::new(), Count::default(), None);
+        while let Some((event, range)) = self.next_event() {
+            let span = self.span(range.clone());
+            match event {
+                Event::End(TagEnd::Item) => break,
+                Event::Text(text) => {
+                    strikes.text_outside = strikes.text_outside || (strikes.open == 0 && !text.trim().is_empty());
+                    lexer.text(&text, span);
+                }
+                Event::Code(text) => {
+                    strikes.text_outside |= strikes.open == 0;
+                    lexer.code(text, span);
+                }
+                Event::SoftBreak | Event::HardBreak => lexer.text(&CowStr::Borrowed(" "), span),
+                Event::Start(Tag::Strikethrough) => {
+                    strikes.open += 1;
+                    strikes.first.get_or_insert(span);
+                }
+                Event::End(TagEnd::Strikethrough) => strikes.open -= 1,
+                Event::End(_) => {}
+                Event::Start(_) if strikes.cover_all() && strikes.open == 0 => self.rest_of_element(|_, _, _| {}),
+                Event::Start(Tag::Paragraph) if lexer.tokens.is_empty() && children.is_empty() => {}
+                Event::Start(Tag::List(_)) if depth == MAX_DEPTH => {
+                    let help = "Give the inner conditions a rule of their own, and use it with `holds`.";
+                    let message = format!("lists nest more than {MAX_DEPTH} deep here");
+                    fault = Some(codes::TOO_DEEP.at(self.first_line(range), message, help));
+                    self.rest_of_element(|_, event, _| {
+                        if let Event::Code(name) = event {
+                            lexer.code(name, span);
+                        }
+                    });
+                }
+                Event::Start(Tag::List(first)) => nested.numbered = first.is_some(),
+                Event::Start(Tag::Item) => children.push(self.item(range, depth + 1, &mut nested)),
+                other => fault = fault.or_else(|| Some(markup(&other, self.first_line(range)))),
+            }
+        }
+        let fault = fault.or_else(|| strikes.first.map(partial_strike)).or_else(|| lexer.unclosed().map(unclosed));
+        let state = match fault {
+            _ if strikes.cover_all() => State::Struck,
+            None => State::Sound,
+            Some(fault) => {
+                self.diagnostics.push(fault);
+                State::Broken
+            }
+        };
+        let tokens = if self.locale() == Locale::Korean { token::with_particles(lexer.tokens) } else { lexer.tokens };
+        let span = match (tokens.first(), tokens.last()) {
+            (Some(first), Some(last)) => first.span.join(last.span),
+            _ => self.first_line(whole.clone()),
+        };
+        Item { tokens, children, span, whole, numbered: count.numbered, state }
+    }
+
+    fn check_number(&mut self, item: Range<usize>, count: &mut Count) {
+        let source = self.source(item.clone()).trim_start();
+        let digits = source.split(['.', ')']).next().unwrap_or_default();
+        let (expected, written) = (count.last + 1, digits.parse().unwrap_or(count.last + 1));
+        count.last = expected;
+        if written != expected {
+            let start = item.end - source.len();
+            self.diagnostics.push(codes::NUMBERING.at(
+                self.span(start..start + digits.len()),
+                format!("this item is numbered {written}, but it is number {expected}"),
+                format!("Write {expected} here. Numbered items count up from 1, struck ones included."),
+            ));
+        }
+    }
+}
+
+fn markup(event: &Event<'_>, span: Span) -> Diagnostic {
+    const VERBATIM: &str = "Remove the marks. If they are part of a text, write it as: text `the text itself`";
+    const MOVE: &str = "Move it out of the list: leave a blank line before it, and do not indent it.";
+    let (what, help) = match event {
+        Event::Start(Tag::Emphasis | Tag::Strong) => ("emphasis", VERBATIM),
+        Event::Start(Tag::Link { .. } | Tag::Image { .. }) => ("a link", VERBATIM),
+        Event::InlineHtml(html) if !html.starts_with("<!--") => ("HTML", VERBATIM),
+        Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => ("HTML", MOVE),
+        Event::Start(Tag::BlockQuote(_)) => {
+            ("a quotation", "Do not start a line with `>`: wrap the statement elsewhere, or move this out of the list.")
+        }
+        Event::Start(Tag::CodeBlock(_)) => ("a code block", "Indent it less, or move it out of the list."),
+        Event::Start(Tag::Paragraph) => ("a second paragraph", MOVE),
+        Event::Start(Tag::Heading { .. }) => ("a heading", MOVE),
+        Event::Start(Tag::Table(_)) => ("a table", MOVE),
+        _ => ("a dividing line", MOVE),
+    };
+    codes::MARKUP.at(span, format!("Markdown makes {what} of this, inside a list of statements"), help)
+}
+
+fn partial_strike(span: Span) -> Diagnostic {
+    let help = "Strike the whole item, or delete these words. For a `~` in a text, write: text `the text itself`";
+    codes::MARKUP.at(span, "only a part of this statement is struck out", help)
+}
+
+fn unclosed(span: Span) -> Diagnostic {
+    let help = "End it with `\"`. For a text that holds quotation marks, write: text `the text itself`";
+    codes::UNCLOSED_TEXT.at(span, "this text has no closing quotation mark", help)
+}

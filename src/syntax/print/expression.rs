@@ -1,0 +1,225 @@
+//! Values, types and conditions as words.
+
+use super::text::{code, escaped, quoted};
+use super::{Item, Printer};
+use crate::syntax::Locale;
+use crate::syntax::phrase::Mood;
+use crate::syntax::tree::{
+    Condition, ConditionKind, Connective, Function, Name, Relation, Test, Type, Value, ValueKind,
+};
+use crate::syntax::wording::{self, Binding, Form};
+
+/// What the slots of a form hold: values, a binder or a pattern, and a condition.
+type Operands<'a> = ([Option<&'a Value>; 2], Option<&'a Name>, Option<&'a Condition>);
+
+pub fn name(name: &Name) -> String {
+    code(&name.text)
+}
+
+pub fn function(function: &Function) -> String {
+    function.alias.iter().chain([&function.name]).map(name).collect::<Vec<_>>().join(".")
+}
+
+impl Printer {
+    pub(super) fn text(&self, text: &str) -> String {
+        quoted(text).unwrap_or_else(|| self.say(&wording::VERBATIM, &[&code(text)]))
+    }
+
+    pub(super) fn kind(&mut self, kind: &Type) -> String {
+        match kind {
+            Type::Word(word) => escaped(&word.text),
+            Type::Shape(shape) => name(shape),
+            Type::OneOf(choices) => {
+                let choices = self.values(choices);
+                self.say(&wording::ONE_OF, &[&choices])
+            }
+            Type::List(entries) => {
+                let entries = self.kind(entries);
+                self.say(&wording::LIST_OF, &[&entries])
+            }
+        }
+    }
+
+    pub(super) fn value(&mut self, value: &Value) -> String {
+        self.operand(value, Binding::Loose, false)
+    }
+
+    /// A value that nothing follows on its line.
+    pub(super) fn last_value(&mut self, value: &Value) -> String {
+        self.operand(value, Binding::Loose, true)
+    }
+
+    fn values(&mut self, values: &[Value]) -> String {
+        values.iter().map(|value| self.value(value)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn path(&self, start: Option<String>, names: &[Name]) -> String {
+        let joint = if self.locale == Locale::English { "." } else { " 의 " };
+        start.into_iter().chain(names.iter().map(name)).collect::<Vec<_>>().join(joint)
+    }
+
+    /// A value, in brackets if it holds together less tightly than `loosest`.
+    fn operand(&mut self, value: &Value, loosest: Binding, is_last: bool) -> String {
+        let (form, operands): (_, Operands<'_>) = match &value.kind {
+            ValueKind::Number(number) => return number.normalize().to_string(),
+            ValueKind::Bool(truth) => return self.say(if *truth { &wording::TRUE } else { &wording::FALSE }, &[]),
+            ValueKind::Text(text) => return self.text(text),
+            ValueKind::Words(words) => return escaped(words),
+            ValueKind::List(entries) => return format!("[{}]", self.values(entries)),
+            ValueKind::Path(names) if matches!(&names[..], [only] if only.text == "now") => {
+                return self.say(&wording::NOW, &[]);
+            }
+            ValueKind::Path(names) => return self.path(None, names),
+            ValueKind::Fields(of, names) => {
+                let of = format!("({})", self.last_value(of));
+                return self.path(Some(of), names);
+            }
+            ValueKind::Spec(names) => return self.say(&wording::SPEC, &[&self.path(None, names)]),
+            ValueKind::ResultOf(called) => return self.say(&wording::RESULT_OF, &[&function(called)]),
+            ValueKind::Unary(unary, a) => (Form::Unary(*unary), ([Some(a), None], None, None)),
+            ValueKind::Binary(binary, a, b) => (Form::Binary(*binary), ([Some(a), Some(b)], None, None)),
+            ValueKind::PartsAtPattern(a, pattern) => (Form::PartsAtPattern, ([Some(a), None], Some(pattern), None)),
+            ValueKind::MatchesOf(pattern, a) => (Form::MatchesOf, ([Some(a), None], Some(pattern), None)),
+            ValueKind::ForEach { value, list, binder } => {
+                (Form::ForEach, ([Some(value), Some(list)], Some(binder), None))
+            }
+            ValueKind::Where { list, binder, condition } => {
+                (Form::Where, ([Some(list), None], Some(binder), Some(condition)))
+            }
+        };
+        // No English word closes a `where`, so it would take in whatever follows it.
+        let is_open = form == Form::Where && self.locale == Locale::English && !is_last;
+        if form.binding() > loosest || is_open {
+            format!("({})", self.form(form, operands, true))
+        } else {
+            self.form(form, operands, is_last)
+        }
+    }
+
+    fn form(&mut self, form: Form, (values, label, condition): Operands<'_>, is_last: bool) -> String {
+        let words = wording::of(&wording::TIGHT_FORMS, &form).or_else(|| wording::of(&wording::OPERATORS, &form));
+        let Some(words) = words else { return String::new() };
+        let last_slot = words.canonical(self.locale).last().and_then(|piece| piece.slot()).filter(|_| is_last);
+        let [a, b] = [0, 1].map(|slot| {
+            let loosest = form.admits(words, slot, self.locale);
+            values[slot].map(|value| self.operand(value, loosest, last_slot == Some(slot))).unwrap_or_default()
+        });
+        let condition = condition.map(|condition| self.condition(condition, Mood::BeforeNoun)).unwrap_or_default();
+        self.say(words, &[&a, &b, &label.map(name).unwrap_or_default(), &condition])
+    }
+
+    pub(super) fn whole_condition(&mut self, condition: &Condition) -> String {
+        match &condition.kind {
+            ConditionKind::List { first, rest } if self.flat => self.run_together(first, rest, Mood::Sentence),
+            _ => self.condition(condition, Mood::Sentence),
+        }
+    }
+
+    fn condition(&mut self, condition: &Condition, mood: Mood) -> String {
+        let locale = self.locale;
+        match &condition.kind {
+            ConditionKind::List { first, rest } if self.flat => format!("({})", self.run_together(first, rest, mood)),
+            ConditionKind::List { first, rest } => {
+                self.nest(first, rest);
+                wording::THE_FOLLOWING.say(locale, mood, &[])
+            }
+            ConditionKind::Not(inner) => self.negation(inner, mood),
+            ConditionKind::Test { left, test, negative, ignoring_case } => {
+                self.test(left, test, *negative, *ignoring_case, mood)
+            }
+            ConditionKind::Holds(called) => wording::HOLDS.say(locale, mood, &[&function(called)]),
+            ConditionKind::Quantified { quantifier, list, binder, body } => {
+                let (list, body) = (self.value(list), self.condition(body, Mood::BeforeNoun));
+                self.say_row(&wording::QUANTIFIERS, *quantifier, mood, &[&list, &name(binder), &body])
+            }
+        }
+    }
+
+    fn negation(&mut self, inner: &Condition, mood: Mood) -> String {
+        match (&inner.kind, self.locale) {
+            (ConditionKind::List { first, rest }, Locale::Korean) if !self.flat => {
+                self.nest(first, rest);
+                wording::NOT_THE_FOLLOWING.say(self.locale, mood, &[])
+            }
+            (
+                ConditionKind::Test { left, test: test @ Test::Against(relation, _), negative: false, ignoring_case },
+                Locale::Korean,
+            ) if wording::is_ordering(*relation) => self.test(left, test, true, *ignoring_case, mood),
+            _ => {
+                let inner = self.condition(inner, Mood::BeforeNoun);
+                wording::NOT.say(self.locale, mood, &[&inner])
+            }
+        }
+    }
+
+    fn test(&mut self, subject: &Value, test: &Test, negative: bool, ignoring_case: bool, mood: Mood) -> String {
+        let left = self.value(subject);
+        let predicate = match test {
+            Test::Against(Relation::Equals, Value { kind: ValueKind::Bool(true), .. })
+                if self.locale == Locale::Korean && !ignoring_case && wording::may_stand_alone(subject) =>
+            {
+                return self.say_row(&wording::TRUTH, negative, mood, &[&left]);
+            }
+            Test::Against(relation, _)
+                if negative && wording::is_ordering(*relation) && self.locale == Locale::English =>
+            {
+                let positive = self.test(subject, test, false, ignoring_case, mood);
+                return self.say(&wording::NOT, &[&positive]);
+            }
+            Test::Empty => self.say_row(&wording::EMPTY, negative, mood, &[]),
+            Test::Valid(kind) => {
+                let kind = self.kind(kind);
+                self.say_row(&wording::VALID, negative, mood, &[&kind])
+            }
+            Test::Matches(pattern) => self.say_row(&wording::MATCHES, negative, mood, &[&name(pattern)]),
+            Test::Against(Relation::In, right) => {
+                let right = match &right.kind {
+                    ValueKind::List(all) if !all.is_empty() && all.iter().all(wording::is_literal) => self.values(all),
+                    _ => self.value(right),
+                };
+                self.say_row(&wording::MEMBERSHIP, (Relation::In, negative), mood, &[&right])
+            }
+            Test::Against(relation, right) => {
+                let right = self.value(right);
+                self.say_row(&wording::RELATIONS, (*relation, negative), mood, &[&right])
+            }
+        };
+        let ignoring_case = if ignoring_case { self.say(&wording::IGNORING_CASE, &[]) } else { String::new() };
+        self.say(&wording::TEST, &[&left, &predicate, &ignoring_case])
+    }
+
+    fn connective(&self, connective: Connective) -> String {
+        self.say_row(&wording::CONNECTIVES, connective, Mood::Sentence, &[])
+    }
+
+    /// A list on one line, with brackets that show how it folds.
+    fn run_together(&mut self, first: &Condition, rest: &[(Connective, Condition)], mood: Mood) -> String {
+        let mut line = self.condition(first, mood);
+        let mut previous = None;
+        for (connective, next) in rest {
+            if previous.replace(connective).is_some_and(|previous| previous != connective) {
+                line = format!("({line})");
+            }
+            line.extend([" ", &self.connective(*connective), " ", &self.condition(next, mood)]);
+        }
+        line
+    }
+
+    fn nest(&mut self, first: &Condition, rest: &[(Connective, Condition)]) {
+        let entries =
+            [(None, first)].into_iter().chain(rest.iter().map(|(connective, next)| (Some(*connective), next)));
+        self.nested = entries.map(|(connective, entry)| Self::new(self.locale).entry(connective, entry)).collect();
+    }
+
+    fn entry(&mut self, connective: Option<Connective>, condition: &Condition) -> Item {
+        let mut text = self.whole_condition(condition);
+        if let ConditionKind::List { rest, .. } = &condition.kind {
+            let only_and = rest.iter().all(|(connective, _)| *connective == Connective::And);
+            text = self.say(if only_and { &wording::BOTH } else { &wording::EITHER }, &[]);
+        }
+        if let Some(connective) = connective {
+            text = format!("{} {text}", self.connective(connective));
+        }
+        self.item(text, condition.span.start)
+    }
+}

@@ -1,0 +1,136 @@
+//! The tree as canonical statements, in either locale.
+
+mod expression;
+mod statement;
+mod text;
+
+use super::Locale;
+use super::markdown::Section;
+use super::phrase::{Mood, Phrase};
+use super::tree::{Case, CaseStatement, Condition, Definition, Document, Rule, Type, Value};
+use super::wording::{self, Table};
+
+/// A condition on one line. Where a document would nest a list, this has round brackets.
+pub fn condition(condition: &Condition, locale: Locale) -> String {
+    Printer::flat(locale).whole_condition(condition)
+}
+
+/// A value on one line.
+pub fn value(value: &Value, locale: Locale) -> String {
+    Printer::flat(locale).last_value(value)
+}
+
+pub fn kind(kind: &Type, locale: Locale) -> String {
+    Printer::flat(locale).kind(kind)
+}
+
+/// A Definition as the lines of a list item.
+pub fn definition(definition: &Definition, locale: Locale) -> Vec<String> {
+    lines(&[Printer::new(locale).definition(definition)])
+}
+
+/// A rule as the lines of a list item.
+pub fn rule(rule: &Rule, locale: Locale) -> Vec<String> {
+    lines(&[Printer::new(locale).rule(rule)])
+}
+
+/// A case as the lines of a list item.
+pub fn case(case: &Case, locale: Locale) -> Vec<String> {
+    lines(&[Printer::new(locale).case(case)])
+}
+
+/// One statement of a case, without its marker or anything nested under it.
+pub fn case_statement(statement: &CaseStatement, locale: Locale) -> String {
+    Printer::new(locale).case_statement(statement).text
+}
+
+/// The lines of a document that has these statements and their headings, and nothing else.
+pub fn statements(document: &Document, locale: Locale) -> Vec<String> {
+    let mut printer = Printer::new(locale);
+    let sections: [(Section, Vec<Item>); 7] = [
+        (Section::Subject, document.subject.iter().map(|name| printer.subject(name)).collect()),
+        (Section::See, document.sees.iter().map(|see| printer.see(see)).collect()),
+        (Section::Definitions, document.definitions.iter().map(|each| printer.definition(each)).collect()),
+        (Section::Rules, document.rules.iter().map(|rule| printer.rule(rule)).collect()),
+        (Section::Cases, document.cases.iter().map(|case| printer.case(case)).collect()),
+        (Section::Provides, document.endpoints.iter().map(|endpoint| printer.endpoint(endpoint)).collect()),
+        (Section::Internal, document.triggers.iter().map(|trigger| printer.trigger(trigger)).collect()),
+    ];
+    let mut all = Vec::new();
+    for (section, items) in sections.iter().filter(|(_, items)| !items.is_empty()) {
+        all.extend((!all.is_empty()).then(String::new));
+        all.extend([format!("## {}", section.heading(locale)), String::new()]);
+        all.extend(lines(items));
+    }
+    all
+}
+
+/// A list item to be written.
+#[derive(Debug, Default)]
+pub(super) struct Item {
+    pub text: String,
+    pub children: Vec<Item>,
+    pub numbered: bool,
+    /// Where what it says stood in the source.
+    pub origin: u32,
+}
+
+/// A list as lines of Markdown.
+pub(super) fn lines(items: &[Item]) -> Vec<String> {
+    let mut all = Vec::new();
+    write_list(items, "", &mut all);
+    all
+}
+
+fn write_list(items: &[Item], indent: &str, all: &mut Vec<String>) {
+    let mut number = 0;
+    for item in items {
+        number += usize::from(item.numbered);
+        let marker = if item.numbered { format!("{number}. ") } else { "- ".to_owned() };
+        let inner = format!("{indent}{}", " ".repeat(marker.len()));
+        let mut text = item.text.split('\n');
+        all.push(format!("{indent}{marker}{}", text.next().unwrap_or_default()));
+        all.extend(text.map(|line| if line.is_empty() { String::new() } else { format!("{inner}{line}") }));
+        write_list(&item.children, &inner, all);
+    }
+}
+
+pub(super) struct Printer {
+    locale: Locale,
+    /// Whether a list of conditions is run into the line instead of nested under it.
+    flat: bool,
+    /// The list to nest under the line that is being printed.
+    nested: Vec<Item>,
+}
+
+impl Printer {
+    pub(super) fn new(locale: Locale) -> Self {
+        Self { locale, flat: false, nested: Vec::new() }
+    }
+
+    fn flat(locale: Locale) -> Self {
+        Self { flat: true, ..Self::new(locale) }
+    }
+
+    fn say(&self, phrase: &Phrase, slots: &[&str]) -> String {
+        phrase.say(self.locale, Mood::Sentence, slots)
+    }
+
+    /// `phrase` around `slot`, or nothing if there is none.
+    fn say_if(&self, phrase: &Phrase, slot: Option<String>) -> String {
+        slot.map(|slot| self.say(phrase, &[&slot])).unwrap_or_default()
+    }
+
+    fn say_row<K: PartialEq>(&self, table: &'static Table<K>, key: K, mood: Mood, slots: &[&str]) -> String {
+        wording::of(table, &key).map(|phrase| phrase.say(self.locale, mood, slots)).unwrap_or_default()
+    }
+
+    /// Finishes a line, with any list of conditions that it referred to.
+    fn item(&mut self, mut text: String, origin: u32) -> Item {
+        if self.locale == Locale::English && !self.nested.is_empty() {
+            let needless = format!(" {}", self.say(&wording::THE_FOLLOWING, &[]));
+            text.truncate(text.strip_suffix(&needless).unwrap_or(&text).len());
+        }
+        Item { text, children: std::mem::take(&mut self.nested), numbered: false, origin }
+    }
+}

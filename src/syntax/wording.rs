@@ -1,0 +1,318 @@
+//! Every wording of the language, in English and in Korean. [`Phrase`] explains the notation.
+
+use super::Locale;
+use super::phrase::Phrase;
+use super::tree::{Binary, Connective, Level, Quantifier, Relation, Role, Unary, Value, ValueKind};
+
+/// The wordings of the values of `K`.
+pub type Table<K> = [(K, Phrase)];
+
+macro_rules! wording {
+    (
+        $($name:ident = $english:literal, $korean:literal;)+
+        $([$table:ident: $key:ty] { $($row:expr => $row_english:literal, $row_korean:literal;)+ })+
+    ) => {
+        $(pub static $name: Phrase = Phrase::new($english, $korean);)+
+        $(pub static $table: [($key, Phrase); [$($row_english),+].len()] =
+            [$(($row, Phrase::new($row_english, $row_korean))),+];)+
+
+        pub fn all() -> impl Iterator<Item = &'static Phrase> {
+            [$(&$name),+].into_iter()$(.chain($table.iter().map(|(_, phrase)| phrase)))+
+        }
+    };
+}
+
+wording! {
+    SUBJECT = "this document is {0}", "이 문서 ~는 {0} 이다";
+    SEE = "see {0} from {1}", "{0} ~은 {1} ~에서 참조한다";
+
+    MEANS = "{0} means {1} {2}", "{0} ~은 {1} ~을 뜻한다 {2}";
+    AS = "as {0}", ", 타입 {0}";
+    READS = "{0} reads {1} from {2}", "{0} ~은 {1} ~을 {2} 파일 ~에서 읽는다";
+    SHAPE = "{0} means", "{0} ~은 다음 ~을 뜻한다";
+    COMMAND = "the outcome of command {0}", "명령 {0} ~의 실행 결과";
+    WITHIN = "within {0}", ", 제한 시간 {0}";
+    ONE_OF = "one of {0}", "{0} 중 하나";
+    LIST_OF = "a list of {0}; list of {0}", "{0} ~의 목록";
+
+    RULE = "{0} when {1}", "{1} {0} 이다";
+    USES = "{0} uses {1} {2} {3}", "{0} ~은 {2} {3} {1} 쓰는 규칙이다";
+    WITH = "with {0}", "{0} ~을 기준 ~으로 하는; 기준 {0}";
+    GROUNDED_ON = "grounded on {0}", "{0} ~을 근거 ~로 하는";
+    AND = "and", "그리고";
+
+    THE_FOLLOWING = "the following", "다음 +이면/인";
+    EITHER = "either", "다음 중";
+    BOTH = "both", "다음 모두";
+    NOT_THE_FOLLOWING = "", "다음 ~이 아니면/아닌";
+    NOT = "not {0}", "{0} 것이 아니면/아닌";
+    HOLDS = "{0} holds", "{0} ~이 참이면/참인";
+    TEST = "{0} {1} {2}", "{0} ~이 {2} {1}";
+    IGNORING_CASE = "ignoring case", "대소문자 구분 없이";
+
+    TRUE = "true", "true";
+    FALSE = "false", "false";
+    NOW = "now", "지금|now";
+    VERBATIM = "text {0}", "원문|text {0}";
+    SPEC = "spec {0}", "기준 {0}";
+    RESULT_OF = "result of {0}", "{0} ~의 결과";
+
+    CASE = "in case of {0}", "{0} ~의 경우에";
+    NODE = "{0} is {2} rule {1} {3}", "{0} ~은 {1} {2} 규칙이다 {3}";
+    USING = "using {0}", "{0} 쓰는";
+    CHECKING = "checking {0}", "{0} 판정 쓰는";
+    QUALIFIED = "qualified {0}", "가중치|가중 {0} ~의";
+    LEVEL = ", level {0}", "{0} ~을 보고하는; 수준 {0}";
+    EXPECT = "expect {0}", "{0} ~을 기대한다";
+    SHOW = "show {0}", "{0} ~을 보여준다";
+    COACH = "coach {0}", "{0} ~이라고 조언한다";
+    DONT = "don't|don’t|don‘t|donʼt {0} when {1}; do not {0} when {1}", "{1} ~이면 {0} 무효다";
+    ATTACKS = "{1} attacks {0} with force {2}", "{1} ~이면 {0} ~을 {2} +~의 세기 ~로 공격한다";
+    ATTACKS_FULLY = "{1} attacks {0}", "{1} ~이면 {0} ~을 공격한다";
+    SUPERSEDES = "{0} supersedes {1}", "{0} ~이면 {1} 배제한다";
+    CHAIN = "supersede in order: {0}; supersede in order : {0}", "{0} 순서 ~로 배제한다";
+    STEP = "{0} {1}", "{1} {0}";
+    DO = "do {0} {1}", "{0} {1} 실행한다";
+    ONCE = "once", "한 번만; 한번만";
+    UNDO = "undo {0}", "{0} ~으로 되돌린다";
+    RUN = "run {0}", "{0} 진행한다";
+    WHEN = "when {0}", "{0} ~이면";
+    WHEN_CERTAIN = "when {0} if {1} {2} certain", "{0} 확신 {2} {1}";
+
+    PROVIDES = "provides {0}", "{0} ~을 한다면";
+    CHECK = "check {0}", "{0} 판정한다";
+    ON = "on {0}", "{0} 발생 시";
+    EVERY = "every {0} {1}", "매 {0} {1}";
+    REPEATING = "{0}", "{0} +마다";
+    UNTIL = "until {0}", ", {0} 까지";
+
+    [GROUNDS: Ground] {
+        Ground::Page => "the page at {0}", "{0} ~의 웹 페이지";
+        Ground::MailServers => "the mail servers of {0}", "{0} ~의 메일 서버들";
+        Ground::File => "the file at {0}", "{0} ~의 파일 내용";
+    }
+
+    // Here and in the next table, the key says whether the field is optional.
+    [FIELDS: bool] {
+        false => "has {0} as {1}", "{0} ~을 가진다 , 타입 {1}";
+        true => "may have {0} as {1}", "{0} ~을 가질 수 있다 , 타입 {1}";
+    }
+
+    [REQUIREMENTS: bool] {
+        false => "{0} is required {1}", "{0} ~은 필수다|필수이다 {1}";
+        true => "{0} is optional {1}", "{0} ~은 선택이다 {1}";
+    }
+
+    [CONNECTIVES: Connective] {
+        Connective::And => "and", "그리고";
+        Connective::Or => "or", "또는";
+    }
+
+    [QUANTIFIERS: Quantifier] {
+        Quantifier::Any => "any of {0} as {1} satisfies|satisfy {2}", "{0} 중 {1} ~이 {2} 것이 있으면/있는";
+        Quantifier::All => "all of {0} as {1} satisfies|satisfy {2}", "{0} 중 {1} ~이 {2} 것뿐이면/것뿐인";
+        Quantifier::None => "none of {0} as {1} satisfies|satisfy {2}", "{0} 중 {1} ~이 {2} 것이 없으면/없는";
+    }
+
+    // From here to `RELATIONS`, the `bool` says whether the wording is negative.
+    [EMPTY: bool] {
+        false => "is empty", "비어 있으면/있는";
+        true => "is not empty", "비어 있지 않으면/않은";
+    }
+
+    [VALID: bool] {
+        false => "is a valid {0}", "유효한 {0} 이면|면/인";
+        true => "is not a valid {0}", "유효한 {0} ~이 아니면/아닌";
+    }
+
+    [MATCHES: bool] {
+        false => "matches pattern {0}", "패턴 {0} ~에 맞으면/맞는";
+        true => "does not match pattern {0}", "패턴 {0} ~에 맞지 않으면/않는";
+    }
+
+    // Korean's short form of `equals true`.
+    [TRUTH: bool] {
+        false => "", "{0} 이면|면/인";
+        true => "", "{0} ~이 아니면|아니고/아닌";
+    }
+
+    [MEMBERSHIP: (Relation, bool)] {
+        (Relation::In, false) => "is in {0}", "{0} 중 하나 +면|이면/인";
+        (Relation::In, true) => "is not in {0}", "{0} 중 하나 ~가 아니면/아닌";
+    }
+
+    // A wording comes before any that it begins with.
+    [RELATIONS: (Relation, bool)] {
+        (Relation::Equals, false) => "equals {0}", "{0} ~과 같으면/같은";
+        (Relation::AtLeast, false) => "is at least {0}", "{0} 이상 +이면|면/인";
+        (Relation::AtMost, false) => "is at most {0}", "{0} 이하 +면|이면/인";
+        (Relation::GreaterThan, false) => "is greater than {0}", "{0} 보다 크면/큰";
+        (Relation::LessThan, false) => "is less than {0}", "{0} 보다 작으면/작은";
+        (Relation::Equals, true) => "does not equal {0}", "{0} ~과 같지 않으면/않은";
+        (Relation::AtLeast, true) => "", "{0} 이상 ~이 아니면/아닌";
+        (Relation::AtMost, true) => "", "{0} 이하 ~가 아니면/아닌";
+        (Relation::GreaterThan, true) => "", "{0} 보다 크지 않으면/않은";
+        (Relation::LessThan, true) => "", "{0} 보다 작지 않으면/않은";
+        (Relation::ContainsWord, false) => "contains the word {0}", "{0} ~을 단어 ~로 포함하면/포함하는";
+        (Relation::ContainsWord, true) => "does not contain the word {0}", "{0} ~을 단어 ~로 포함하지 않으면/않는";
+        (Relation::Contains, false) => "contains {0}", "{0} ~을 포함하면/포함하는";
+        (Relation::Contains, true) => "does not contain {0}", "{0} ~을 포함하지 않으면/않는";
+        (Relation::StartsWith, false) => "starts with {0}", "{0} ~으로 시작하면/시작하는";
+        (Relation::StartsWith, true) => "does not start with {0}", "{0} ~으로 시작하지 않으면/않는";
+        (Relation::EndsWith, false) => "ends with {0}", "{0} ~으로 끝나면/끝나는";
+        (Relation::EndsWith, true) => "does not end with {0}", "{0} ~으로 끝나지 않으면/않는";
+        (Relation::AppearsIn, false) => "appears in {0}", "{0} ~에 나오면/나오는";
+        (Relation::AppearsIn, true) => "does not appear in {0}", "{0} ~에 나오지 않으면/않는";
+    }
+
+    // In both tables of forms, slots 0 and 1 are values, 2 is a binder or a pattern, and 3 is a condition.
+    [TIGHT_FORMS: Form] {
+        Form::Unary(Unary::AbsoluteValue) => "absolute value of {0}", "{0} ~의 절댓값|절대값";
+        Form::Unary(Unary::NumbersIn) => "numbers found in {0}", "{0} ~에서 찾은 숫자들";
+        Form::Unary(Unary::Count) => "count of {0}", "{0} ~의 개수";
+        Form::Unary(Unary::Sum) => "sum of {0}", "{0} ~의 합계";
+        Form::Unary(Unary::Least) => "least of {0}", "{0} ~의 최솟값|최소값";
+        Form::Unary(Unary::Greatest) => "greatest of {0}", "{0} ~의 최댓값|최대값";
+        Form::Unary(Unary::First) => "first of {0}", "{0} ~의 첫 항목";
+        Form::Unary(Unary::Last) => "last of {0}", "{0} ~의 마지막 항목";
+        Form::Unary(Unary::Distinct) => "distinct {0}", "{0} ~의 서로 다른 항목들";
+        Form::Unary(Unary::Length) => "length of {0}", "{0} ~의 길이";
+        Form::Unary(Unary::Trimmed) => "trimmed {0}", "{0} ~의 앞뒤 공백 ~을 지운 텍스트";
+        Form::Unary(Unary::LowerCase) => "lower case of {0}", "{0} ~의 소문자";
+        Form::Unary(Unary::UpperCase) => "upper case of {0}", "{0} ~의 대문자";
+        Form::Unary(Unary::Words) => "words of {0}", "{0} ~의 단어들";
+        Form::Unary(Unary::Lines) => "lines of {0}", "{0} ~의 줄들";
+        Form::Unary(Unary::Sentences) => "sentences of {0}", "{0} ~의 문장들";
+        Form::Unary(Unary::EmailAddressesIn) => "email addresses found in {0}", "{0} ~에서 찾은 이메일 주소들";
+        Form::Unary(Unary::Domain) => "domain of {0}", "{0} ~의 도메인";
+        Form::Binary(Binary::Entry) => "entry {0} of {1}", "{1} ~에서 {0} 번째 항목";
+        Form::PartsAtPattern => "parts of {0} split at pattern {2}", "{0} ~을 패턴 {2} ~으로 나눈 조각들";
+        Form::Binary(Binary::Parts) => "parts of {0} split at {1}", "{0} ~을 {1} ~으로 나눈 조각들";
+        Form::Binary(Binary::Occurrences) => "occurrences of {0} in {1}", "{1} ~에서 {0} ~이 나오는 횟수";
+        Form::MatchesOf => "matches of pattern {2} in {0}", "{0} ~에서 패턴 {2} ~으로 찾은 것들";
+        Form::Binary(Binary::Days) => "days from {0} to {1}", "{0} 부터 {1} 까지 ~의 일수";
+        Form::Where => "each of {0} as {2} where {3}", "{0} 중 {2} ~이 {3} 것들";
+    }
+
+    [OPERATORS: Form] {
+        Form::Binary(Binary::Otherwise) => "{0} otherwise {1}", "{0} ~이 없으면 {1}";
+        Form::Binary(Binary::Times) => "{0} times {1}", "{0} 곱하기 {1}";
+        Form::Binary(Binary::DividedBy) => "{0} divided by {1}", "{0} 나누기 {1}";
+        Form::Binary(Binary::Plus) => "{0} plus {1}", "{0} 더하기 {1}";
+        Form::Binary(Binary::Minus) => "{0} minus {1}", "{0} 빼기 {1}";
+        Form::Binary(Binary::RoundedTo) => "{0} rounded to {1} places|place", "{0} ~을 소수 {1} 자리 ~로 반올림한 결과";
+        Form::ForEach => "{0} for each of {1} as {2}", "{1} ~의 각 {2} ~에 대한 {0}";
+    }
+
+    [ROLES: Role] {
+        Role::Counter => "a|an counter", "반박";
+        Role::General => "a|an general", "일반";
+        Role::Except => "an|a except", "예외";
+    }
+
+    [LEVELS: Level] {
+        Level::Fail => "fail", "실패";
+        Level::Review => "review", "검토";
+        Level::Skip => "skip", "건너뜀";
+        Level::Block => "block", "차단";
+    }
+
+    [CERTAINTIES: Relation] {
+        Relation::AtLeast => "at least", "이상 +이면|면";
+        Relation::GreaterThan => "above", "초과 +면|이면";
+        Relation::LessThan => "less than", "미만 +이면|면";
+        Relation::AtMost => "at most", "이하 +면|이면";
+    }
+}
+
+/// Units of time from the longest: milliseconds, the English spellings and the Korean one.
+pub const UNITS: [(u64, &[&str], &str); 5] = [
+    (86_400_000, &["d", "day", "days"], "일"),
+    (3_600_000, &["h", "hr", "hrs", "hour", "hours"], "시간"),
+    (60_000, &["m", "min", "mins", "minute", "minutes"], "분"),
+    (1000, &["s", "sec", "secs", "second", "seconds"], "초"),
+    (1, &["ms", "millisecond", "milliseconds"], "밀리초"),
+];
+
+/// The grounds that take a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ground {
+    Page,
+    MailServers,
+    File,
+}
+
+/// A way to compute a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Unary(Unary),
+    Binary(Binary),
+    PartsAtPattern,
+    MatchesOf,
+    Where,
+    ForEach,
+}
+
+/// How tightly a value holds together, tightest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding {
+    Atom,
+    /// Before its operand in English, and after it in Korean.
+    Tight,
+    Otherwise,
+    Product,
+    Sum,
+    Loose,
+}
+
+impl Form {
+    pub fn binding(self) -> Binding {
+        match self {
+            Self::Binary(Binary::Otherwise) => Binding::Otherwise,
+            Self::Binary(Binary::Times | Binary::DividedBy) => Binding::Product,
+            Self::Binary(Binary::Plus | Binary::Minus) => Binding::Sum,
+            Self::Binary(Binary::RoundedTo) | Self::ForEach => Binding::Loose,
+            _ => Binding::Tight,
+        }
+    }
+
+    /// The loosest value that can stand in `slot` of this form's `phrase` without brackets.
+    pub fn admits(self, phrase: &Phrase, slot: usize, locale: Locale) -> Binding {
+        let pieces = phrase.canonical(locale);
+        if pieces.first().is_some_and(|piece| piece.slot() == Some(slot)) {
+            self.binding()
+        } else if pieces.last().is_some_and(|piece| piece.slot() == Some(slot)) {
+            match self.binding() {
+                Binding::Loose => Binding::Sum,
+                Binding::Sum => Binding::Product,
+                Binding::Product => Binding::Otherwise,
+                _ => Binding::Tight,
+            }
+        } else if locale == Locale::English {
+            Binding::Loose
+        } else {
+            // Only a particle, which may be left out, would mark where a longer one begins.
+            Binding::Atom
+        }
+    }
+}
+
+/// The wording of `key`.
+pub fn of<K: PartialEq>(table: &'static Table<K>, key: &K) -> Option<&'static Phrase> {
+    table.iter().find(|(row, _)| row == key).map(|(_, phrase)| phrase)
+}
+
+/// English has no negative wording for these, so Korean's means `not`.
+pub fn is_ordering(relation: Relation) -> bool {
+    matches!(relation, Relation::GreaterThan | Relation::LessThan | Relation::AtLeast | Relation::AtMost)
+}
+
+/// Whether `is in` can list this value without square brackets.
+pub fn is_literal(value: &Value) -> bool {
+    matches!(value.kind, ValueKind::Number(_) | ValueKind::Bool(_) | ValueKind::Text(_) | ValueKind::Words(_))
+}
+
+/// Whether Korean can say this value alone for `equals true`.
+pub fn may_stand_alone(value: &Value) -> bool {
+    matches!(value.kind, ValueKind::Path(_) | ValueKind::Spec(_) | ValueKind::ResultOf(_))
+}
