@@ -141,6 +141,55 @@ impl Diagnostic {
     }
 }
 
+/// What came of reading a document: its findings in source order, and the thing itself unless
+/// one of them is an error.
+#[derive(Debug)]
+pub struct Built<T> {
+    value: Option<T>,
+    pub sources: Vec<Source>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<T> Built<T> {
+    pub(crate) fn new(value: T, sources: Vec<Source>, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { value: Some(value), sources, diagnostics }.and_check(|_| Vec::new())
+    }
+
+    /// Adds the findings of a check that needs a document without errors.
+    #[must_use]
+    pub fn and_check(mut self, check: impl FnOnce(&T) -> Vec<Diagnostic>) -> Self {
+        self.diagnostics.extend(self.value.as_ref().map(check).unwrap_or_default());
+        self.diagnostics.sort_by_key(|finding| finding.span.key());
+        self.diagnostics.dedup_by(|a, b| a.span.key() == b.span.key() && a == b);
+        self.value.take_if(|_| self.diagnostics.iter().any(Diagnostic::is_error));
+        self
+    }
+
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Built<U> {
+        Built { value: self.value.map(convert), sources: self.sources, diagnostics: self.diagnostics }
+    }
+
+    pub fn value(&self) -> Option<&T> {
+        self.value.as_ref()
+    }
+
+    /// The thing itself, or else its errors, rendered.
+    pub fn into_result(self) -> crate::Result<T> {
+        self.value.ok_or_else(|| refusal(&self.sources, &self.diagnostics))
+    }
+}
+
+/// Why a document with these findings cannot be used.
+pub fn refusal(sources: &[Source], diagnostics: &[Diagnostic]) -> crate::Error {
+    const MOST_SHOWN: usize = 20;
+    let name = sources.first().map_or("", |source| &source.name);
+    let errors: Vec<_> = diagnostics.iter().filter(|finding| finding.is_error()).collect();
+    let shown: Vec<_> = errors.iter().take(MOST_SHOWN).map(|error| error.render(sources, false)).collect();
+    let count = if errors.len() == 1 { "an error".to_owned() } else { format!("{} errors", errors.len()) };
+    let cause = format!("{name} has {count}, so nothing was run\n\n{}", shown.join("\n"));
+    crate::Error::new(cause, format!("Mend it until `reins check {}` passes.", shell_words::quote(name)))
+}
+
 #[derive(Debug)]
 struct Located<'a> {
     finding: &'a Diagnostic,

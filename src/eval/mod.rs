@@ -1,7 +1,26 @@
 //! Conditions, argument graphs and the cascade.
+//!
+//! Evaluation is pure and resumable. What it cannot know, it hands back as a [`Question`]; the
+//! caller adds the answer and asks again. The runner, the prover and replay are such callers.
 
+mod argument;
+mod cascade;
+mod compare;
+mod compute;
+mod doubt;
+mod extract;
 mod host;
+mod judge;
+mod place;
 mod question;
+mod values;
+mod witness;
+pub mod words;
 
+pub use argument::{EPSILON, Hearing, Range, Weight, establishes, weigh};
+pub use cascade::{Cascade, Ending, MAX_STEPS, Need};
+pub use doubt::{Doubt, Truth};
 pub use host::{CallKind, Host, Reply};
+pub use judge::{Bound, Judge};
 pub use question::{Answer, Answers, Call, Question};
+pub use witness::Witness;

@@ -1,5 +1,185 @@
 //! A reply read against its shape; the tally; facts and feedback.
 
+mod facts;
+mod reply;
+mod tally;
 mod verdict;
 
+use std::rc::Rc;
+
+pub use reply::{MAX_REPLY_BYTES, SHAPE_RULE, Submission};
 pub use verdict::{Fact, Outcome, Verdict};
+
+use crate::diagnostic::{Diagnostic, codes};
+use crate::eval::{Answers, Doubt, Judge, Question};
+use crate::program::{Case, ExprKind, ITEM, Node, Order, Origins, Program, SUBMISSION};
+use crate::syntax::tree::Level;
+use crate::value::{Shape, Text, Type, Value};
+
+codes! {
+    /// It is not clear which case is the gate.
+    Error NO_GATE = "no-gate";
+}
+
+/// A case that judges submissions.
+#[derive(Debug)]
+pub struct Gate {
+    pub program: Program,
+    case: usize,
+    /// Whether any skip or block node can be judged on the item alone.
+    screens: bool,
+}
+
+/// Everything but the submission that a verdict depends on.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub item: &'a Value,
+    /// RFC 3339.
+    pub now: &'a Text,
+    pub answers: &'a Answers,
+}
+
+impl Setting<'_> {
+    /// In the order of a gate's [`Program::inputs`].
+    pub(crate) fn inputs(&self, submission: Value) -> [Value; 3] {
+        [self.item.clone(), submission, self.now.clone().into()]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Judgment {
+    Verdict(Verdict),
+    /// There can be no verdict, through no fault of the submission.
+    Trouble(String),
+    /// Add the answer to the [`Setting`], and judge again.
+    Ask(Question),
+}
+
+impl Gate {
+    /// `program` must have been resolved as a gate, and is unfit to judge if any error was found.
+    pub(crate) fn new(program: Program, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        let checked = program.endpoint("gate").map(|endpoint| {
+            let checks = endpoint.orders.iter().filter_map(|order| match order {
+                Order::Check(case) => Some(*case),
+                _ => None,
+            });
+            (checks.collect(), endpoint.span)
+        });
+        let (cases, span): (Vec<_>, _) =
+            checked.unwrap_or_else(|| (program.own_cases().map(|(index, _)| index).collect(), program.span()));
+        if cases.len() > 1 || (cases.is_empty() && !diagnostics.iter().any(Diagnostic::is_error)) {
+            let help = "Under Provides, write: provides `gate`, and beneath it one line: check `the case's name`.";
+            diagnostics.push(NO_GATE.at(span, "it is not clear which case is the gate", help));
+        }
+        let case = cases.first().copied().unwrap_or_default();
+        let on_sight = |node: &Node| node.level >= Some(Level::Skip) && !needs_submission(node);
+        let screens = program.cases.get(case).is_some_and(|case| case.nodes.iter().any(on_sight));
+        Self { program, case, screens }
+    }
+
+    pub fn case(&self) -> &Case {
+        &self.program.cases[self.case]
+    }
+
+    /// The gate's case as the one order of an endpoint.
+    pub fn orders(&self) -> [Order; 1] {
+        [Order::Check(self.case)]
+    }
+
+    /// The reply's type: a shape, or else text.
+    pub fn reply_type(&self) -> &Type {
+        &self.program.inputs[SUBMISSION].kind
+    }
+
+    pub fn item_type(&self) -> &Type {
+        &self.program.inputs[ITEM].kind
+    }
+
+    pub fn item_shape(&self) -> Option<&Shape> {
+        match self.item_type() {
+            Type::Shape(shape) => Some(shape),
+            _ => None,
+        }
+    }
+
+    pub fn read(&self, reply: &str) -> Submission {
+        Submission::read(reply, self.reply_type())
+    }
+
+    /// A verdict of SKIPPED or BLOCKED, if no submission could change it. Never trouble.
+    pub fn screen(&self, setting: Setting) -> Option<Judgment> {
+        if !self.screens {
+            return None;
+        }
+        let inputs = setting.inputs(Value::Null);
+        tally::screen(&Judge::of_gate(&self.program, &inputs, setting.answers), self.case())
+    }
+
+    pub fn judge(&self, submission: &Submission, setting: Setting) -> Judgment {
+        if let Some(screened) = self.screen(setting) {
+            return screened;
+        }
+        let inputs = match submission.value() {
+            Ok(value) => setting.inputs(value.clone()),
+            Err(faults) => return Judgment::Verdict(malformed(faults.to_vec())),
+        };
+        let judge = Judge::of_gate(&self.program, &inputs, setting.answers);
+        let of_endpoint = self.program.endpoint("gate").into_iter().flat_map(|endpoint| &endpoint.orders);
+        let of_endpoint = of_endpoint.filter_map(|order| match order {
+            Order::Require(requirement) => Some(&**requirement),
+            _ => None,
+        });
+        let unmet: Vec<_> = of_endpoint.chain(&self.case().requirements).filter_map(|r| judge.meets(r).err()).collect();
+        if unmet.is_empty() {
+            return tally::judge(&judge, self.case());
+        }
+        no_verdict(&judge, &unmet).unwrap_or_else(|| {
+            Judgment::Verdict(malformed(unmet.iter().map(|doubt| facts::of_doubt(&judge, SHAPE_RULE.into(), doubt)).collect()))
+        })
+    }
+
+    /// What to tell a model after a FAIL of this root cause.
+    pub fn coaching(&self, root_cause: &str) -> Option<String> {
+        match self.case().nodes.iter().find(|node| node.name == root_cause) {
+            Some(node) => node.coach.as_ref().map(Text::to_string),
+            None => (root_cause == SHAPE_RULE).then(|| format!("Answer with {}.", self.reply_type())),
+        }
+    }
+
+    /// The context as a host sees it: the declared fields, `item`, `submission` and `now`.
+    pub fn host_context(&self, submission: Option<&Submission>, setting: Setting) -> Value {
+        let submission = submission.and_then(|submission| submission.value().ok()).cloned().unwrap_or_default();
+        let fields = submission.fields().map(|(name, value)| (name.clone(), value.clone()));
+        let names = self.program.inputs.iter().map(|input| input.name.clone());
+        Value::object(fields.chain(names.zip(setting.inputs(submission.clone()))))
+    }
+
+    /// The name of the ground or host function that `question` is asked for.
+    pub fn asked_for(&self, question: &Question, submission: &Submission, setting: Setting) -> Option<Text> {
+        if let Question::Predicate(call) | Question::Value(call) = question {
+            return Some(call.name.clone());
+        }
+        let inputs = setting.inputs(submission.value().ok().cloned().unwrap_or_default());
+        let judge = Judge::of_gate(&self.program, &inputs, setting.answers);
+        let mut grounds = self.program.definitions.iter().filter(|d| matches!(d.value.kind, ExprKind::Ground(_)));
+        let asks = |value| matches!(judge.value_or_null(value, &[]).err().as_deref(), Some(Doubt::Pending(q)) if q == question);
+        grounds.find(|ground| asks(&ground.value)).map(|ground| ground.name.clone())
+    }
+}
+
+fn needs_submission(node: &Node) -> bool {
+    node.condition.from.contains(Origins::SUBMISSION)
+}
+
+fn malformed(facts: Vec<Fact>) -> Verdict {
+    Verdict { outcome: Outcome::Fail, root_cause: Some(SHAPE_RULE.into()), facts }
+}
+
+/// What comes of doubts that could change the outcome, unless all are the submission's fault.
+fn no_verdict<'d, 'a: 'd>(judge: &Judge<'a>, doubts: impl IntoIterator<Item = &'d Rc<Doubt<'a>>>) -> Option<Judgment> {
+    match &*doubts.into_iter().cloned().reduce(Doubt::graver)? {
+        Doubt::Pending(question) => Some(Judgment::Ask(question.clone())),
+        doubt if doubt.blames_submission() => None,
+        doubt => Some(Judgment::Trouble(judge.describe(doubt))),
+    }
+}

@@ -1,1 +1,29 @@
-//! The rule IR, and the resolver that builds it from a tree.
+//! The rule IR, and the resolver that builds it from a document and its siblings.
+
+mod bundle;
+mod cases;
+mod codes;
+mod conditions;
+mod definitions;
+mod graph;
+mod ir;
+mod paths;
+mod resolver;
+mod types;
+mod values;
+mod walk;
+
+pub use bundle::{Bundle, Files, Kind, ReadAs};
+pub use codes::CODES;
+pub use ir::{
+    About, Action, Attack, Binding, Case, Check, Condition, ConditionKind, Definition, Effect, Endpoint, Expr,
+    ExprKind, FieldName, Ground, HostCall, ITEM, Input, NOW, Node, Order, Origins, Program, Requirement, Rule,
+    SUBMISSION, Step, Test, Trigger,
+};
+pub use resolver::{Context, suggest};
+pub use walk::Part;
+
+/// Runs `work` with room on the stack, as names may refer to one another to any depth.
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 19, 1 << 22, work)
+}

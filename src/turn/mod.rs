@@ -1,7 +1,18 @@
 //! The vocabulary of `turn.md`: the prompt, the ratchet and the attempt.
 
+mod codes;
+mod document;
+mod play;
+mod prompt;
+mod quest;
 mod record;
+mod settings;
+mod situation;
 
-pub use record::{
-    Attempt, Driver, Entry, Generation, Review, Stamp, State, Streaks, Tokens, Trouble, TroubleKind, digest,
-};
+pub use codes::CODES;
+pub use document::{BUILT_IN_TURN, Turn, Verb};
+pub use play::{Cue, Opening, Play, Report};
+pub use quest::Quest;
+pub use record::{Attempt, Driver, Entry, Generation, Review, Stamp, State, Streaks, Tokens, Trouble, TroubleKind, digest};
+pub use settings::{Settings, Silence};
+pub use situation::{Refusal, Situation};

@@ -143,13 +143,19 @@ impl Streaks {
     /// The streaks once `entry` is in the Log.
     #[must_use]
     pub fn after(self, entry: &Entry) -> Self {
-        let trouble = entry.trouble().map(|trouble| trouble.kind);
-        let outages = match (&entry.attempt, trouble) {
-            (_, Some(TroubleKind::Service)) => self.outages.saturating_add(1),
-            (Some(_), _) => 0,
-            (None, _) => self.outages,
+        let attempt = entry.attempt.as_ref().map(|attempt| attempt.trouble.as_ref().map(|trouble| trouble.kind));
+        self.given(attempt, entry.state)
+    }
+
+    /// The streaks after a turn that left its item in `state`, with its `attempt`'s trouble if it made one.
+    #[must_use]
+    pub fn given(self, attempt: Option<Option<TroubleKind>>, state: State) -> Self {
+        let outages = match attempt {
+            Some(Some(TroubleKind::Service)) => self.outages.saturating_add(1),
+            Some(_) => 0,
+            None => self.outages,
         };
-        let losses = match (entry.state, trouble) {
+        let losses = match (state, attempt.flatten()) {
             (State::Pass | State::Review, _) => 0,
             (State::Done, _) | (_, Some(TroubleKind::Item)) => self.losses.saturating_add(1),
             _ => self.losses,

@@ -1,6 +1,7 @@
 //! Exact, typed values: what items, replies and documents are made of.
 
 mod json;
+mod members;
 pub mod moment;
 mod shape;
 pub mod text;
@@ -9,7 +10,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use json::{JsonError, MAX_JSON_DEPTH};
-pub(crate) use json::{next_value, number_from_json};
+pub(crate) use json::next_value;
+pub use members::Members;
 pub use rust_decimal::Decimal;
 pub use shape::{Field, Shape, Type, web_address};
 
@@ -49,8 +51,18 @@ impl Object {
         Self { keys, values }
     }
 
+    /// The value of `key`, compared in NFC.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.iter().find(|(k, _)| *k == key).map(|(_, v)| v)
+        self.iter().find(|(k, _)| text::same(k, key, false)).map(|(_, v)| v)
+    }
+
+    /// As [`Object::get`], looking at position `slot` first.
+    #[inline]
+    pub fn get_near(&self, slot: usize, key: &str) -> Option<&Value> {
+        match self.keys.get(slot) {
+            Some(found) if found == key => self.values.get(slot),
+            _ => self.get(key),
+        }
     }
 
     pub fn keys(&self) -> &[Text] {
@@ -146,6 +158,7 @@ impl Value {
 
     /// The language's `equals`: numbers by value, text in NFC, lists and objects by content.
     /// `None` when the two cannot be compared.
+    #[inline]
     pub fn same_as(&self, other: &Value, ignore_case: bool) -> Option<bool> {
         let inner = |a: &Value, b: &Value| a.same_as(b, ignore_case).unwrap_or_else(|| a == b);
         Some(match (self, other) {

@@ -1,0 +1,237 @@
+//! One judgment: a program, a context that does not change, and the truth of conditions in it.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rust_decimal::prelude::ToPrimitive;
+use rustc_hash::FxHashMap;
+
+use super::compare::Prepared;
+use super::doubt::{Doubt, Gap, Truth, join, unusable};
+use super::{Answer, Answers, Call, Question};
+use crate::program::{Binding, Condition, ConditionKind, HostCall, Origins, Program, Requirement, SUBMISSION, with_stack};
+use crate::syntax::tree::{Connective, Quantifier};
+use crate::value::{List, Text, Value};
+
+/// Lists inside lists multiply, and a reply chooses their lengths.
+const MAX_VISITS: usize = 20_000_000;
+
+/// The entry that a binder stands for.
+#[derive(Clone, Debug)]
+pub struct Bound<'a> {
+    pub binding: &'a Binding,
+    pub index: usize,
+    pub value: Value,
+}
+
+pub struct Judge<'a> {
+    pub program: &'a Program,
+    pub(super) inputs: &'a [Value],
+    /// A gate's submission, by slot.
+    pub(super) submitted: &'a [Value],
+    answers: &'a Answers,
+    /// Whether an undecided node that could not change its case is ignored, as in a gate.
+    pub(super) forgiving: bool,
+    assumed: Origins,
+    pub(super) memo: RefCell<Memo<'a>>,
+    visits: Cell<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Memo<'a> {
+    pub definitions: FxHashMap<usize, Result<Value, Gap<'a>>>,
+    pub rules: FxHashMap<usize, Truth<'a>>,
+    pub cases: FxHashMap<usize, Truth<'a>>,
+    /// By the id of the test that searches it.
+    pub haystacks: FxHashMap<u32, Prepared>,
+}
+
+impl<'a> Judge<'a> {
+    /// `inputs` are in the order of [`Program::inputs`].
+    pub fn new(program: &'a Program, inputs: &'a [Value], answers: &'a Answers) -> Self {
+        let (assumed, memo, visits) = Default::default();
+        Self { program, inputs, submitted: &[], answers, forgiving: false, assumed, memo, visits }
+    }
+
+    /// For a program that was resolved as a gate.
+    pub fn of_gate(program: &'a Program, inputs: &'a [Value; 3], answers: &'a Answers) -> Self {
+        let submitted = inputs[SUBMISSION].as_object().map(|object| object.values()).unwrap_or_default();
+        Self { submitted, forgiving: true, ..Self::new(program, inputs, answers) }
+    }
+
+    /// Asks a [`Question::Assumption`] in place of each test or quantifier that reads `origins`.
+    #[must_use]
+    pub fn assuming(self, origins: Origins) -> Self {
+        Self { assumed: origins, ..self }
+    }
+
+    pub fn input(&self, slot: usize) -> &'a Value {
+        self.inputs.get(slot).unwrap_or(&Value::Null)
+    }
+
+    pub fn truth(&self, condition: &'a Condition, bound: &[Bound<'a>]) -> Truth<'a> {
+        match &condition.kind {
+            ConditionKind::Test(_) | ConditionKind::Quantified(..) if condition.from.intersects(self.assumed) => {
+                Ok(*self.answer(Question::Assumption(condition.id))? == Value::Bool(true))
+            }
+            ConditionKind::Test(test) => self.test(test, condition.id, bound),
+            ConditionKind::Always => Ok(true),
+            ConditionKind::Not(inner) => self.truth(inner, bound).map(|truth| !truth),
+            ConditionKind::List(list) => list.iter().fold(Ok(true), |so_far, (connective, next)| {
+                join(*connective == Connective::Or, so_far, || self.truth(next, bound))
+            }),
+            ConditionKind::Quantified(quantifier, binding, body) => {
+                let found = self.deciding_entry(*quantifier, binding, body, bound)?.is_some();
+                Ok(found == (*quantifier == Quantifier::Any))
+            }
+            ConditionKind::Rule(index) => {
+                let rule = &self.program.rules[*index].condition;
+                self.once(|memo| &mut memo.rules, *index, || self.truth(rule, &[]))
+            }
+            ConditionKind::Established(case) => self.established(*case),
+            ConditionKind::Predicate(call) => Ok(self.host_degree(call, bound)? > -1.0),
+        }
+    }
+
+    /// How far a node's condition holds, from -1 to 1. Only a host gives anything between.
+    #[inline]
+    pub(super) fn degree(&self, condition: &'a Condition) -> Result<f64, Rc<Doubt<'a>>> {
+        let condition = match condition.kind {
+            ConditionKind::Rule(index) => &self.program.rules[index].condition,
+            _ => condition,
+        };
+        match &condition.kind {
+            ConditionKind::Predicate(call) => self.host_degree(call, &[]),
+            _ => Ok(if self.truth(condition, &[])? { 1.0 } else { -1.0 }),
+        }
+    }
+
+    fn host_degree(&self, call: &'a HostCall, bound: &[Bound<'a>]) -> Result<f64, Rc<Doubt<'a>>> {
+        Ok(match self.answer(Question::Predicate(self.call(call, bound)?))? {
+            Value::Bool(true) => 1.0,
+            Value::Number(degree) => degree.to_f64().unwrap_or(-1.0).clamp(-1.0, 1.0),
+            _ => -1.0,
+        })
+    }
+
+    /// The `fact` that a host's predicate gave with its result.
+    pub fn host_fact(&self, call: &'a HostCall, bound: &[Bound<'a>]) -> Option<&'a Value> {
+        match self.answers.get(&Question::Predicate(self.call(call, bound).ok()?))? {
+            Answer::Explained { fact, .. } => Some(fact),
+            _ => None,
+        }
+    }
+
+    pub(super) fn call(&self, call: &'a HostCall, bound: &[Bound<'a>]) -> Result<Call, Rc<Doubt<'a>>> {
+        let mut with = Vec::new();
+        for (argument, constructor) in &call.with {
+            let value = self.value_or_null(argument, &[])?;
+            with.push(match constructor {
+                Some(name) => Value::object([("value", value), ("as", name.clone().into())]),
+                None => value,
+            });
+        }
+        let bound = bound.iter().map(|entry| (entry.binding.name.clone(), entry.value.clone())).collect();
+        Ok(Call { name: call.name.clone(), with, bound })
+    }
+
+    pub(super) fn answer(&self, question: Question) -> Result<&'a Value, Rc<Doubt<'a>>> {
+        match self.answers.get(&question) {
+            Some(Answer::Value(result) | Answer::Explained { result, .. }) => Ok(result),
+            Some(Answer::Trouble(why)) => Err(Rc::new(Doubt::Unanswered(question, why.clone()))),
+            None => Err(Rc::new(Doubt::Pending(question))),
+        }
+    }
+
+    /// The first entry that settles a quantifier, with the binders around it.
+    pub(super) fn deciding_entry(
+        &self,
+        quantifier: Quantifier,
+        binding: &'a Binding,
+        body: &'a Condition,
+        bound: &[Bound<'a>],
+    ) -> Result<Option<Vec<Bound<'a>>>, Rc<Doubt<'a>>> {
+        let mut entries = self.entries(binding, bound)?;
+        let mut so_far = Ok(false);
+        while let Some(inner) = entries.advance() {
+            so_far = join(true, so_far, || Ok(self.truth(body, inner)? != (quantifier == Quantifier::All)));
+            if matches!(so_far, Ok(true)) {
+                return Ok(Some(entries.bound));
+            }
+        }
+        so_far.map(|_| None)
+    }
+
+    /// An optional list that was left out has no entries.
+    pub(super) fn entries(&self, binding: &'a Binding, outer: &[Bound<'a>]) -> Result<Entries<'a>, Rc<Doubt<'a>>> {
+        let list = match self.value(&binding.list, outer) {
+            Err(Gap::Omitted) => List::new(),
+            Err(Gap::Doubt(doubt)) => return Err(doubt),
+            Ok(value) => match value.into_owned() {
+                Value::List(list) => list,
+                other => return Err(unusable(&binding.list, &other, "a list", outer)),
+            },
+        };
+        self.visits.set(self.visits.get().saturating_add(list.len()));
+        if self.visits.get() > MAX_VISITS {
+            let wanted = format!("a shorter list, as one judgment visits at most {MAX_VISITS} entries");
+            return Err(unusable(&binding.list, &Value::List(list), wanted, outer));
+        }
+        let mut bound = Vec::with_capacity(outer.len() + 1);
+        bound.extend_from_slice(outer);
+        bound.push(Bound { binding, index: 0, value: Value::Null });
+        Ok(Entries { list, bound, next: 0 })
+    }
+
+    pub fn meets(&self, Requirement { value, kind, optional }: &'a Requirement) -> Result<(), Rc<Doubt<'a>>> {
+        let found = self.value_or_null(value, &[])?;
+        match (*optional && found.is_null()) || kind.accepts(&found) {
+            true => Ok(()),
+            false => Err(unusable(value, &found, kind.to_string(), &[])),
+        }
+    }
+
+    /// `work`'s result, kept in `table` so that a diamond of names costs no more than a line.
+    pub(super) fn once<T: Clone>(
+        &self,
+        table: for<'m> fn(&'m mut Memo<'a>) -> &'m mut FxHashMap<usize, T>,
+        key: usize,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        if let Some(known) = table(&mut self.memo.borrow_mut()).get(&key) {
+            return known.clone();
+        }
+        let result = with_stack(work);
+        table(&mut self.memo.borrow_mut()).insert(key, result.clone());
+        result
+    }
+}
+
+/// A list's entries, each in turn as the innermost binder.
+pub(super) struct Entries<'a> {
+    pub list: List,
+    bound: Vec<Bound<'a>>,
+    next: usize,
+}
+
+impl<'a> Entries<'a> {
+    #[inline]
+    pub fn advance(&mut self) -> Option<&[Bound<'a>]> {
+        self.at(self.next)
+    }
+
+    #[inline]
+    pub fn at(&mut self, index: usize) -> Option<&[Bound<'a>]> {
+        let innermost = self.bound.last_mut()?;
+        (innermost.index, innermost.value) = (index, self.list.get(index)?.clone());
+        self.next = index + 1;
+        Some(&self.bound)
+    }
+}
+
+/// The entry that `name` stands for, and the binders outside it.
+pub(super) fn binder<'b, 'a>(bound: &'b [Bound<'a>], name: &Text) -> Option<(&'b Bound<'a>, &'b [Bound<'a>])> {
+    let depth = bound.iter().rposition(|entry| entry.binding.name == *name)?;
+    let (outer, inner) = bound.split_at(depth);
+    Some((inner.first()?, outer))
+}

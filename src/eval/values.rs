@@ -1,0 +1,188 @@
+//! The value of an expression.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use regex::Regex;
+
+use super::compute::{self, Misfit};
+use super::doubt::{Doubt, Gap, unusable};
+use super::judge::{Bound, Judge, binder};
+use super::Question;
+use crate::program::{Binding, Condition, Expr, ExprKind, FieldName, Ground};
+use crate::syntax::tree::Binary;
+use crate::value::{List, Text, Value, text};
+
+pub(super) type Found<'a, 'v> = Result<Cow<'v, Value>, Gap<'a>>;
+
+impl<'a> Judge<'a> {
+    /// Null is a value that is absent; [`Gap::Omitted`] is one that was allowed to be.
+    #[inline]
+    pub(super) fn value<'v>(&self, expr: &'a Expr, bound: &'v [Bound<'a>]) -> Found<'a, 'v>
+    where
+        'a: 'v,
+    {
+        let stored = match &expr.kind {
+            ExprKind::Constant(value, _) => Some(value),
+            ExprKind::Submitted(slot) => self.submitted.get(*slot),
+            ExprKind::Input(slot) => self.inputs.get(*slot),
+            ExprKind::Binder(name) => binder(bound, name).map(|(entry, _)| &entry.value),
+            _ => return self.derive(expr, bound),
+        };
+        match stored.unwrap_or(&Value::Null) {
+            Value::Null if expr.about.optional => Err(Gap::Omitted),
+            value => Ok(Cow::Borrowed(value)),
+        }
+    }
+
+    /// The value, with null for an optional field that was left out.
+    pub fn value_or_null(&self, expr: &'a Expr, bound: &[Bound<'a>]) -> Result<Value, Rc<Doubt<'a>>> {
+        match self.value(expr, bound) {
+            Ok(value) => Ok(value.into_owned()),
+            Err(Gap::Omitted) => Ok(Value::Null),
+            Err(Gap::Doubt(doubt)) => Err(doubt),
+        }
+    }
+
+    fn derive<'v>(&self, expr: &'a Expr, bound: &'v [Bound<'a>]) -> Found<'a, 'v>
+    where
+        'a: 'v,
+    {
+        let computed = match &expr.kind {
+            ExprKind::Field(owner, field) => {
+                let value = match self.value(owner, bound)? {
+                    Cow::Borrowed(owner) => field_of(owner, field),
+                    Cow::Owned(owner) => Cow::Owned(field_of(&owner, field).into_owned()),
+                };
+                return if field.optional && value.is_null() { Err(Gap::Omitted) } else { Ok(value) };
+            }
+            ExprKind::Definition(index) => {
+                let value = &self.program.definitions[*index].value;
+                self.once(|memo| &mut memo.definitions, *index, || self.value(value, &[]).map(Cow::into_owned))?
+            }
+            ExprKind::List(entries) => {
+                entries.iter().map(|entry| self.value_or_null(entry, bound)).collect::<Result<_, _>>()?
+            }
+            ExprKind::Unary(form, operand) => {
+                let value = self.value(operand, bound)?;
+                compute::unary(*form, &value, operand.about.optional_entries)
+                    .map_err(|wanted| unusable(operand, &value, wanted, bound))?
+            }
+            ExprKind::Binary(Binary::Otherwise, first, fallback) => {
+                return match self.value(first, bound) {
+                    Ok(value) if !value.is_null() => Ok(value),
+                    Err(Gap::Doubt(doubt)) => Err(doubt.into()),
+                    _ => self.value(fallback, bound),
+                };
+            }
+            ExprKind::Binary(form, a, b) => {
+                let (x, y) = both(self.value(a, bound), self.value(b, bound))?;
+                compute::binary(*form, &x, &y).map_err(|misfit| misfit.doubt(expr, (a, &x), (b, &y), bound))?
+            }
+            ExprKind::PartsAtPattern(whole, pattern) => {
+                self.by_pattern(whole, pattern, bound, |pattern, whole| pattern.split(whole).collect())?
+            }
+            ExprKind::MatchesOf(pattern, whole) => self.by_pattern(whole, pattern, bound, |pattern, whole| {
+                pattern.find_iter(whole).map(|found| found.as_str()).collect()
+            })?,
+            ExprKind::Where(binding, test) => self.kept(binding, test, bound)?.into_iter().map(|(_, v)| v).collect(),
+            ExprKind::ForEach(binding, each) => {
+                let (mut entries, mut list) = (self.entries(binding, bound)?, List::new());
+                while let Some(inner) = entries.advance() {
+                    list.push(self.value_or_null(each, inner)?);
+                }
+                Value::List(list)
+            }
+            ExprKind::Ground(ground) => return Ok(Cow::Borrowed(self.answer(self.ground(ground, bound)?)?)),
+            ExprKind::ResultOf(call) => return Ok(Cow::Borrowed(self.answer(Question::Value(self.call(call, bound)?))?)),
+            ExprKind::Constant(..) | ExprKind::Submitted(_) | ExprKind::Input(_) | ExprKind::Binder(_) => {
+                return self.value(expr, bound);
+            }
+        };
+        Ok(Cow::Owned(computed))
+    }
+
+    fn by_pattern(
+        &self,
+        whole: &'a Expr,
+        pattern: &Regex,
+        bound: &[Bound<'a>],
+        cut: fn(&Regex, &str) -> Value,
+    ) -> Result<Value, Gap<'a>> {
+        match &*self.value(whole, bound)? {
+            Value::Text(whole) => Ok(cut(pattern, &text::nfc(whole))),
+            Value::Null => Ok(Value::Null),
+            other => Err(unusable(whole, other, "text", bound).into()),
+        }
+    }
+
+    /// The entries that a filter keeps, with their positions. One undecided entry leaves it undecided.
+    pub(super) fn kept(
+        &self,
+        binding: &'a Binding,
+        test: &'a Condition,
+        bound: &[Bound<'a>],
+    ) -> Result<Vec<(usize, Value)>, Rc<Doubt<'a>>> {
+        let (mut entries, mut kept) = (self.entries(binding, bound)?, Vec::new());
+        while let Some(inner) = entries.advance() {
+            if self.truth(test, inner)? {
+                kept.extend(inner.last().map(|entry| (entry.index, entry.value.clone())));
+            }
+        }
+        Ok(kept)
+    }
+
+    fn ground(&self, ground: &'a Ground, bound: &[Bound<'a>]) -> Result<Question, Gap<'a>> {
+        let (ask, at): (fn(Text) -> Question, _) = match ground {
+            Ground::Page(at) => (Question::Page, at),
+            Ground::MailServers(at) => (Question::MailServers, at),
+            Ground::File(at) => (Question::File, at),
+            Ground::Command { words, within_seconds } => {
+                return Ok(Question::Command { words: words.clone(), within_seconds: *within_seconds });
+            }
+        };
+        match &*self.value(at, bound)? {
+            Value::Text(address) => Ok(ask(address.clone())),
+            other => Err(unusable(at, other, "text", bound).into()),
+        }
+    }
+}
+
+/// A name applied to a list gives the list of that field.
+fn field_of<'v>(owner: &'v Value, field: &FieldName) -> Cow<'v, Value> {
+    match owner {
+        Value::Object(object) => Cow::Borrowed(object.get_near(field.slot, &field.name).unwrap_or(&Value::Null)),
+        Value::List(list) => Cow::Owned(list.iter().map(|entry| field_of(entry, field).into_owned()).collect()),
+        _ => Cow::Owned(Value::Null),
+    }
+}
+
+/// Two operands. One that was left out settles the matter, whatever is wrong with the other.
+#[inline]
+pub(super) fn both<'a, 'v>(a: Found<'a, 'v>, b: Found<'a, 'v>) -> Result<(Cow<'v, Value>, Cow<'v, Value>), Gap<'a>> {
+    match (a, b) {
+        (Ok(a), Ok(b)) => Ok((a, b)),
+        (Err(Gap::Doubt(a)), Err(Gap::Doubt(b))) => Err(Doubt::graver(a, b).into()),
+        (Err(Gap::Omitted), _) | (_, Err(Gap::Omitted)) => Err(Gap::Omitted),
+        (Err(gap), _) | (_, Err(gap)) => Err(gap),
+    }
+}
+
+impl Misfit {
+    /// The doubt over the operand at fault, or over the `whole` if neither is.
+    pub(super) fn doubt<'a>(
+        self,
+        whole: &'a Expr,
+        first: (&'a Expr, &Value),
+        second: (&'a Expr, &Value),
+        bound: &[Bound<'a>],
+    ) -> Rc<Doubt<'a>> {
+        let over = |(expr, found): (&'a Expr, &Value), wanted| unusable(expr, found, wanted, bound);
+        match self {
+            Self::First(wanted) => over(first, wanted),
+            Self::Second(wanted) => over(second, wanted),
+            Self::Both(a, b) => Doubt::graver(over(first, a), over(second, b)),
+            Self::Result(wanted) => over((whole, &Value::Null), wanted),
+        }
+    }
+}

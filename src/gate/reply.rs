@@ -1,0 +1,207 @@
+//! Finds the one JSON object in a reply and reads it straight into its shape's slots.
+
+use std::fmt;
+
+use jiter::{Jiter, Peek};
+use rustc_hash::FxHashSet;
+
+use super::Fact;
+use super::facts::{LONGEST_ACTUAL, shortened};
+use crate::value::{JsonError, List, MAX_JSON_DEPTH, Object, Shape, Text, Type, Value, next_value, text};
+
+/// The built-in rule that a malformed reply fails by.
+pub const SHAPE_RULE: &str = "submission-shape";
+pub const MAX_REPLY_BYTES: usize = 16 << 20;
+/// More would bury the feedback.
+const MAX_FAULTS: usize = 100;
+
+/// A reply as its gate reads it.
+#[derive(Clone, Debug)]
+pub struct Submission(Result<Value, Vec<Fact>>);
+
+impl Submission {
+    pub(super) fn read(reply: &str, kind: &Type) -> Self {
+        Self(match kind {
+            _ if reply.len() > MAX_REPLY_BYTES => Err(vec![fault("submission", "at most 16 MiB", "more".into())]),
+            Type::Shape(shape) => sole_object(reply, shape),
+            _ => Ok(reply.into()),
+        })
+    }
+
+    /// The declared fields, each in its slot, or else a fact for each fault.
+    pub fn value(&self) -> Result<&Value, &[Fact]> {
+        self.0.as_ref().map_err(Vec::as_slice)
+    }
+
+    /// What was judged, without the optional fields that were left out.
+    pub fn exported(&self, kind: &Type) -> Option<Value> {
+        self.0.as_ref().ok().map(|value| present(value, kind))
+    }
+}
+
+fn present(value: &Value, kind: &Type) -> Value {
+    match (value, kind) {
+        (Value::List(list), Type::List(entry)) => list.iter().map(|value| present(value, entry)).collect(),
+        (Value::Object(object), Type::Shape(shape)) => {
+            let fields = object.iter().zip(&shape.fields).filter(|((_, value), _)| !value.is_null());
+            Value::object(fields.map(|((name, value), field)| (name.clone(), present(value, &field.kind))))
+        }
+        _ => value.clone(),
+    }
+}
+
+fn fault(place: impl fmt::Display, expected: impl fmt::Display, actual: String) -> Fact {
+    Fact { rule: SHAPE_RULE.into(), place: place.to_string(), expected: expected.to_string(), actual, evidence: Vec::new() }
+}
+
+/// Walks the reply from left to right, passing over prose, thoughts and brackets that are not JSON.
+fn sole_object(reply: &str, shape: &Shape) -> Result<Value, Vec<Fact>> {
+    let whole = |expected: String| vec![fault("submission", expected, text::cut(reply.trim(), LONGEST_ACTUAL))];
+    let mut found: Option<(&str, Result<Value, Vec<Fact>>)> = None;
+    let (mut refusal, mut near_miss, mut rest) = (None, None, reply);
+    while let Some(from) = memchr::memchr3(b'{', b'[', b'<', rest.as_bytes()).and_then(|at| rest.get(at..)) {
+        let length = if from.starts_with("<think>") {
+            from.find("</think>").map_or(from.len(), |end| end + 1)
+        } else if from.starts_with("</think>") {
+            // Some chat templates put the opening tag in the prompt.
+            (found, refusal, near_miss) = (None, None, None);
+            1
+        } else if from.strip_prefix('[').is_some_and(|inside| inside.trim_start().starts_with('{')) {
+            bracketed_length(from)
+        } else if !from.starts_with('{') {
+            1
+        } else {
+            let mut reader = Reader { json: Jiter::new(from.as_bytes()), faults: Vec::new() };
+            match reader.json.peek().map_err(JsonError::from).and_then(|_| reader.object(shape, &Path::Top, 0)) {
+                Ok(value) => {
+                    let object = from.get(..reader.json.current_index()).unwrap_or(from);
+                    match &found {
+                        None => found = Some((object, if reader.faults.is_empty() { Ok(value) } else { Err(reader.faults) })),
+                        Some((first, _)) if refusal.is_some() || same_object(first, object) => {}
+                        Some(_) => refusal = Some("one JSON object, not two that differ".to_owned()),
+                    }
+                    object.len()
+                }
+                Err(error) => {
+                    let slot = if matches!(error, JsonError::Syntax { .. }) { &mut near_miss } else { &mut refusal };
+                    slot.get_or_insert_with(|| format!("one valid JSON object ({error})"));
+                    bracketed_length(from)
+                }
+            }
+        };
+        rest = from.get(length..).unwrap_or_default();
+    }
+    match (refusal, found) {
+        (None, Some((_, read))) => read,
+        (refusal, _) => Err(whole(refusal.or(near_miss).unwrap_or_else(|| "one JSON object".to_owned()))),
+    }
+}
+
+fn same_object(a: &str, b: &str) -> bool {
+    // Bounded by the shorter, or many small objects after a large one would each read it again.
+    let comparable = a.len() <= b.len().saturating_mul(16).saturating_add(1024);
+    a == b || comparable && matches!((Value::from_json(a), Value::from_json(b)), (Ok(a), Ok(b)) if a.same_as(&b, false) == Some(true))
+}
+
+/// Up to the bracket that closes the first one, or everything if none does.
+fn bracketed_length(text: &str) -> usize {
+    let (open, close) = if text.starts_with('[') { (b'[', b']') } else { (b'{', b'}') };
+    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = quoted,
+            b'"' => quoted = !quoted,
+            _ if quoted => {}
+            _ if byte == open => depth += 1,
+            _ if byte == close && depth == 1 => return at + 1,
+            _ if byte == close => depth -= 1,
+            _ => {}
+        }
+    }
+    text.len()
+}
+
+/// Written out only for a fault.
+enum Path<'p> {
+    Top,
+    Field(&'p Path<'p>, &'p str),
+    Entry(&'p Path<'p>, usize),
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Top => Ok(()),
+            Self::Field(Self::Top, name) => f.write_str(name),
+            Self::Field(owner, name) => write!(f, "{owner}.{name}"),
+            Self::Entry(list, index) => write!(f, "{list}[{index}]"),
+        }
+    }
+}
+
+struct Reader<'j> {
+    json: Jiter<'j>,
+    faults: Vec<Fact>,
+}
+
+impl Reader<'_> {
+    #[cold]
+    fn fault(&mut self, path: &Path, kind: &Type, found: &Value) {
+        if self.faults.len() < MAX_FAULTS {
+            // In quotes, or "7" for a number would read as if it were right.
+            let actual = match found {
+                Value::Text(_) if !kind.is_textual() => shortened(&found.to_json().into()),
+                _ => shortened(found),
+            };
+            self.faults.push(fault(path, kind, actual));
+        }
+    }
+
+    fn value(&mut self, peek: Peek, kind: &Type, path: &Path, depth: usize) -> Result<Value, JsonError> {
+        match (peek, kind) {
+            (Peek::Object, Type::Shape(shape)) if depth < MAX_JSON_DEPTH => self.object(shape, path, depth),
+            (Peek::Array, Type::List(entry)) if depth < MAX_JSON_DEPTH => {
+                let (mut list, mut next) = (List::with_capacity(8), self.json.known_array()?);
+                while let Some(peek) = next {
+                    list.push(self.value(peek, entry, &Path::Entry(path, list.len()), depth + 1)?);
+                    next = self.json.array_step()?;
+                }
+                Ok(Value::List(list))
+            }
+            _ => {
+                let value = next_value(&mut self.json, peek, depth)?;
+                if !kind.accepts(&value) {
+                    self.fault(path, kind, &value);
+                }
+                Ok(value)
+            }
+        }
+    }
+
+    fn object(&mut self, shape: &Shape, path: &Path, depth: usize) -> Result<Value, JsonError> {
+        let mut slots: Vec<Option<Value>> = vec![None; shape.fields.len()];
+        let mut undeclared = FxHashSet::default();
+        // Replies mostly follow the shape's order.
+        let find = |key: &str, likely: usize| match shape.keys.get(likely) {
+            Some(name) if name == key => Ok(likely),
+            _ => shape.keys.iter().position(|name| text::same(name, key, false)).ok_or_else(|| Text::from(key)),
+        };
+        let mut next = self.json.known_object()?.map(|key| find(key, 0));
+        while let Some(key) = next {
+            let peek = self.json.peek()?;
+            match key.clone().map(|slot| (&shape.fields[slot], &mut slots[slot])) {
+                Ok((field, Some(_))) => return Err(JsonError::RepeatedKey(field.name.clone())),
+                Ok((field, slot)) if field.optional && peek == Peek::Null => *slot = Some(next_value(&mut self.json, peek, 0)?),
+                Ok((field, slot)) => *slot = Some(self.value(peek, &field.kind, &Path::Field(path, &field.name), depth + 1)?),
+                Err(key) if !undeclared.insert(key.clone()) => return Err(JsonError::RepeatedKey(key)),
+                Err(_) => drop(next_value(&mut self.json, peek, depth + 1)?),
+            }
+            next = self.json.next_key()?.map(|following| find(following, key.map_or(0, |slot| slot + 1)));
+        }
+        for (field, _) in shape.fields.iter().zip(&slots).filter(|(field, slot)| slot.is_none() && !field.optional) {
+            self.fault(&Path::Field(path, &field.name), &field.kind, &Value::Null);
+        }
+        Ok(Object::new(shape.keys.clone(), slots.into_iter().map(Option::unwrap_or_default).collect()).into())
+    }
+}

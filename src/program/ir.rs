@@ -1,0 +1,319 @@
+//! The rule IR: names are indexes, patterns are compiled, and every part keeps its span.
+
+use std::sync::{Arc, OnceLock};
+
+use regex::Regex;
+
+use crate::diagnostic::{Source, Span};
+use crate::syntax::tree::{self, Binary, Certainty, Connective, Level, Quantifier, Relation, Role, Schedule, Unary};
+use crate::value::{Members, Text, Type, Value};
+
+/// A document and its siblings, resolved.
+#[derive(Debug, Default)]
+pub struct Program {
+    /// The document, then its siblings and the files that it reads.
+    pub sources: Vec<Source>,
+    /// The statements of the first source.
+    pub document: tree::Document,
+    /// The context's names. A caller supplies their values in this order.
+    pub inputs: Vec<Input>,
+    pub definitions: Vec<Definition>,
+    /// The document's own Definitions that have a value, each as a rule would read it.
+    pub named: Vec<(Text, Expr)>,
+    pub rules: Vec<Rule>,
+    /// The document's own cases come first.
+    pub cases: Vec<Case>,
+    pub actions: Vec<Action>,
+    pub endpoints: Vec<Endpoint>,
+    pub triggers: Vec<Trigger>,
+    /// The paths below `item` that are read and not declared optional. Lists add no name.
+    pub item_paths: Vec<(Vec<Text>, Span)>,
+}
+
+/// A gate's inputs. The submission's fields are [`ExprKind::Submitted`].
+pub const ITEM: usize = 0;
+pub const SUBMISSION: usize = 1;
+pub const NOW: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: Text,
+    pub kind: Type,
+    pub from: Origins,
+    pub optional: bool,
+}
+
+bitflags::bitflags! {
+    /// What a value depends on. A constant depends on nothing.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Origins: u8 {
+        const SUBMISSION = 1;
+        const ITEM = 1 << 1;
+        const GROUND = 1 << 2;
+        /// A `reads` Definition or a file ground.
+        const FILE = 1 << 3;
+        const HOST = 1 << 4;
+        /// A turn's inputs of unbounded range: `log`, `root cause` and `quest`.
+        const HISTORY = 1 << 5;
+        /// Any other input.
+        const CONTEXT = 1 << 6;
+    }
+}
+
+/// A value that is computed at most once per judgment.
+#[derive(Debug)]
+pub struct Definition {
+    /// Empty for a part of a quantifier's body that is the same for every entry.
+    pub name: Text,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: Text,
+    pub condition: Condition,
+    pub span: Span,
+    /// Whether a node, a step or another rule names it.
+    pub used: bool,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub about: About,
+    pub span: Span,
+}
+
+/// What is known of a value before any judgment.
+#[derive(Clone, Debug, Default)]
+pub struct About {
+    pub kind: Type,
+    pub from: Origins,
+    /// What a list's entries depend on, leaving out whatever only chose among them.
+    pub entries_from: Origins,
+    /// It is, or lies below, or is a prefix form of, a field declared optional.
+    pub optional: bool,
+    pub optional_entries: bool,
+    /// The depths of the binders that it reads, as bits.
+    pub binders: u128,
+    /// Its path below `item`, if it has one.
+    pub item_path: Option<Arc<[Text]>>,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    /// With the name of the Definition that gave it, if one did.
+    Constant(Value, Option<Text>),
+    Input(usize),
+    /// A declared field of a gate's submission.
+    Submitted(usize),
+    Definition(usize),
+    Binder(Text),
+    Field(Box<Expr>, FieldName),
+    List(Vec<Expr>),
+    Unary(Unary, Box<Expr>),
+    Binary(Binary, Box<Expr>, Box<Expr>),
+    PartsAtPattern(Box<Expr>, Regex),
+    MatchesOf(Regex, Box<Expr>),
+    Where(Box<Binding>, Box<Condition>),
+    ForEach(Box<Binding>, Box<Expr>),
+    Ground(Ground),
+    ResultOf(HostCall),
+}
+
+#[derive(Debug)]
+pub struct FieldName {
+    pub name: Text,
+    /// Where its shape keeps it.
+    pub slot: usize,
+    pub optional: bool,
+}
+
+/// `list as name`.
+#[derive(Debug)]
+pub struct Binding {
+    pub list: Expr,
+    pub name: Text,
+}
+
+#[derive(Debug)]
+pub enum Ground {
+    Page(Box<Expr>),
+    MailServers(Box<Expr>),
+    File(Box<Expr>),
+    Command { words: Vec<Text>, within_seconds: u64 },
+}
+
+#[derive(Debug)]
+pub struct HostCall {
+    /// The alias and the name as written.
+    pub name: Text,
+    /// Each `with` Definition, and the function that it is given `as`.
+    pub with: Vec<(Expr, Option<Text>)>,
+}
+
+#[derive(Debug)]
+pub struct Condition {
+    pub kind: ConditionKind,
+    pub from: Origins,
+    /// As in [`About::binders`].
+    pub binders: u128,
+    /// Unique in the program.
+    pub id: u32,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ConditionKind {
+    /// A general rule that is bound to nothing, in a gate.
+    Always,
+    /// Folded from the top. The first connective is `and`.
+    List(Vec<(Connective, Condition)>),
+    Not(Box<Condition>),
+    Test(Box<Test>),
+    Rule(usize),
+    Established(usize),
+    Predicate(HostCall),
+    Quantified(Quantifier, Box<Binding>, Box<Condition>),
+}
+
+#[derive(Debug)]
+pub struct Test {
+    pub left: Expr,
+    pub check: Check,
+    pub negative: bool,
+    pub ignoring_case: bool,
+}
+
+#[derive(Debug)]
+pub enum Check {
+    Empty,
+    Valid(Type),
+    Matches(Regex),
+    /// The index is built on first use, if the list searched is a long constant.
+    Against(Relation, Expr, OnceLock<Arc<Members>>),
+}
+
+#[derive(Debug, Default)]
+pub struct Case {
+    pub name: Text,
+    pub requirements: Vec<Requirement>,
+    /// In declared order.
+    pub nodes: Vec<Node>,
+    /// The nodes, each after all that attack it.
+    pub attackers_first: Vec<usize>,
+    /// The general rules that attack nothing, which can establish the case.
+    pub claims: Vec<usize>,
+    /// In firing order.
+    pub steps: Vec<Step>,
+    pub from: Origins,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Requirement {
+    pub value: Expr,
+    pub kind: Type,
+    pub optional: bool,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub name: Text,
+    /// None for a rule that only a numbered step names.
+    pub role: Option<Role>,
+    pub condition: Condition,
+    pub qualifier: f64,
+    /// As written, or by default.
+    pub level: Option<Level>,
+    pub attackers: Vec<Attack>,
+    pub superseders: Vec<(usize, Span)>,
+    pub expect: Option<Text>,
+    pub show: Vec<Expr>,
+    pub coach: Option<Text>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attack {
+    pub attacker: usize,
+    pub force: f64,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub effect: Effect,
+    pub when: Option<usize>,
+    pub certainty: Option<Certainty>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    /// An action, and the actions that its success arms to undo it.
+    Do { action: usize, once: bool, undos: Vec<usize> },
+    Run(usize),
+}
+
+/// One `do` or `undo` statement.
+#[derive(Debug)]
+pub struct Action {
+    /// The alias and the name as written.
+    pub call: Text,
+    /// What the alias stands for; empty if there is no alias.
+    pub package: Text,
+    pub function: Text,
+    pub span: Span,
+}
+
+impl Action {
+    /// Whether it belongs to `tangl/log`, which needs no host.
+    pub fn is_log(&self) -> bool {
+        self.package == "tangl/log"
+    }
+}
+
+#[derive(Debug)]
+pub struct Endpoint {
+    pub name: Text,
+    pub orders: Vec<Order>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Order {
+    Require(Box<Requirement>),
+    Run(usize),
+    Check(usize),
+}
+
+#[derive(Debug)]
+pub struct Trigger {
+    pub schedule: Schedule,
+    /// A check of the `until` case.
+    pub until: Option<Order>,
+    pub orders: Vec<Order>,
+    pub span: Span,
+}
+
+impl Program {
+    pub fn endpoint(&self, name: &str) -> Option<&Endpoint> {
+        self.endpoints.iter().find(|endpoint| endpoint.name == name)
+    }
+
+    /// The cases of the document itself, without those of its siblings.
+    pub fn own_cases(&self) -> impl Iterator<Item = (usize, &Case)> {
+        self.cases.iter().enumerate().take(self.document.cases.len())
+    }
+
+    /// Where to point for a finding about the whole document.
+    pub fn span(&self) -> Span {
+        self.document.subject.as_ref().map(|name| name.span).unwrap_or_default()
+    }
+
+    /// The inputs' values, taken from an object by name.
+    pub fn context(&self, object: &Value) -> Vec<Value> {
+        self.inputs.iter().map(|input| object.field(&input.name).clone()).collect()
+    }
+}

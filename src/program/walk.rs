@@ -1,0 +1,169 @@
+//! Questions about a program's structure, answered without judging anything.
+
+use rustc_hash::FxHashSet;
+
+use super::ir::{Case, Check, Condition, ConditionKind, Effect, Expr, ExprKind, Ground, HostCall, Order, Program, Step};
+use crate::diagnostic::Span;
+use crate::value::Text;
+
+/// A piece of a rule.
+#[derive(Clone, Copy, Debug)]
+pub enum Part<'p> {
+    Value(&'p Expr),
+    Condition(&'p Condition),
+}
+
+impl<'p> Part<'p> {
+    /// The parts written inside this one, in order.
+    pub fn children(self) -> Vec<Self> {
+        let arguments = |call: &'p HostCall| call.with.iter().map(|(value, _)| Self::Value(value)).collect();
+        match self {
+            Self::Value(value) => match &value.kind {
+                ExprKind::Constant(..)
+                | ExprKind::Input(_)
+                | ExprKind::Submitted(_)
+                | ExprKind::Definition(_)
+                | ExprKind::Binder(_)
+                | ExprKind::Ground(Ground::Command { .. }) => Vec::new(),
+                ExprKind::Field(a, _)
+                | ExprKind::Unary(_, a)
+                | ExprKind::PartsAtPattern(a, _)
+                | ExprKind::MatchesOf(_, a)
+                | ExprKind::Ground(Ground::Page(a) | Ground::MailServers(a) | Ground::File(a)) => vec![Self::Value(a)],
+                ExprKind::Binary(_, a, b) => vec![Self::Value(a), Self::Value(b)],
+                ExprKind::List(entries) => entries.iter().map(Self::Value).collect(),
+                ExprKind::Where(binding, test) => vec![Self::Value(&binding.list), Self::Condition(test)],
+                ExprKind::ForEach(binding, each) => vec![Self::Value(&binding.list), Self::Value(each)],
+                ExprKind::ResultOf(call) => arguments(call),
+            },
+            Self::Condition(condition) => match &condition.kind {
+                ConditionKind::Always | ConditionKind::Rule(_) | ConditionKind::Established(_) => Vec::new(),
+                ConditionKind::List(list) => list.iter().map(|(_, next)| Self::Condition(next)).collect(),
+                ConditionKind::Not(inner) => vec![Self::Condition(inner)],
+                ConditionKind::Test(test) => match &test.check {
+                    Check::Against(_, right, _) => vec![Self::Value(&test.left), Self::Value(right)],
+                    _ => vec![Self::Value(&test.left)],
+                },
+                ConditionKind::Predicate(call) => arguments(call),
+                ConditionKind::Quantified(_, binding, body) => vec![Self::Value(&binding.list), Self::Condition(body)],
+            },
+        }
+    }
+
+    /// The host function that this part calls, and where.
+    fn host_call(self) -> Option<(&'p Text, Span)> {
+        match self {
+            Self::Value(Expr { kind: ExprKind::ResultOf(call), span, .. })
+            | Self::Condition(Condition { kind: ConditionKind::Predicate(call), span, .. }) => Some((&call.name, *span)),
+            _ => None,
+        }
+    }
+}
+
+impl Case {
+    /// Everything that judging this case starts from.
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let required = self.requirements.iter().map(|requirement| Part::Value(&requirement.value));
+        required.chain(self.nodes.iter().map(|node| Part::Condition(&node.condition)))
+    }
+
+    /// The cases that its nodes are `checking`.
+    pub fn checks(&self) -> impl Iterator<Item = (usize, Span)> {
+        self.nodes.iter().filter_map(|node| match node.condition.kind {
+            ConditionKind::Established(case) => Some((case, node.condition.span)),
+            _ => None,
+        })
+    }
+
+    /// The cases that its steps `run`.
+    pub fn runs(&self) -> impl Iterator<Item = (usize, Span)> {
+        self.steps.iter().filter_map(|step| match step.effect {
+            Effect::Run(case) => Some((case, step.span)),
+            Effect::Do { .. } => None,
+        })
+    }
+}
+
+impl Program {
+    /// `roots` and every part that they reach, in document order, through Definitions, rules and
+    /// checked cases, each of which is entered once.
+    pub fn reach<'p>(&'p self, roots: impl IntoIterator<Item = Part<'p>>) -> impl Iterator<Item = Part<'p>> {
+        let mut pending: Vec<_> = roots.into_iter().collect();
+        pending.reverse();
+        let [mut definitions, mut rules, mut cases]: [FxHashSet<usize>; 3] = Default::default();
+        std::iter::from_fn(move || {
+            let part = pending.pop()?;
+            let inner = match part {
+                Part::Value(Expr { kind: ExprKind::Definition(n), .. }) if definitions.insert(*n) => {
+                    vec![Part::Value(&self.definitions[*n].value)]
+                }
+                Part::Condition(Condition { kind: ConditionKind::Rule(n), .. }) if rules.insert(*n) => {
+                    vec![Part::Condition(&self.rules[*n].condition)]
+                }
+                Part::Condition(Condition { kind: ConditionKind::Established(n), .. }) if cases.insert(*n) => {
+                    self.cases[*n].parts().collect()
+                }
+                _ => part.children(),
+            };
+            pending.extend(inner.into_iter().rev());
+            Some(part)
+        })
+    }
+
+    /// Every step that `orders` can reach, in firing order, with its case. A case comes once.
+    pub fn steps_from<'p>(&'p self, orders: &[Order]) -> Vec<(&'p Case, &'p Step)> {
+        let (mut reached, mut entered, mut pending) = (Vec::new(), FxHashSet::default(), Vec::new());
+        let mut enter = |index: usize, pending: &mut Vec<(&'p Case, &'p Step)>| {
+            let case = &self.cases[index];
+            if entered.insert(index) {
+                pending.extend(case.steps.iter().rev().map(|step| (case, step)));
+            }
+        };
+        for order in orders {
+            if let Order::Run(case) = order {
+                enter(*case, &mut pending);
+            }
+            while let Some((case, step)) = pending.pop() {
+                reached.push((case, step));
+                if let Effect::Run(next) = step.effect {
+                    enter(next, &mut pending);
+                }
+            }
+        }
+        reached
+    }
+
+    /// Every `do` and `undo` that `orders` can reach, as `do bank.withdraw once (case / node)`.
+    pub fn effects(&self, orders: &[Order]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (case, step) in self.steps_from(orders) {
+            let Effect::Do { action, once, undos } = &step.effect else { continue };
+            let node = step.when.map(|node| format!(" / {}", case.nodes[node].name)).unwrap_or_default();
+            let once = if *once { " once" } else { "" };
+            lines.push(format!("do {}{once} ({}{node})", self.actions[*action].call, case.name));
+            lines.extend(undos.iter().map(|undo| format!("undo {} ({}{node})", self.actions[*undo].call, case.name)));
+        }
+        lines
+    }
+
+    /// The first host function that `orders` can come to, if any.
+    pub fn host_needed(&self, orders: &[Order]) -> Option<(&Text, Span)> {
+        let steps = self.steps_from(orders);
+        let named = orders.iter().filter_map(|order| match order {
+            Order::Run(case) | Order::Check(case) => Some(*case),
+            Order::Require(_) => None,
+        });
+        let (mut cases, mut actions): (Vec<_>, Vec<_>) = (named.collect(), Vec::new());
+        for (_, step) in steps {
+            match &step.effect {
+                Effect::Run(case) => cases.push(*case),
+                Effect::Do { action, undos, .. } => actions.extend([action].into_iter().chain(undos)),
+            }
+        }
+        cases.sort_unstable();
+        cases.dedup();
+        let mut actions = actions.into_iter().map(|action: &usize| &self.actions[*action]);
+        let asked = self.reach(cases.iter().flat_map(|case| self.cases[*case].parts())).find_map(Part::host_call);
+        asked.or_else(|| actions.find(|action| !action.is_log()).map(|action| (&action.call, action.span)))
+    }
+}

@@ -1,0 +1,14 @@
+//! What can be wrong with a quest's prompt and front matter, or with a turn's vocabulary.
+
+crate::diagnostic::codes! {
+    /// Front matter that is not YAML, or a setting with the wrong kind of value.
+    Error BAD_SETTING = "bad-setting";
+    /// A key of the front matter that reins does not read.
+    Warning UNKNOWN_SETTING = "unknown-setting";
+    /// The task is not a valid Jinja template, or names something that a prompt cannot have.
+    Error BAD_TEMPLATE = "bad-template";
+    /// A turn lacks one of the endpoints `next`, `submit` and `loop`.
+    Error MISSING_ENDPOINT = "missing-endpoint";
+    /// A turn uses `once`, `undo`, a ground, a trigger, or an action or host outside its four packages.
+    Error NOT_IN_A_TURN = "not-in-a-turn";
+}

@@ -1,0 +1,276 @@
+//! One turn, played out. It does what the document says and stops wherever it needs the world.
+
+use super::document::{Turn, Verb};
+use super::prompt::Unwritten;
+use super::quest::Quest;
+use super::record::{Attempt, Driver, Entry, Generation, Stamp, State, Streaks, Trouble, TroubleKind};
+use super::situation::{Situation, log_of};
+use crate::diagnostic::Span;
+use crate::eval::{Answer, Cascade, Ending, Need, Question};
+use crate::gate::{Judgment, Outcome, Setting, Submission, Verdict};
+use crate::program::Effect;
+use crate::value::{Text, Value};
+
+/// What a turn starts from.
+pub struct Opening<'e> {
+    pub driver: Driver,
+    pub item: Value,
+    /// The item's entries, oldest first.
+    pub entries: &'e [Entry],
+    /// Under `submit`, the reply.
+    pub reply: Option<String>,
+    pub stamp: Stamp,
+    pub streaks: Streaks,
+}
+
+/// What a [`Play`] needs before it can go on.
+#[derive(Debug)]
+pub enum Cue {
+    /// Call a model with [`Play::prompts`], and reply with [`Play::generated`].
+    Generate { stronger: bool },
+    /// Reply with [`Play::answer`].
+    Ask(Question),
+    /// Write this durably, and reply with [`Play::saved`].
+    Save(Box<Entry>),
+    Finished(Report),
+}
+
+/// What a finished turn asks of its driver.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub set_aside: bool,
+    pub export: bool,
+    /// The step that halted the loop, with the name of the rule that it waited on.
+    pub halt: Option<(Span, Option<Text>)>,
+    /// Why the document could not be run to its end.
+    pub failure: Option<String>,
+}
+
+pub struct Play<'q> {
+    quest: &'q Quest,
+    turn: &'q Turn,
+    cascade: Cascade<'q>,
+    situation: Situation,
+    stamp: Stamp,
+    opening_streaks: Streaks,
+    last_verdict: Option<Verdict>,
+    /// The state and the tries that the Log holds.
+    stored: (State, u32),
+    system: String,
+    prompt: String,
+    stronger: bool,
+    attempt: Attempt,
+    submission: Option<Submission>,
+    report: Report,
+}
+
+impl<'q> Play<'q> {
+    pub fn new(quest: &'q Quest, turn: &'q Turn, opening: Opening) -> Self {
+        let Opening { driver, item, entries, reply, stamp, streaks } = opening;
+        let (state, tries) = entries.last().map(|entry| (entry.state, entry.tries)).unwrap_or_default();
+        let last_verdict = entries.iter().rev().find_map(Entry::verdict).cloned();
+        let situation = Situation {
+            state,
+            tries,
+            item,
+            log: log_of(entries),
+            last_verdict: last_verdict.as_ref().map(|verdict| verdict.outcome),
+            has_submission: reply.is_some(),
+            streaks,
+            quest: Value::object([("escalate on", quest.settings.escalate_on.iter().map(String::as_str).collect())]),
+            ..Situation::new(driver)
+        };
+        Self {
+            quest,
+            turn,
+            cascade: Cascade::new(&turn.program, turn.orders(driver)),
+            situation,
+            stamp,
+            opening_streaks: streaks,
+            last_verdict,
+            stored: (state, tries),
+            system: String::new(),
+            prompt: String::new(),
+            stronger: false,
+            attempt: Attempt { reply, ..Attempt::default() },
+            submission: None,
+            report: Report::default(),
+        }
+    }
+
+    pub fn advance(&mut self) -> Cue {
+        loop {
+            let cue = match self.cascade.advance(&self.situation.context()) {
+                Need::Act(action) => self.act(action),
+                Need::Done(Ending::Ok) => Some(self.finish(None)),
+                Need::Done(Ending::Failed(failure) | Ending::Review { failure, .. }) => Some(self.finish(Some(failure))),
+                Need::Ask(_) => Some(self.finish(Some("its rules need a host".to_owned()))),
+            };
+            if let Some(cue) = cue {
+                return cue;
+            }
+        }
+    }
+
+    pub fn generated(&mut self, Generation { model, reply, trouble, tokens }: Generation) {
+        self.situation.has_submission = reply.is_some() && trouble.is_none();
+        self.attempt = Attempt { model: Some(model), reply, tokens, ..std::mem::take(&mut self.attempt) };
+        if let Some(Trouble { kind, detail }) = trouble {
+            self.meet_trouble(kind, detail);
+        }
+        self.cascade.acted(Ok(()));
+    }
+
+    pub fn answer(&mut self, question: Question, answer: Answer) {
+        self.attempt.answers.insert(question, answer);
+    }
+
+    /// `streaks` are the run's, now that they include the entry.
+    pub fn saved(&mut self, streaks: Streaks) {
+        self.situation.streaks = streaks;
+    }
+
+    /// The system text and the prompt, as composed so far.
+    pub fn prompts(&self) -> (&str, &str) {
+        (&self.system, &self.prompt)
+    }
+
+    pub fn situation(&self) -> &Situation {
+        &self.situation
+    }
+
+    /// The reply, for a command ground. After a save it is the entry's.
+    pub fn reply(&self) -> &str {
+        self.attempt.reply.as_deref().unwrap_or_default()
+    }
+
+    /// The gate's context, for a host.
+    pub fn host_context(&self) -> Value {
+        self.quest.gate.host_context(self.submission.as_ref(), self.setting())
+    }
+
+    fn setting(&self) -> Setting<'_> {
+        Setting { item: &self.situation.item, now: &self.stamp.time, answers: &self.attempt.answers }
+    }
+
+    /// An action that must ask stays next, and is tried again with the answer.
+    fn act(&mut self, action: usize) -> Option<Cue> {
+        let verb = self.turn.verbs[action];
+        let allowed = self.situation.ratchet(verb).map_err(|refusal| refusal.to_string()).and_then(|()| self.allow(verb));
+        let cue = if allowed.is_err() || self.situation.ignores(verb) { None } else { self.perform(verb, action) };
+        if !matches!(cue, Some(Cue::Ask(_) | Cue::Generate { .. })) {
+            self.cascade.acted(allowed);
+        }
+        cue
+    }
+
+    /// What keeps money and replies from being lost even under a turn that could not be proved.
+    fn allow(&self, verb: Verb) -> Result<(), String> {
+        let Situation { driver, has_submission, saved, .. } = self.situation;
+        match verb {
+            Verb::Generate if driver != Driver::Loop || has_submission => Err("only `loop` calls a model, once a turn".into()),
+            Verb::Generate | Verb::Screen | Verb::Judge if saved && !self.situation.ignores(verb) => {
+                Err("the attempt is already saved".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn perform(&mut self, verb: Verb, action: usize) -> Option<Cue> {
+        let (gate, last) = (&self.quest.gate, self.last_verdict.as_ref());
+        match verb {
+            Verb::AddManual => append(&mut self.system, self.quest.manual()),
+            Verb::AddCoaching => append(&mut self.system, &gate.coaching(last?.root_cause.as_ref()?)?),
+            Verb::AddFeedback => append(&mut self.prompt, &last?.feedback()),
+            Verb::AddTask => match self.quest.task.write(gate, self.setting()) {
+                Ok(task) => append(&mut self.prompt, &task),
+                Err(Unwritten::Ask(question)) => return Some(Cue::Ask(question)),
+                Err(Unwritten::Trouble(detail)) => self.meet_trouble(TroubleKind::Item, detail),
+            },
+            Verb::ChooseStronger => self.stronger = true,
+            Verb::Generate => return Some(Cue::Generate { stronger: self.stronger }),
+            Verb::Screen => return self.receive(gate.screen(self.setting())?),
+            Verb::Judge => {
+                let submission = self.submission.take().unwrap_or_else(|| gate.read(self.reply()));
+                let judgment = gate.judge(&submission, self.setting());
+                self.submission = Some(submission);
+                return self.receive(judgment);
+            }
+            Verb::Save => return self.save(),
+            Verb::SetAside => self.report.set_aside = true,
+            Verb::Export => self.report.export = true,
+            Verb::Halt => drop(self.report.halt.get_or_insert_with(|| halting_step(self.turn, action))),
+            Verb::Lock(_) | Verb::CountTry => {}
+        }
+        None
+    }
+
+    fn receive(&mut self, judgment: Judgment) -> Option<Cue> {
+        match judgment {
+            Judgment::Ask(question) => return Some(Cue::Ask(question)),
+            Judgment::Trouble(detail) => self.meet_trouble(TroubleKind::Item, detail),
+            Judgment::Verdict(verdict) => {
+                let accepted = self.submission.as_ref().filter(|_| matches!(verdict.outcome, Outcome::Pass | Outcome::Review));
+                self.attempt.submission = accepted.and_then(|it| it.exported(self.quest.gate.reply_type()));
+                (self.situation.verdict, self.situation.root_cause) = (Some(verdict.outcome), verdict.root_cause.clone());
+                self.attempt.verdict = Some(verdict);
+            }
+        }
+        None
+    }
+
+    fn meet_trouble(&mut self, kind: TroubleKind, detail: String) {
+        self.situation.trouble = Some(kind);
+        self.attempt.trouble = Some(Trouble { kind, detail });
+    }
+
+    fn has_unsaved_attempt(&self) -> bool {
+        self.situation.has_attempt() && !self.situation.saved && self.stored.0.is_open()
+    }
+
+    fn save(&mut self) -> Option<Cue> {
+        let (state, tries) = (self.situation.state, self.situation.tries);
+        let text = |part: &String| Some(part.clone()).filter(|_| !self.system.is_empty() || !self.prompt.is_empty());
+        let (system, prompt) = (text(&self.system), text(&self.prompt));
+        let attempt = self.has_unsaved_attempt().then(|| Attempt { system, prompt, ..std::mem::take(&mut self.attempt) });
+        if attempt.is_none() && (state, tries) == self.stored {
+            return None;
+        }
+        self.situation.saved |= attempt.is_some();
+        self.stored = (state, tries);
+        let (stamp, driver, streaks) = (self.stamp.clone(), Some(self.situation.driver), self.opening_streaks);
+        let entry = Entry { stamp, driver, streaks, state, tries, attempt, review: None };
+        self.situation.streaks = self.situation.streaks.after(&entry);
+        Some(Cue::Save(Box::new(entry)))
+    }
+
+    /// Whatever was not saved is dropped, but for a reply or trouble. A document that fails is
+    /// ITEM trouble: the attempt is saved, and the item stays as it was.
+    fn finish(&mut self, failure: Option<String>) -> Cue {
+        (self.situation.state, self.situation.tries) = self.stored;
+        if let Some(failure) = failure.as_ref().filter(|_| !self.situation.saved) {
+            (self.attempt.verdict, self.attempt.submission) = (None, None);
+            (self.situation.verdict, self.situation.root_cause) = (None, None);
+            self.meet_trouble(TroubleKind::Item, format!("the turn stopped: {failure}"));
+        }
+        let is_owed = self.situation.has_submission || self.situation.trouble.is_some();
+        is_owed.then(|| self.save()).flatten().unwrap_or_else(|| Cue::Finished(Report { failure, ..self.report.clone() }))
+    }
+}
+
+fn halting_step(turn: &Turn, halt: usize) -> (Span, Option<Text>) {
+    let rule = turn.program.cases.iter().find_map(|case| {
+        let step = case.steps.iter().find(|step| matches!(step.effect, Effect::Do { action, .. } if action == halt))?;
+        Some(case.nodes[step.when?].name.clone())
+    });
+    (turn.program.actions[halt].span, rule)
+}
+
+/// Parts have no final newline and are joined by one blank line; empty ones are left out.
+fn append(text: &mut String, part: &str) {
+    let part = part.trim_end_matches(['\n', '\r']);
+    if !part.is_empty() {
+        text.push_str(if text.is_empty() { "" } else { "\n\n" });
+        text.push_str(part);
+    }
+}
