@@ -1,3 +1,8 @@
-fn main() {
-    println!("Hello, world!");
+//! The `reins` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    tangeul::cli::main()
 }

@@ -110,7 +110,8 @@ impl<F: Fn(&[Range]) -> u8> Search<'_, F> {
     fn matters(&mut self, node: usize, open: &[usize]) -> bool {
         let Some(left) = self.budget.checked_sub(2 * self.degrees.len()) else { return true };
         self.budget = left;
-        let [with, without] = [Range::TRUE, Range::FALSE].map(|degree| self.given(node, degree, |s| (s.results)(s.degrees)));
+        let [with, without] =
+            [Range::TRUE, Range::FALSE].map(|degree| self.given(node, degree, |s| (s.results)(s.degrees)));
         if with & without == 0 || (with | without).is_power_of_two() {
             return with != without;
         }
@@ -135,7 +136,7 @@ impl<'a> Judge<'a> {
             let degree = if unheard(node) { Err(Rc::new(Doubt::Unsubmitted)) } else { self.degree(&node.condition) };
             hearing.degrees.push(match degree {
                 Ok(degree) => Range::exactly(degree),
-                Err(doubt) if !self.forgiving || doubt.stops_evaluation() => return Err(doubt),
+                Err(doubt) if !self.program.is_gate || doubt.stops_evaluation() => return Err(doubt),
                 Err(doubt) => {
                     hearing.doubts.push((index, doubt));
                     Range::UNKNOWN
@@ -158,6 +159,10 @@ impl<'a> Judge<'a> {
 
     pub fn established(&self, index: usize) -> Truth<'a> {
         let case = &self.program.cases[index];
-        self.once(|memo| &mut memo.cases, index, || Ok(establishes(case, &weigh(case, &self.degrees(case)?)) == Some(true)))
+        self.once(
+            |memo| &mut memo.cases,
+            index,
+            || Ok(establishes(case, &weigh(case, &self.degrees(case)?)) == Some(true)),
+        )
     }
 }

@@ -30,7 +30,10 @@ pub enum Ending {
     /// Why the pass stopped. Whatever had an `undo` has been undone.
     Failed(String),
     /// An `undo` failed as well, and the earlier ones were left.
-    Review { failure: String, undo_failure: String },
+    Review {
+        failure: String,
+        undo_failure: String,
+    },
 }
 
 /// One pass over some orders, which stops whenever it needs something.

@@ -107,7 +107,8 @@ impl<'a> Comparison<'_, 'a, '_> {
                 let (quotation, whole) = pair(as_text(a), as_text(b))?;
                 let quotation = text::quotable(quotation, self.ignore_case);
                 let prepare = || text::quotable(whole, self.ignore_case).into();
-                Ok(!text::is_blank(&quotation) && self.search(self.right.expr, prepare, |whole| whole.contains(&quotation)))
+                Ok(!text::is_blank(&quotation)
+                    && self.search(self.right.expr, prepare, |whole| whole.contains(&quotation)))
             }
         }
     }
@@ -118,7 +119,12 @@ impl<'a> Comparison<'_, 'a, '_> {
         Ok(self.search(self.left.expr, || text::comparable(whole, self.ignore_case), |whole| found(whole, &part)))
     }
 
-    fn search<'t>(&self, haystack: &Expr, prepare: impl Fn() -> Cow<'t, str>, found: impl FnOnce(&str) -> bool) -> bool {
+    fn search<'t>(
+        &self,
+        haystack: &Expr,
+        prepare: impl Fn() -> Cow<'t, str>,
+        found: impl FnOnce(&str) -> bool,
+    ) -> bool {
         match self.reused(haystack, || Prepared::Text(prepare().into())) {
             Some(Prepared::Text(whole)) => found(&whole),
             _ => found(&prepare()),
@@ -164,7 +170,9 @@ impl<'a> Comparison<'_, 'a, '_> {
     /// Of two values that cannot be compared, the one to blame. Each comes as its kind, or as
     /// what it should have been. The side of less authority should have been like the other.
     fn at_fault(&self, left: Result<&'static str, &'static str>, right: Result<&'static str, &'static str>) -> Misfit {
-        let like = |kind, value: &Value| if matches!(value, Value::LongNumber(_)) { "a number of at most 28 digits" } else { kind };
+        let like = |kind, value: &Value| {
+            if matches!(value, Value::LongNumber(_)) { "a number of at most 28 digits" } else { kind }
+        };
         match (left, right) {
             (Err(a), Err(b)) => Misfit::Both(a, b),
             (Ok(a), Ok(_)) if self.right.authority() < self.left.authority() => Misfit::Second(a),

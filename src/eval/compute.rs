@@ -75,7 +75,8 @@ pub(super) fn unary(form: Unary, value: &Value, optional_entries: bool) -> Resul
         Unary::Sum => {
             let mut present = as_list(value)?.iter().filter(|entry| !(optional_entries && entry.is_null()));
             let add = |sum: Decimal, entry: &Value| {
-                sum.checked_add(entry.as_number().ok_or("a list of numbers")?).ok_or("numbers whose sum has at most 28 digits")
+                sum.checked_add(entry.as_number().ok_or("a list of numbers")?)
+                    .ok_or("numbers whose sum has at most 28 digits")
             };
             present.try_fold(Decimal::ZERO, add)?.into()
         }
@@ -107,7 +108,8 @@ pub(super) fn picked(form: Unary, list: &[Value], optional_entries: bool) -> Res
     };
     let mut best: Option<(usize, &Value)> = None;
     for (index, entry) in list.iter().enumerate().filter(|(_, entry)| !(optional_entries && entry.is_null())) {
-        let ordering = order(entry, best.map_or(entry, |(_, best)| best)).ok_or("a list of numbers, of dates or of times")?;
+        let ordering =
+            order(entry, best.map_or(entry, |(_, best)| best)).ok_or("a list of numbers, of dates or of times")?;
         if best.is_none() || ordering == better {
             best = Some((index, entry));
         }
@@ -132,7 +134,8 @@ pub(super) fn binary(form: Binary, a: &Value, b: &Value) -> Result<Value, Misfit
         let (a, b) = pair(as_number(a), as_number(b))?;
         operation(a, b).map(Value::from).ok_or(Misfit::Result(WITHIN_RANGE))
     };
-    let piece = |value| as_text(value).ok().filter(|piece| !piece.is_empty()).map(text::nfc).ok_or("text that is not empty");
+    let piece =
+        |value| as_text(value).ok().filter(|piece| !piece.is_empty()).map(text::nfc).ok_or("text that is not empty");
     match form {
         Binary::Plus => arithmetic(Decimal::checked_add),
         Binary::Minus => arithmetic(Decimal::checked_sub),
@@ -158,7 +161,9 @@ pub(super) fn binary(form: Binary, a: &Value, b: &Value) -> Result<Value, Misfit
             Ok(text::nfc(whole).split(&*separator).collect())
         }
         Binary::Occurrences => match b {
-            Value::List(list) if !a.is_null() => Ok(list.iter().filter(|e| e.same_as(a, false) == Some(true)).count().into()),
+            Value::List(list) if !a.is_null() => {
+                Ok(list.iter().filter(|e| e.same_as(a, false) == Some(true)).count().into())
+            }
             Value::List(_) => Err(Misfit::First("a value")),
             _ => {
                 let (piece, whole) = pair(piece(a), as_text(b))?;

@@ -24,7 +24,8 @@ pub(super) fn numbers(text: &str) -> impl Iterator<Item = Decimal> {
         if before.ends_with(is_joined) || after.starts_with(is_joined) {
             return None;
         }
-        let opens = |before: &str| !before.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '.' | ')' | '-' | '%'));
+        let opens =
+            |before: &str| !before.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '.' | ')' | '-' | '%'));
         let (before, number) = match before.strip_suffix('.').filter(|before| opens(before)) {
             Some(before) => (before, plain_decimal(&format!("0.{token}"))?),
             None => (before, ungrouped(token, ',', '.').or_else(|| ungrouped(token, '.', ','))?),
@@ -46,7 +47,8 @@ fn ungrouped(token: &str, grouping: char, point: char) -> Option<Decimal> {
         _ => false,
     };
     let digits = whole.replace(grouping, "");
-    grouped.then(|| plain_decimal(&fraction.map_or_else(|| digits.clone(), |fraction| format!("{digits}.{fraction}"))))?
+    grouped
+        .then(|| plain_decimal(&fraction.map_or_else(|| digits.clone(), |fraction| format!("{digits}.{fraction}"))))?
 }
 
 fn is_word_character(c: char) -> bool {
@@ -110,7 +112,8 @@ pub(super) fn contains_word(text: &str, word: &str) -> bool {
     while let Some(at) = text.get(from..).and_then(|rest| finder.find(rest.as_bytes())) {
         let (before, rest) = text.split_at(from + at);
         let after = rest.get(word.len()..).unwrap_or_default();
-        if !(guards_start && before.ends_with(is_word_character) || guards_end && after.starts_with(is_word_character)) {
+        if !(guards_start && before.ends_with(is_word_character) || guards_end && after.starts_with(is_word_character))
+        {
             return true;
         }
         // No match can begin further inside the same word.
@@ -144,7 +147,10 @@ mod tests {
             ("Write to 'kim@example.com'.", "kim@example.com"),
             ("müller@example.de, o'neil+a@mail.example.co.uk--or not", "müller@example.de o'neil+a@mail.example.co.uk"),
             ("문의는 kim@example.com으로, lee@example.com.감사합니다", "kim@example.com lee@example.com"),
-            ("<a@my-host.example.org>...b@example.org... mailto:c@예시.한국", "a@my-host.example.org b@example.org c@예시.한국"),
+            (
+                "<a@my-host.example.org>...b@example.org... mailto:c@예시.한국",
+                "a@my-host.example.org b@example.org c@예시.한국",
+            ),
             ("@example.com kim@localhost a@.com", ""),
         ] {
             assert_eq!(email_addresses(text).collect::<Vec<_>>().join(" "), expected, "{text}");
@@ -160,7 +166,11 @@ mod tests {
 
     #[test]
     fn words_stand_between_boundaries() {
-        assert!(contains_word("concat, cat.", "cat") && contains_word("I like C++!", "C++") && contains_word("xa a a", "a a"));
+        assert!(
+            contains_word("concat, cat.", "cat")
+                && contains_word("I like C++!", "C++")
+                && contains_word("xa a a", "a a")
+        );
         assert!(!contains_word("cats écat cat_", "cat") && !contains_word("anything", ""));
     }
 }

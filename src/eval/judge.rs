@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use super::compare::Prepared;
 use super::doubt::{Doubt, Gap, Truth, join, unusable};
 use super::{Answer, Answers, Call, Question};
-use crate::program::{Binding, Condition, ConditionKind, HostCall, Origins, Program, Requirement, SUBMISSION, with_stack};
+use crate::program::{
+    Binding, Condition, ConditionKind, HostCall, Origins, Program, Requirement, SUBMISSION, with_stack,
+};
 use crate::syntax::tree::{Connective, Quantifier};
 use crate::value::{List, Text, Value};
 
@@ -30,8 +32,6 @@ pub struct Judge<'a> {
     /// A gate's submission, by slot.
     pub(super) submitted: &'a [Value],
     answers: &'a Answers,
-    /// Whether an undecided node that could not change its case is ignored, as in a gate.
-    pub(super) forgiving: bool,
     assumed: Origins,
     pub(super) memo: RefCell<Memo<'a>>,
     visits: Cell<usize>,
@@ -49,14 +49,10 @@ pub(super) struct Memo<'a> {
 impl<'a> Judge<'a> {
     /// `inputs` are in the order of [`Program::inputs`].
     pub fn new(program: &'a Program, inputs: &'a [Value], answers: &'a Answers) -> Self {
+        let submission = inputs.get(SUBMISSION).and_then(Value::as_object);
+        let submitted = submission.map(|object| object.values()).unwrap_or_default();
         let (assumed, memo, visits) = Default::default();
-        Self { program, inputs, submitted: &[], answers, forgiving: false, assumed, memo, visits }
-    }
-
-    /// For a program that was resolved as a gate.
-    pub fn of_gate(program: &'a Program, inputs: &'a [Value; 3], answers: &'a Answers) -> Self {
-        let submitted = inputs[SUBMISSION].as_object().map(|object| object.values()).unwrap_or_default();
-        Self { submitted, forgiving: true, ..Self::new(program, inputs, answers) }
+        Self { program, inputs, submitted, answers, assumed, memo, visits }
     }
 
     /// Asks a [`Question::Assumption`] in place of each test or quantifier that reads `origins`.

@@ -28,7 +28,9 @@ impl<'a> Judge<'a> {
                 let index = picked(*form, value(list)?.as_list()?, list.about.optional_entries).ok()??;
                 Some(self.entry_place(list, index, bound))
             }
-            ExprKind::Binary(Binary::Entry, n, list) => Some(self.entry_place(list, position(&value(n)?).ok()??, bound)),
+            ExprKind::Binary(Binary::Entry, n, list) => {
+                Some(self.entry_place(list, position(&value(n)?).ok()??, bound))
+            }
             ExprKind::Binary(Binary::Otherwise, first, fallback) => {
                 let is_constant = matches!(fallback.kind, ExprKind::Constant(..));
                 Some(self.place(if value(first)?.is_null() && !is_constant { fallback } else { first }, bound))
@@ -48,7 +50,9 @@ impl<'a> Judge<'a> {
         let value = |expr| self.value_or_null(expr, bound).ok();
         Some(match &list.kind {
             ExprKind::List(entries) => self.place(entries.get(index)?, bound),
-            ExprKind::Definition(n) => with_stack(|| self.traced_entry(&self.program.definitions[*n].value, index, &[]))?,
+            ExprKind::Definition(n) => {
+                with_stack(|| self.traced_entry(&self.program.definitions[*n].value, index, &[]))?
+            }
             ExprKind::Field(owner, field) if matches!(value(owner)?, Value::List(_)) => {
                 format!("{}.{}", self.entry_place(owner, index, bound), field.name)
             }

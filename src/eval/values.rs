@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use regex::Regex;
 
+use super::Question;
 use super::compute::{self, Misfit};
 use super::doubt::{Doubt, Gap, unusable};
 use super::judge::{Bound, Judge, binder};
-use super::Question;
 use crate::program::{Binding, Condition, Expr, ExprKind, FieldName, Ground};
 use crate::syntax::tree::Binary;
 use crate::value::{List, Text, Value, text};
@@ -94,7 +94,9 @@ impl<'a> Judge<'a> {
                 Value::List(list)
             }
             ExprKind::Ground(ground) => return Ok(Cow::Borrowed(self.answer(self.ground(ground, bound)?)?)),
-            ExprKind::ResultOf(call) => return Ok(Cow::Borrowed(self.answer(Question::Value(self.call(call, bound)?))?)),
+            ExprKind::ResultOf(call) => {
+                return Ok(Cow::Borrowed(self.answer(Question::Value(self.call(call, bound)?))?));
+            }
             ExprKind::Constant(..) | ExprKind::Submitted(_) | ExprKind::Input(_) | ExprKind::Binder(_) => {
                 return self.value(expr, bound);
             }

@@ -45,7 +45,9 @@ impl<'a> Judge<'a> {
                 let settling = self.settling(list, *holds, bound);
                 for condition in &settling {
                     if let ConditionKind::Quantified(quantifier, binding, body) = &condition.kind {
-                        entries.extend(self.deciding_entry(*quantifier, binding, body, bound).into_iter().flatten().flatten());
+                        entries.extend(
+                            self.deciding_entry(*quantifier, binding, body, bound).into_iter().flatten().flatten(),
+                        );
                     }
                 }
                 // The submission is what a model can change, and the item is not to be shown to it.

@@ -1,7 +1,8 @@
 //! Values and conditions in words, for facts and explanations. Nothing here reads a context.
 
 use crate::program::{Check, Condition, ConditionKind, Expr, ExprKind, Origins, Program, SUBMISSION, Test};
-use crate::syntax::tree::{Binary, Connective, Quantifier, Relation, Unary};
+use crate::syntax::tree::{Connective, Quantifier, Relation};
+use crate::syntax::{Form, say};
 use crate::value::{Type, text};
 
 /// A Definition is named by what it means while that is this short, and else by its name.
@@ -93,7 +94,9 @@ impl<'p> Wording<'_, 'p> {
 
     fn unnamed(self, expr: &'p Expr) -> String {
         match &expr.kind {
-            ExprKind::Constant(value, Some(name)) if expr.about.from.contains(Origins::FILE) || value.is_null() => name.into(),
+            ExprKind::Constant(value, Some(name)) if expr.about.from.contains(Origins::FILE) || value.is_null() => {
+                name.into()
+            }
             ExprKind::Constant(value, _) => text::cut(&value.to_json(), LONGEST_CONSTANT),
             ExprKind::Input(slot) => self.program.inputs[*slot].name.to_string(),
             ExprKind::Submitted(slot) => match &self.program.inputs[SUBMISSION].kind {
@@ -103,19 +106,20 @@ impl<'p> Wording<'_, 'p> {
             ExprKind::Binder(name) => name.into(),
             ExprKind::Definition(index) => self.definition(*index),
             ExprKind::Field(owner, field) => format!("{}.{}", self.operand(owner), field.name),
-            ExprKind::List(entries) => format!("[{}]", entries.iter().map(|e| self.value(e)).collect::<Vec<_>>().join(", ")),
-            ExprKind::Unary(form, operand) => format!("{} {}", prefix(*form), self.operand(operand)),
-            ExprKind::Binary(form, a, b) => {
-                let [before, between, after] = infix(*form);
-                format!("{before}{} {between} {}{after}", self.operand(a), self.operand(b))
+            ExprKind::List(entries) => {
+                format!("[{}]", entries.iter().map(|e| self.value(e)).collect::<Vec<_>>().join(", "))
             }
-            ExprKind::PartsAtPattern(whole, pattern) => format!("parts of {} split at pattern {pattern}", self.operand(whole)),
-            ExprKind::MatchesOf(pattern, whole) => format!("matches of pattern {pattern} in {}", self.operand(whole)),
-            ExprKind::Where(binding, test) => {
-                format!("each of {} as {} where {}", self.operand(&binding.list), binding.name, self.condition(test))
+            ExprKind::Unary(form, a) => say(Form::Unary(*form), [&self.operand(a), "", "", ""]),
+            ExprKind::Binary(form, a, b) => say(Form::Binary(*form), [&self.operand(a), &self.operand(b), "", ""]),
+            ExprKind::PartsAtPattern(a, pattern) => {
+                say(Form::PartsAtPattern, [&self.operand(a), "", pattern.as_str(), ""])
             }
-            ExprKind::ForEach(binding, each) => {
-                format!("{} for each of {} as {}", self.value(each), self.operand(&binding.list), binding.name)
+            ExprKind::MatchesOf(pattern, a) => say(Form::MatchesOf, [&self.operand(a), "", pattern.as_str(), ""]),
+            ExprKind::Where(of, test) => {
+                say(Form::Where, [&self.operand(&of.list), "", &of.name, &self.condition(test)])
+            }
+            ExprKind::ForEach(of, each) => {
+                say(Form::ForEach, [&self.value(each), &self.operand(&of.list), &of.name, ""])
             }
             ExprKind::Ground(_) => "a ground".to_owned(),
             ExprKind::ResultOf(call) => format!("result of {}", call.name),
@@ -150,11 +154,13 @@ impl<'p> Wording<'_, 'p> {
             ConditionKind::Test(test) => {
                 format!("{} is {}", self.value(&test.left), demand(test, true, true, |right| self.value(right)))
             }
-            ConditionKind::List(list) => list.iter().fold(String::new(), |so_far, (connective, next)| match connective {
-                _ if so_far.is_empty() => grouped(next),
-                Connective::And => so_far + " and " + &grouped(next),
-                Connective::Or => so_far + " or " + &grouped(next),
-            }),
+            ConditionKind::List(list) => {
+                list.iter().fold(String::new(), |so_far, (connective, next)| match connective {
+                    _ if so_far.is_empty() => grouped(next),
+                    Connective::And => so_far + " and " + &grouped(next),
+                    Connective::Or => so_far + " or " + &grouped(next),
+                })
+            }
             ConditionKind::Quantified(quantifier, binding, body) => {
                 let how_many = match quantifier {
                     Quantifier::Any => "any",
@@ -164,25 +170,5 @@ impl<'p> Wording<'_, 'p> {
                 format!("{how_many} of {} as {} satisfies {}", self.operand(&binding.list), binding.name, grouped(body))
             }
         }
-    }
-}
-
-fn prefix(form: Unary) -> &'static str {
-    crate::syntax::print::prefix(form)
-}
-
-/// The words before, between and after the operands.
-fn infix(form: Binary) -> [&'static str; 3] {
-    match form {
-        Binary::Plus => ["", "plus", ""],
-        Binary::Minus => ["", "minus", ""],
-        Binary::Times => ["", "times", ""],
-        Binary::DividedBy => ["", "divided by", ""],
-        Binary::RoundedTo => ["", "rounded to", " places"],
-        Binary::Otherwise => ["", "otherwise", ""],
-        Binary::Entry => ["entry ", "of", ""],
-        Binary::Parts => ["parts of ", "split at", ""],
-        Binary::Occurrences => ["occurrences of ", "in", ""],
-        Binary::Days => ["days from ", "to", ""],
     }
 }

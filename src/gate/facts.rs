@@ -51,7 +51,9 @@ pub(super) fn of_doubt<'a>(judge: &Judge<'a>, rule: Text, doubt: &Doubt<'a>) -> 
 fn of_witness<'a>(judge: &Judge<'a>, rule: Text, Witness { condition, holds, bound, .. }: &Witness<'a>) -> Fact {
     match &condition.kind {
         ConditionKind::Test(test) => of_test(judge, rule, test, *holds, bound),
-        ConditionKind::Quantified(quantifier, binding, body) => of_whole_list(judge, rule, *quantifier, binding, body, bound),
+        ConditionKind::Quantified(quantifier, binding, body) => {
+            of_whole_list(judge, rule, *quantifier, binding, body, bound)
+        }
         _ => {
             let wanted = if *holds { "not so" } else { "so" };
             let condition_words = words::condition(judge.program, condition, &|_| None);

@@ -8,7 +8,7 @@ mod verdict;
 use std::rc::Rc;
 
 pub use reply::{MAX_REPLY_BYTES, SHAPE_RULE, Submission};
-pub use verdict::{Fact, Outcome, Verdict};
+pub use verdict::{Fact, Outcome, Ruling, Verdict};
 
 use crate::diagnostic::{Diagnostic, codes};
 use crate::eval::{Answers, Doubt, Judge, Question};
@@ -112,7 +112,7 @@ impl Gate {
             return None;
         }
         let inputs = setting.inputs(Value::Null);
-        tally::screen(&Judge::of_gate(&self.program, &inputs, setting.answers), self.case())
+        tally::screen(&Judge::new(&self.program, &inputs, setting.answers), self.case())
     }
 
     pub fn judge(&self, submission: &Submission, setting: Setting) -> Judgment {
@@ -123,7 +123,7 @@ impl Gate {
             Ok(value) => setting.inputs(value.clone()),
             Err(faults) => return Judgment::Verdict(malformed(faults.to_vec())),
         };
-        let judge = Judge::of_gate(&self.program, &inputs, setting.answers);
+        let judge = Judge::new(&self.program, &inputs, setting.answers);
         let of_endpoint = self.program.endpoint("gate").into_iter().flat_map(|endpoint| &endpoint.orders);
         let of_endpoint = of_endpoint.filter_map(|order| match order {
             Order::Require(requirement) => Some(&**requirement),
@@ -134,7 +134,9 @@ impl Gate {
             return tally::judge(&judge, self.case());
         }
         no_verdict(&judge, &unmet).unwrap_or_else(|| {
-            Judgment::Verdict(malformed(unmet.iter().map(|doubt| facts::of_doubt(&judge, SHAPE_RULE.into(), doubt)).collect()))
+            Judgment::Verdict(malformed(
+                unmet.iter().map(|doubt| facts::of_doubt(&judge, SHAPE_RULE.into(), doubt)).collect(),
+            ))
         })
     }
 
@@ -160,7 +162,7 @@ impl Gate {
             return Some(call.name.clone());
         }
         let inputs = setting.inputs(submission.value().ok().cloned().unwrap_or_default());
-        let judge = Judge::of_gate(&self.program, &inputs, setting.answers);
+        let judge = Judge::new(&self.program, &inputs, setting.answers);
         let mut grounds = self.program.definitions.iter().filter(|d| matches!(d.value.kind, ExprKind::Ground(_)));
         let asks = |value| matches!(judge.value_or_null(value, &[]).err().as_deref(), Some(Doubt::Pending(q)) if q == question);
         grounds.find(|ground| asks(&ground.value)).map(|ground| ground.name.clone())

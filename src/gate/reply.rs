@@ -51,7 +51,13 @@ fn present(value: &Value, kind: &Type) -> Value {
 }
 
 fn fault(place: impl fmt::Display, expected: impl fmt::Display, actual: String) -> Fact {
-    Fact { rule: SHAPE_RULE.into(), place: place.to_string(), expected: expected.to_string(), actual, evidence: Vec::new() }
+    Fact {
+        rule: SHAPE_RULE.into(),
+        place: place.to_string(),
+        expected: expected.to_string(),
+        actual,
+        evidence: Vec::new(),
+    }
 }
 
 /// Walks the reply from left to right, passing over prose, thoughts and brackets that are not JSON.
@@ -76,7 +82,10 @@ fn sole_object(reply: &str, shape: &Shape) -> Result<Value, Vec<Fact>> {
                 Ok(value) => {
                     let object = from.get(..reader.json.current_index()).unwrap_or(from);
                     match &found {
-                        None => found = Some((object, if reader.faults.is_empty() { Ok(value) } else { Err(reader.faults) })),
+                        None => {
+                            found =
+                                Some((object, if reader.faults.is_empty() { Ok(value) } else { Err(reader.faults) }))
+                        }
                         Some((first, _)) if refusal.is_some() || same_object(first, object) => {}
                         Some(_) => refusal = Some("one JSON object, not two that differ".to_owned()),
                     }
@@ -100,7 +109,9 @@ fn sole_object(reply: &str, shape: &Shape) -> Result<Value, Vec<Fact>> {
 fn same_object(a: &str, b: &str) -> bool {
     // Bounded by the shorter, or many small objects after a large one would each read it again.
     let comparable = a.len() <= b.len().saturating_mul(16).saturating_add(1024);
-    a == b || comparable && matches!((Value::from_json(a), Value::from_json(b)), (Ok(a), Ok(b)) if a.same_as(&b, false) == Some(true))
+    a == b
+        || comparable
+            && matches!((Value::from_json(a), Value::from_json(b)), (Ok(a), Ok(b)) if a.same_as(&b, false) == Some(true))
 }
 
 /// Up to the bracket that closes the first one, or everything if none does.
@@ -192,8 +203,12 @@ impl Reader<'_> {
             let peek = self.json.peek()?;
             match key.clone().map(|slot| (&shape.fields[slot], &mut slots[slot])) {
                 Ok((field, Some(_))) => return Err(JsonError::RepeatedKey(field.name.clone())),
-                Ok((field, slot)) if field.optional && peek == Peek::Null => *slot = Some(next_value(&mut self.json, peek, 0)?),
-                Ok((field, slot)) => *slot = Some(self.value(peek, &field.kind, &Path::Field(path, &field.name), depth + 1)?),
+                Ok((field, slot)) if field.optional && peek == Peek::Null => {
+                    *slot = Some(next_value(&mut self.json, peek, 0)?)
+                }
+                Ok((field, slot)) => {
+                    *slot = Some(self.value(peek, &field.kind, &Path::Field(path, &field.name), depth + 1)?)
+                }
                 Err(key) if !undeclared.insert(key.clone()) => return Err(JsonError::RepeatedKey(key)),
                 Err(_) => drop(next_value(&mut self.json, peek, depth + 1)?),
             }

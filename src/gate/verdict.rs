@@ -88,3 +88,38 @@ impl Verdict {
         self.facts.iter().map(line).collect::<Vec<_>>().join("; ")
     }
 }
+
+/// A verdict, or why there can be none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    Verdict(Verdict),
+    /// The item or a ground is at fault, not the submission.
+    Trouble(String),
+}
+
+impl fmt::Display for Ruling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Verdict(verdict) => f.write_str(&verdict.feedback()),
+            Self::Trouble(why) => write!(f, "No verdict: {why}."),
+        }
+    }
+}
+
+/// As the commands print it: a verdict with its `feedback`, or `{verdict: null, trouble, detail}`.
+impl Serialize for Ruling {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Judged<'v> {
+            #[serde(flatten)]
+            verdict: &'v Verdict,
+            feedback: String,
+        }
+        match self {
+            Self::Verdict(verdict) => Judged { verdict, feedback: verdict.feedback() }.serialize(serializer),
+            Self::Trouble(why) => {
+                serializer.collect_map([("verdict", None), ("trouble", Some("ITEM")), ("detail", Some(why.as_str()))])
+            }
+        }
+    }
+}

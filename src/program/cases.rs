@@ -42,17 +42,27 @@ impl<'t> Resolver<'t> {
         for tree::CaseStatement { kind, span } in &written.statements {
             match kind {
                 CaseStatementKind::Node(_) => {}
-                CaseStatementKind::Requirement(requirement) => draft.case.requirements.push(self.requirement(requirement)),
+                CaseStatementKind::Requirement(requirement) => {
+                    draft.case.requirements.push(self.requirement(requirement))
+                }
                 CaseStatementKind::Step(step) => steps.push((&**step, *span)),
                 CaseStatementKind::Attack { attacker, target, force } => {
-                    if let (Some(attacker), Some(target)) = (self.node_named(&draft, attacker), self.node_named(&draft, target)) {
-                        draft.case.nodes[target].attackers.push(Attack { attacker, force: weight(*force), span: *span });
+                    if let (Some(attacker), Some(target)) =
+                        (self.node_named(&draft, attacker), self.node_named(&draft, target))
+                    {
+                        draft.case.nodes[target].attackers.push(Attack {
+                            attacker,
+                            force: weight(*force),
+                            span: *span,
+                        });
                     }
                 }
                 CaseStatementKind::Supersede(names) => {
                     let chain: Vec<_> = names.iter().filter_map(|name| self.node_named(&draft, name)).collect();
                     for (rank, &lower) in chain.iter().enumerate() {
-                        draft.case.nodes[lower].superseders.extend(chain.iter().take(rank).map(|&upper| (upper, *span)));
+                        draft.case.nodes[lower]
+                            .superseders
+                            .extend(chain.iter().take(rank).map(|&upper| (upper, *span)));
                     }
                 }
             }
@@ -232,7 +242,12 @@ impl<'t> Resolver<'t> {
 
     fn action(&mut self, function: &Function, span: Span) -> usize {
         let package = function.alias.as_ref().and_then(|alias| self.package(alias)).unwrap_or_default();
-        self.program.actions.push(Action { call: dotted(function), package, function: function.name.text.clone(), span });
+        self.program.actions.push(Action {
+            call: dotted(function),
+            package,
+            function: function.name.text.clone(),
+            span,
+        });
         self.program.actions.len() - 1
     }
 
@@ -276,7 +291,8 @@ impl<'t> Resolver<'t> {
     pub(super) fn report_unbound_generals(&mut self) {
         for (member, name) in std::mem::take(&mut self.unbound_generals) {
             let rules = self.rules.iter().zip(&self.used_rules);
-            let unused: Vec<_> = rules.filter(|((m, ..), used)| *m == member && !**used).map(|((_, r, _), _)| &r.name).collect();
+            let unused: Vec<_> =
+                rules.filter(|((m, ..), used)| *m == member && !**used).map(|((_, r, _), _)| &r.name).collect();
             if let Some(first) = unused.first() {
                 let message = format!("there is no rule `{}`, and the rule `{}` is in no case", name.text, first.text);
                 let otherwise = "Give the two the same name, or remove the unused rule.";

@@ -84,7 +84,12 @@ impl Resolver<'_> {
         }
     }
 
-    fn condition_list(&mut self, first: &tree::Condition, rest: &[(Connective, tree::Condition)], span: Span) -> Condition {
+    fn condition_list(
+        &mut self,
+        first: &tree::Condition,
+        rest: &[(Connective, tree::Condition)],
+        span: Span,
+    ) -> Condition {
         if let Some([_, (_, changed)]) = rest.array_windows().find(|[(a, _), (b, _)]| a != b) {
             let message = "this list has both `and` and `or`, so this line joins everything above it";
             let help = "Show the grouping: put the lines that belong together under `either` or `both`.";

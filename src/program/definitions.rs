@@ -54,7 +54,9 @@ impl Resolver<'_> {
                 let kind = record("page", [("status", Type::Integer), ("body", Type::Text), ("text", Type::Text)]);
                 self.ground(Ground::Page, address, kind, Origins::GROUND, span)
             }
-            Meaning::MailServers(domain) => self.ground(Ground::MailServers, domain, list_of(Type::Text), Origins::GROUND, span),
+            Meaning::MailServers(domain) => {
+                self.ground(Ground::MailServers, domain, list_of(Type::Text), Origins::GROUND, span)
+            }
             Meaning::File(path) => self.ground(Ground::File, path, Type::Text, Origins::GROUND | Origins::FILE, span),
             Meaning::Command { words, within_seconds } => self.command(words, *within_seconds, span),
         };
@@ -72,7 +74,14 @@ impl Resolver<'_> {
         self.program.definitions.len() - 1
     }
 
-    fn ground(&mut self, make: fn(Box<Expr>) -> Ground, at: &tree::Value, kind: Type, from: Origins, span: Span) -> Expr {
+    fn ground(
+        &mut self,
+        make: fn(Box<Expr>) -> Ground,
+        at: &tree::Value,
+        kind: Type,
+        from: Origins,
+        span: Span,
+    ) -> Expr {
         let at = self.value(at);
         self.expect(&at, Wanted::Text);
         let about = About { optional: at.about.optional, ..About::of(kind, from | at.about.from) };
@@ -85,7 +94,8 @@ impl Resolver<'_> {
             let help = "Write a program and its arguments, and close every quotation.";
             self.diagnostics.push(BAD_COMMAND.at(line.span, "this cannot be split into a command's words", help));
         }
-        let fields = [("exit code", Type::Integer), ("output", Type::Text), ("errors", Type::Text), ("data", Type::Anything)];
+        let fields =
+            [("exit code", Type::Integer), ("output", Type::Text), ("errors", Type::Text), ("data", Type::Anything)];
         let command = Ground::Command {
             words: words.into_iter().map(Text::from).collect(),
             within_seconds: within_seconds.unwrap_or(DEFAULT_COMMAND_SECONDS),

@@ -15,6 +15,8 @@ pub struct Program {
     pub sources: Vec<Source>,
     /// The statements of the first source.
     pub document: tree::Document,
+    /// In a gate, an undecided node that could not change its case is ignored.
+    pub is_gate: bool,
     /// The context's names. A caller supplies their values in this order.
     pub inputs: Vec<Input>,
     pub definitions: Vec<Definition>,
@@ -252,7 +254,11 @@ pub struct Step {
 #[derive(Debug)]
 pub enum Effect {
     /// An action, and the actions that its success arms to undo it.
-    Do { action: usize, once: bool, undos: Vec<usize> },
+    Do {
+        action: usize,
+        once: bool,
+        undos: Vec<usize>,
+    },
     Run(usize),
 }
 

@@ -75,7 +75,8 @@ impl Resolver<'_> {
     /// A rule that meant one of two things of the same name would silently read the other.
     fn refuse_hidden_inputs(&mut self) {
         let definitions = &self.members[0].tree.definitions;
-        let values: Vec<_> = definitions.iter().filter(|d| !matches!(d.meaning, Meaning::Shape(_))).map(|d| &d.name).collect();
+        let values: Vec<_> =
+            definitions.iter().filter(|d| !matches!(d.meaning, Meaning::Shape(_))).map(|d| &d.name).collect();
         let fields = definitions.iter().filter(|d| d.name.text == "submission").flat_map(|d| match &d.meaning {
             Meaning::Shape(fields) => fields.as_slice(),
             _ => &[],
@@ -85,7 +86,8 @@ impl Resolver<'_> {
             let message = format!("`{}` already has a meaning in every quest", name.text);
             self.diagnostics.push(DUPLICATE_NAME.at(name.span, message, "Choose another name."));
         }
-        for (name, field) in values.iter().filter_map(|name| Some((name, fields.iter().find(|f| f.text == name.text)?))) {
+        for (name, field) in values.iter().filter_map(|name| Some((name, fields.iter().find(|f| f.text == name.text)?)))
+        {
             let message = format!("`{}` is both a Definition and a field of the submission", name.text);
             let finding = DUPLICATE_NAME.at(name.span, message, "Rename the Definition.");
             self.diagnostics.push(finding.and(field.span, "the field"));
@@ -138,7 +140,8 @@ impl Resolver<'_> {
         if let Some(field) = self.submitted(name) {
             return field;
         }
-        let slot = if self.is_strict() { self.input_slots.get(&name.text).copied() } else { Some(self.open_input(name)) };
+        let slot =
+            if self.is_strict() { self.input_slots.get(&name.text).copied() } else { Some(self.open_input(name)) };
         let Some(slot) = slot else {
             self.unknown_first_name(name);
             return Expr::broken(span);
@@ -209,7 +212,11 @@ impl Resolver<'_> {
             item_path: base.about.item_path.as_ref().map(|path| path.iter().chain([&name.text]).cloned().collect()),
             ..base.about.clone()
         };
-        Expr { kind: ExprKind::Field(Box::new(base), FieldName { name: name.text.clone(), slot, optional }), about, span }
+        Expr {
+            kind: ExprKind::Field(Box::new(base), FieldName { name: name.text.clone(), slot, optional }),
+            about,
+            span,
+        }
     }
 
     /// An item may have columns that its shape leaves out, and `scan` shows whether it does. Only

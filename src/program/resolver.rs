@@ -86,7 +86,6 @@ impl Bundle {
             members: &self.members,
             names: Vec::new(),
             member: 0,
-            context,
             input_slots: FxHashMap::default(),
             binders: Vec::new(),
             definitions: Vec::new(),
@@ -94,7 +93,8 @@ impl Bundle {
             used_rules: Vec::new(),
             unbound_generals: Vec::new(),
             conditions: 0,
-            program: Program { sources: self.sources, ..Program::default() },
+            program: Program { sources: self.sources, is_gate: matches!(context, Context::Gate), ..Program::default() },
+            context,
             diagnostics: self.diagnostics,
             suggestion_budget: Cell::new(2_000_000),
         };
@@ -172,7 +172,12 @@ impl<'t> Resolver<'t> {
         for trigger in &document.triggers {
             let until = trigger.until.as_ref().and_then(|name| self.case_named(0, name)).map(Order::Check);
             let orders = self.orders(&trigger.orders);
-            self.program.triggers.push(Trigger { schedule: trigger.schedule.clone(), until, orders, span: trigger.span });
+            self.program.triggers.push(Trigger {
+                schedule: trigger.schedule.clone(),
+                until,
+                orders,
+                span: trigger.span,
+            });
         }
     }
 

@@ -147,7 +147,9 @@ impl Resolver<'_> {
         if !fits {
             let help = match (wanted, kind) {
                 (_, Type::List(_)) => "Take `count of` the list, or test its entries with `any of`.",
-                (Wanted::List, _) if kind.is_textual() => "Take the text's `words of` or `lines of`, or use `length of`.",
+                (Wanted::List, _) if kind.is_textual() => {
+                    "Take the text's `words of` or `lines of`, or use `length of`."
+                }
                 (Wanted::Number | Wanted::Date | Wanted::Ordered, Type::Text) => {
                     "Write a plain number with no unit, a date as \"2027-01-31\", or a time as \"09:30\"."
                 }

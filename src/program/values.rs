@@ -106,10 +106,14 @@ impl Resolver<'_> {
             Unary::NumbersIn => (Wanted::Text, list_of(Type::Number)),
             Unary::Length => (Wanted::Text, Type::Integer),
             Unary::Trimmed | Unary::LowerCase | Unary::UpperCase | Unary::Domain => (Wanted::Text, Type::Text),
-            Unary::Words | Unary::Lines | Unary::Sentences | Unary::EmailAddressesIn => (Wanted::Text, list_of(Type::Text)),
+            Unary::Words | Unary::Lines | Unary::Sentences | Unary::EmailAddressesIn => {
+                (Wanted::Text, list_of(Type::Text))
+            }
             Unary::Count => (Wanted::List, Type::Integer),
             Unary::Sum => (Wanted::List, Type::Number),
-            Unary::Least | Unary::Greatest | Unary::First | Unary::Last | Unary::Distinct => (Wanted::List, Type::Anything),
+            Unary::Least | Unary::Greatest | Unary::First | Unary::Last | Unary::Distinct => {
+                (Wanted::List, Type::Anything)
+            }
         };
         let operand = self.operand(written, wanted);
         let entries = About::of(entry_type(&operand.about.kind), Origins::empty());
@@ -173,7 +177,12 @@ impl Resolver<'_> {
     }
 
     /// Resolves `body` with `binder` standing for each entry of `list`.
-    pub(super) fn bind<T>(&mut self, list: &tree::Value, binder: &Name, body: impl FnOnce(&mut Self) -> T) -> (Box<Binding>, T) {
+    pub(super) fn bind<T>(
+        &mut self,
+        list: &tree::Value,
+        binder: &Name,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> (Box<Binding>, T) {
         let list = self.operand(list, Wanted::List);
         if self.binders.iter().any(|(outer, _)| *outer == binder.text) {
             let message = format!("`{}` already stands for the entries of another list here", binder.text);

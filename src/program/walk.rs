@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ir::{Case, Check, Condition, ConditionKind, Effect, Expr, ExprKind, Ground, HostCall, Order, Program, Step};
+use super::ir::{
+    Case, Check, Condition, ConditionKind, Effect, Expr, ExprKind, Ground, HostCall, Order, Program, Step,
+};
 use crate::diagnostic::Span;
 use crate::value::Text;
 
@@ -54,7 +56,9 @@ impl<'p> Part<'p> {
     fn host_call(self) -> Option<(&'p Text, Span)> {
         match self {
             Self::Value(Expr { kind: ExprKind::ResultOf(call), span, .. })
-            | Self::Condition(Condition { kind: ConditionKind::Predicate(call), span, .. }) => Some((&call.name, *span)),
+            | Self::Condition(Condition { kind: ConditionKind::Predicate(call), span, .. }) => {
+                Some((&call.name, *span))
+            }
             _ => None,
         }
     }

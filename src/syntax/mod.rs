@@ -15,6 +15,7 @@ mod wording;
 
 pub use codes::CODES;
 pub use format::format;
+pub(crate) use wording::Form;
 
 use crate::diagnostic::Diagnostic;
 
@@ -51,4 +52,10 @@ pub fn keywords(locale: Locale) -> Vec<&'static str> {
     words.sort_unstable();
     words.dedup();
     words
+}
+
+/// A computed form in English, around the words of its operands, its binder or pattern, and its condition.
+pub(crate) fn say(form: Form, slots: [&str; 4]) -> String {
+    let phrase = wording::TIGHT_FORMS.iter().chain(&wording::OPERATORS).find(|(known, _)| *known == form);
+    phrase.map(|(_, phrase)| phrase.say(Locale::English, phrase::Mood::Sentence, &slots)).unwrap_or_default()
 }

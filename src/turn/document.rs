@@ -87,7 +87,9 @@ fn verb(action: &Action, diagnostics: &mut Vec<Diagnostic>) -> Option<Verb> {
         let names: Vec<_> = package().map(|(_, name, _)| *name).collect();
         let help = match names.as_slice() {
             [] => "A turn acts only through reins/prompt, reins/model, reins/gate and reins/ratchet.".to_owned(),
-            _ => suggest(&action.function, names.clone(), &format!("{} has: `{}`.", action.package, names.join("`, `"))),
+            _ => {
+                suggest(&action.function, names.clone(), &format!("{} has: `{}`.", action.package, names.join("`, `")))
+            }
         };
         diagnostics.push(NOT_IN_A_TURN.at(action.span, format!("a turn has no action `{}`", action.call), help));
     }
@@ -96,7 +98,9 @@ fn verb(action: &Action, diagnostics: &mut Vec<Diagnostic>) -> Option<Verb> {
 
 fn check_endpoints(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
     let is_unread = |name: &str| program.document.unread_names.iter().any(|unread| unread == name);
-    for name in Driver::ALL.map(Driver::name).into_iter().filter(|name| program.endpoint(name).is_none() && !is_unread(name)) {
+    for name in
+        Driver::ALL.map(Driver::name).into_iter().filter(|name| program.endpoint(name).is_none() && !is_unread(name))
+    {
         let help = format!("Under Provides, write: provides `{name}`, and beneath it the case to run.");
         diagnostics.push(MISSING_ENDPOINT.at(program.span(), format!("`reins {name}` has nothing to run"), help));
     }
@@ -113,7 +117,11 @@ fn refuse_outside_world(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
             refuse(step.span, "`once`", "Every turn starts afresh.");
         }
         for undo in undos {
-            refuse(program.actions[*undo].span, "`undo`", "Nothing is written until `save`, and nothing after it is undone.");
+            refuse(
+                program.actions[*undo].span,
+                "`undo`",
+                "Nothing is written until `save`, and nothing after it is undone.",
+            );
         }
     }
     for ground in program.definitions.iter().filter(|definition| matches!(definition.value.kind, ExprKind::Ground(_))) {

@@ -13,6 +13,8 @@ pub use codes::CODES;
 pub use document::{BUILT_IN_TURN, Turn, Verb};
 pub use play::{Cue, Opening, Play, Report};
 pub use quest::Quest;
-pub use record::{Attempt, Driver, Entry, Generation, Review, Stamp, State, Streaks, Tokens, Trouble, TroubleKind, digest};
+pub use record::{
+    Attempt, Driver, Entry, Generation, Review, Stamp, State, Streaks, Tokens, Trouble, TroubleKind, digest,
+};
 pub use settings::{Settings, Silence};
 pub use situation::{Refusal, Situation};

@@ -27,7 +27,9 @@ pub struct Opening<'e> {
 #[derive(Debug)]
 pub enum Cue {
     /// Call a model with [`Play::prompts`], and reply with [`Play::generated`].
-    Generate { stronger: bool },
+    Generate {
+        stronger: bool,
+    },
     /// Reply with [`Play::answer`].
     Ask(Question),
     /// Write this durably, and reply with [`Play::saved`].
@@ -103,7 +105,9 @@ impl<'q> Play<'q> {
             let cue = match self.cascade.advance(&self.situation.context()) {
                 Need::Act(action) => self.act(action),
                 Need::Done(Ending::Ok) => Some(self.finish(None)),
-                Need::Done(Ending::Failed(failure) | Ending::Review { failure, .. }) => Some(self.finish(Some(failure))),
+                Need::Done(Ending::Failed(failure) | Ending::Review { failure, .. }) => {
+                    Some(self.finish(Some(failure)))
+                }
                 Need::Ask(_) => Some(self.finish(Some("its rules need a host".to_owned()))),
             };
             if let Some(cue) = cue {
@@ -156,7 +160,8 @@ impl<'q> Play<'q> {
     /// An action that must ask stays next, and is tried again with the answer.
     fn act(&mut self, action: usize) -> Option<Cue> {
         let verb = self.turn.verbs[action];
-        let allowed = self.situation.ratchet(verb).map_err(|refusal| refusal.to_string()).and_then(|()| self.allow(verb));
+        let allowed =
+            self.situation.ratchet(verb).map_err(|refusal| refusal.to_string()).and_then(|()| self.allow(verb));
         let cue = if allowed.is_err() || self.situation.ignores(verb) { None } else { self.perform(verb, action) };
         if !matches!(cue, Some(Cue::Ask(_) | Cue::Generate { .. })) {
             self.cascade.acted(allowed);
@@ -168,7 +173,9 @@ impl<'q> Play<'q> {
     fn allow(&self, verb: Verb) -> Result<(), String> {
         let Situation { driver, has_submission, saved, .. } = self.situation;
         match verb {
-            Verb::Generate if driver != Driver::Loop || has_submission => Err("only `loop` calls a model, once a turn".into()),
+            Verb::Generate if driver != Driver::Loop || has_submission => {
+                Err("only `loop` calls a model, once a turn".into())
+            }
             Verb::Generate | Verb::Screen | Verb::Judge if saved && !self.situation.ignores(verb) => {
                 Err("the attempt is already saved".into())
             }
@@ -210,9 +217,11 @@ impl<'q> Play<'q> {
             Judgment::Ask(question) => return Some(Cue::Ask(question)),
             Judgment::Trouble(detail) => self.meet_trouble(TroubleKind::Item, detail),
             Judgment::Verdict(verdict) => {
-                let accepted = self.submission.as_ref().filter(|_| matches!(verdict.outcome, Outcome::Pass | Outcome::Review));
+                let accepted =
+                    self.submission.as_ref().filter(|_| matches!(verdict.outcome, Outcome::Pass | Outcome::Review));
                 self.attempt.submission = accepted.and_then(|it| it.exported(self.quest.gate.reply_type()));
-                (self.situation.verdict, self.situation.root_cause) = (Some(verdict.outcome), verdict.root_cause.clone());
+                (self.situation.verdict, self.situation.root_cause) =
+                    (Some(verdict.outcome), verdict.root_cause.clone());
                 self.attempt.verdict = Some(verdict);
             }
         }
@@ -232,7 +241,8 @@ impl<'q> Play<'q> {
         let (state, tries) = (self.situation.state, self.situation.tries);
         let text = |part: &String| Some(part.clone()).filter(|_| !self.system.is_empty() || !self.prompt.is_empty());
         let (system, prompt) = (text(&self.system), text(&self.prompt));
-        let attempt = self.has_unsaved_attempt().then(|| Attempt { system, prompt, ..std::mem::take(&mut self.attempt) });
+        let attempt =
+            self.has_unsaved_attempt().then(|| Attempt { system, prompt, ..std::mem::take(&mut self.attempt) });
         if attempt.is_none() && (state, tries) == self.stored {
             return None;
         }
@@ -254,7 +264,10 @@ impl<'q> Play<'q> {
             self.meet_trouble(TroubleKind::Item, format!("the turn stopped: {failure}"));
         }
         let is_owed = self.situation.has_submission || self.situation.trouble.is_some();
-        is_owed.then(|| self.save()).flatten().unwrap_or_else(|| Cue::Finished(Report { failure, ..self.report.clone() }))
+        is_owed
+            .then(|| self.save())
+            .flatten()
+            .unwrap_or_else(|| Cue::Finished(Report { failure, ..self.report.clone() }))
     }
 }
 

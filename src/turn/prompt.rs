@@ -51,10 +51,16 @@ impl Task {
         };
         if let Err(error) = templates.add_template_owned(NAME, block.text.clone()) {
             let line = block.text.lines().nth(error.line().unwrap_or(1).saturating_sub(1)).unwrap_or_default();
-            let help = "Close each {{ and {%. To write those marks themselves, put them between {% raw %} and {% endraw %}.";
-            report(line, format!("the task cannot be read: {}", error.detail().unwrap_or("it is not Jinja")), help.into());
+            let help =
+                "Close each {{ and {%. To write those marks themselves, put them between {% raw %} and {% endraw %}.";
+            report(
+                line,
+                format!("the task cannot be read: {}", error.detail().unwrap_or("it is not Jinja")),
+                help.into(),
+            );
         }
-        let mut paths: Vec<_> = templates.get_template(NAME).into_iter().flat_map(|t| t.undeclared_variables(true)).collect();
+        let mut paths: Vec<_> =
+            templates.get_template(NAME).into_iter().flat_map(|t| t.undeclared_variables(true)).collect();
         paths.sort();
         let first_name = |path: &str| path.split('.').next().unwrap_or_default().to_owned();
         let is_known = |name: &str| VARIABLES.contains(&name) || templates.globals().any(|(global, _)| global == name);
@@ -62,7 +68,8 @@ impl Task {
             let help = suggest(&name, VARIABLES, &format!("A column of the item is written {{{{ item.{name} }}}}."));
             report(&name, format!("the task names `{name}`, but it can name only item, shape and define"), help);
         }
-        let usable = || program.named.iter().enumerate().filter(|(_, (_, v))| !v.about.from.contains(Origins::SUBMISSION));
+        let usable =
+            || program.named.iter().enumerate().filter(|(_, (_, v))| !v.about.from.contains(Origins::SUBMISSION));
         for name in defined_names(&block.text).filter(|name| !usable().any(|(_, (known, _))| known == name)) {
             let otherwise = "The task can use only Definitions that need no submission.";
             let help = suggest(name, usable().map(|(_, (known, _))| known.as_str()), otherwise);
@@ -72,7 +79,8 @@ impl Task {
         let defined = usable().filter(|(_, (name, _))| reads("define") && block.text.contains(name.as_str()));
         // A template that tests for a field may do without it.
         let is_guarded = block.text.contains("{%") || block.text.contains("default") || block.text.contains(" if ");
-        let columns = paths.iter().filter_map(|path| path.strip_prefix("item.")).map(first_name).filter(|_| !is_guarded);
+        let columns =
+            paths.iter().filter_map(|path| path.strip_prefix("item.")).map(first_name).filter(|_| !is_guarded);
         let is_optional = |name: &str| matches!(&program.inputs[ITEM].kind, Type::Shape(s) if s.field(name).is_some_and(|(_, f)| f.optional));
         Self {
             defined: defined.map(|(index, _)| index).collect(),
@@ -84,7 +92,7 @@ impl Task {
 
     pub fn write(&self, gate: &Gate, setting: Setting) -> Result<String, Unwritten> {
         let inputs = setting.inputs(Value::Null);
-        let judge = Judge::of_gate(&gate.program, &inputs, setting.answers);
+        let judge = Judge::new(&gate.program, &inputs, setting.answers);
         let define = self.defined.iter().map(|&index| {
             let (name, value) = &gate.program.named[index];
             Ok((name.as_str(), to_jinja(&judge.value_or_null(value, &[])?, &value.about.kind)))
@@ -125,7 +133,11 @@ fn to_jinja(value: &Value, kind: &Type) -> Jinja {
         // A float only where it prints as the number was written.
         Value::Number(number) => {
             let written = number.to_string();
-            number.to_f64().map(Jinja::from).filter(|float| float.to_string() == written).unwrap_or_else(|| written.into())
+            number
+                .to_f64()
+                .map(Jinja::from)
+                .filter(|float| float.to_string() == written)
+                .unwrap_or_else(|| written.into())
         }
         Value::List(list) => {
             let entry = if let Type::List(entry) = kind { entry } else { &Type::Anything };
@@ -133,7 +145,8 @@ fn to_jinja(value: &Value, kind: &Type) -> Jinja {
         }
         Value::Object(object) => {
             let fields = if let Type::Shape(shape) = kind { shape.fields.as_slice() } else { &[] };
-            let kind = |name: &Text| fields.iter().find(|field| field.name == *name).map_or(&Type::Anything, |f| &f.kind);
+            let kind =
+                |name: &Text| fields.iter().find(|field| field.name == *name).map_or(&Type::Anything, |f| &f.kind);
             let present = object.iter().filter(|(_, value)| !value.is_null());
             let omitted = fields.iter().filter(|field| field.optional && value.field(&field.name).is_null());
             let present = present.map(|(name, value)| (name.as_str(), to_jinja(value, kind(name))));

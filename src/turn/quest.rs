@@ -32,7 +32,8 @@ impl Quest {
         let program = &self.gate.program;
         let Some(block) = &program.document.front_matter else { return };
         let nodes = program.cases.iter().flat_map(|case| &case.nodes).map(|node| node.name.as_str());
-        let causes: Vec<_> = nodes.chain(program.document.unread_names.iter().map(|n| n.as_str())).chain([SHAPE_RULE]).collect();
+        let causes: Vec<_> =
+            nodes.chain(program.document.unread_names.iter().map(|n| n.as_str())).chain([SHAPE_RULE]).collect();
         for name in self.settings.escalate_on.iter().filter(|name| !causes.contains(&name.as_str())) {
             let help = suggest(name, causes.iter().copied(), "Name a node of the gate's case, or remove this one.");
             let message = format!("`escalate_on` names `{name}`, which is never a root cause");

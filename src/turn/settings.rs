@@ -52,11 +52,19 @@ impl Settings {
             match settings.set(&key, value, block) {
                 Some(Ok(())) => {}
                 Some(Err(wanted)) => {
-                    diagnostics.push(BAD_SETTING.at(span, format!("`{key}` has the wrong kind of value"), format!("Give it {wanted}.")));
+                    diagnostics.push(BAD_SETTING.at(
+                        span,
+                        format!("`{key}` has the wrong kind of value"),
+                        format!("Give it {wanted}."),
+                    ));
                 }
                 None => {
                     let help = suggest(&key, KEYS, &format!("The settings are {}.", KEYS.join(", ")));
-                    diagnostics.push(UNKNOWN_SETTING.at(span, format!("`{key}` is not a setting, and does nothing"), help));
+                    diagnostics.push(UNKNOWN_SETTING.at(
+                        span,
+                        format!("`{key}` is not a setting, and does nothing"),
+                        help,
+                    ));
                 }
             }
         }
@@ -70,7 +78,8 @@ impl Settings {
             let entries = value.as_sequence().map_or(std::slice::from_ref(value), Vec::as_slice);
             entries.iter().map(word).collect::<Option<_>>().ok_or("a name, or a list of names such as [a, b]")
         };
-        let jobs = || word(value).and_then(|jobs| jobs.parse().ok()).filter(|&jobs| jobs > 0).ok_or("a whole number above 0");
+        let jobs =
+            || word(value).and_then(|jobs| jobs.parse().ok()).filter(|&jobs| jobs > 0).ok_or("a whole number above 0");
         let silence = |(what, reason): (&Yaml, &Yaml)| {
             let (what, reason) = (word(what)?, word(reason).filter(|reason| !reason.trim().is_empty())?);
             Some(Silence { span: block.find_key(&what), what, reason })
@@ -85,7 +94,9 @@ impl Settings {
             "jobs" => jobs().map(|it| self.jobs = Some(it)),
             "allow_hosts" => several().map(|it| self.allow_hosts = it),
             "pass_env" => several().map(|it| self.pass_env = it),
-            "silence" => silences().map(|it| self.silence = it).ok_or("an indented line for each warning, as in: unused-rule: the reason"),
+            "silence" => silences()
+                .map(|it| self.silence = it)
+                .ok_or("an indented line for each warning, as in: unused-rule: the reason"),
             _ => return None,
         })
     }
@@ -107,8 +118,17 @@ impl Block {
     }
 
     fn find_key(&self, key: &str) -> Span {
-        let starts_line = |at: &usize| self.text.get(..*at).and_then(|before| before.rsplit('\n').next()).is_some_and(|lead| lead.trim().is_empty());
-        self.text.match_indices(key).map(|(at, _)| at).find(starts_line).map_or(self.span, |at| self.part(at, key.len()))
+        let starts_line = |at: &usize| {
+            self.text
+                .get(..*at)
+                .and_then(|before| before.rsplit('\n').next())
+                .is_some_and(|lead| lead.trim().is_empty())
+        };
+        self.text
+            .match_indices(key)
+            .map(|(at, _)| at)
+            .find(starts_line)
+            .map_or(self.span, |at| self.part(at, key.len()))
     }
 
     fn part(&self, at: usize, length: usize) -> Span {

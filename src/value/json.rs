@@ -100,7 +100,7 @@ fn repeated(keys: &[Text]) -> Option<&Text> {
 }
 
 /// The value of a well-formed JSON number.
-fn number_from_json(digits: &[u8]) -> Value {
+pub(crate) fn number_from_json(digits: &[u8]) -> Value {
     if digits.len() <= 18 && digits.iter().all(u8::is_ascii_digit) {
         return digits.iter().fold(0_i64, |n, d| n * 10 + i64::from(d - b'0')).into();
     }

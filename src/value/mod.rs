@@ -10,7 +10,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use json::{JsonError, MAX_JSON_DEPTH};
-pub(crate) use json::next_value;
+pub(crate) use json::{next_value, number_from_json};
 pub use members::Members;
 pub use rust_decimal::Decimal;
 pub use shape::{Field, Shape, Type, web_address};

@@ -1,0 +1,78 @@
+//! Judges replies with no Log.
+
+use std::path::Path;
+
+use super::documents::{Folder, load_gate, now};
+use super::interrupt::{Interrupt, Waiter};
+use crate::Result;
+use crate::eval::Answers;
+use crate::gate::{Judgment, Ruling, Setting, Submission};
+use crate::grounds::{Grounds, SharedHost, Subject};
+use crate::program::{ExprKind, Ground};
+use crate::turn::Quest;
+use crate::value::{Text, Value};
+
+/// A gate with its grounds. It records nothing, and may be shared between threads.
+///
+/// ```
+/// use tangeul::{Referee, Value};
+///
+/// let referee = Referee::open("gate.md", None)?;
+/// let item = Value::object([("source", "Write to kim@example.com.".into())]);
+/// assert_eq!(referee.judge(&item, r#"{"email": "kim@example.com"}"#).to_string(), "PASS.");
+/// # Ok::<(), tangeul::Error>(())
+/// ```
+pub struct Referee {
+    quest: Quest,
+    grounds: Grounds,
+    waiter: Waiter,
+}
+
+impl Referee {
+    /// Reads and checks the gate at `path`.
+    pub fn open(path: impl AsRef<Path>, host: Option<SharedHost>) -> Result<Self> {
+        let (quest, Folder(folder)) = load_gate(path.as_ref())?;
+        Ok(Self { grounds: quest.grounds(&folder, Vec::new(), host)?, quest, waiter: Waiter::default() })
+    }
+
+    /// Judges a raw reply. It blocks while a ground is fetched, so async code should call it on a blocking thread.
+    pub fn judge(&self, item: &Value, reply: &str) -> Ruling {
+        self.judge_at(item, reply, &now())
+    }
+
+    /// As [`Referee::judge`], with the gate's `now` given in RFC 3339.
+    pub fn judge_at(&self, item: &Value, reply: &str, now: &Text) -> Ruling {
+        self.judge_read(item, reply, &self.read(reply), now)
+    }
+
+    /// Reads a reply once, to be judged against any number of items.
+    pub fn read(&self, reply: &str) -> Submission {
+        self.quest.gate.read(reply)
+    }
+
+    /// Judges what was [read](Referee::read) from `reply`.
+    pub fn judge_read(&self, item: &Value, reply: &str, submission: &Submission, now: &Text) -> Ruling {
+        let (gate, mut answers, mut inquiry) = (&self.quest.gate, Answers::default(), self.grounds.inquiry());
+        loop {
+            let setting = Setting { item, now, answers: &answers };
+            let question = match gate.judge(submission, setting) {
+                Judgment::Verdict(verdict) => return Ruling::Verdict(verdict),
+                Judgment::Trouble(why) => return Ruling::Trouble(why),
+                Judgment::Ask(question) => question,
+            };
+            let subject = Subject { reply, item, context: &gate.host_context(Some(submission), setting) };
+            let answer = self.waiter.answer(&mut inquiry, &question, subject);
+            answers.insert(question, answer);
+        }
+    }
+
+    pub(crate) fn runs_commands(&self) -> bool {
+        let mut definitions = self.quest.gate.program.definitions.iter();
+        definitions.any(|definition| matches!(definition.value.kind, ExprKind::Ground(Ground::Command { .. })))
+    }
+
+    /// A ground that is being fetched when `interrupt` is raised gives no answer.
+    pub fn stop_on(&mut self, interrupt: Interrupt) {
+        self.waiter.interrupt = interrupt;
+    }
+}
