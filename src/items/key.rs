@@ -10,6 +10,11 @@ const USUAL_FIELDS: [&str; 2] = ["key", "id"];
 
 const MAX_KEY_BYTES: usize = 2048;
 
+/// Whether a field of this name is the key when the quest names none.
+pub fn is_usual_key(name: &str) -> bool {
+    USUAL_FIELDS.iter().any(|usual| name.trim().eq_ignore_ascii_case(usual))
+}
+
 pub fn of(content: &Value, reading: &Reading) -> Result<Text> {
     if let Some(name) = reading.key {
         return from_field(name, content.field(name));
