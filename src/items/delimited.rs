@@ -4,7 +4,7 @@
 //! refuses it, and also trims the spaces that people type around cells, but never those in quotes.
 
 use super::decode::{self, Decoded};
-use super::grid::{self, Headings, Record};
+use super::grid::{self, Headings, MAX_COLUMNS, Record};
 use super::names::Names;
 use super::{MAX_ITEM_BYTES, Origin, Sink, too_large};
 use crate::value::Value;
@@ -63,6 +63,10 @@ impl Records {
                     (grid::cell(cell.trim()), at + cell.len())
                 }
             };
+            if cells.len() == MAX_COLUMNS {
+                let cause = format!("the row is past the limit of {MAX_COLUMNS} columns");
+                return Err(Error::new(cause, "Check that each row is on a line of its own."));
+            }
             cells.push(cell);
             start = (end < line.len()).then_some(end + self.separator.len_utf8());
         }

@@ -13,6 +13,10 @@ use crate::{Error, Result};
 
 /// How many rows are looked at to find the headings.
 const OPENING_ROWS: usize = 40;
+/// Their cells are cut to this many characters, so that huge rows are not held together.
+const LONGEST_HEADING: usize = 1000;
+/// The most columns that a worksheet can have.
+pub const MAX_COLUMNS: usize = 16_384;
 
 /// A row's number, as a spreadsheet shows it, and its cells. A blank cell is null.
 pub type Record = (usize, Result<Vec<Value>>);
@@ -38,19 +42,31 @@ fn width(cells: &[Value]) -> usize {
     cells.iter().rposition(|cell| !cell.is_null()).map_or(0, |last| last + 1)
 }
 
+fn filled(cells: &[Value]) -> usize {
+    cells.iter().filter(|cell| !cell.is_null()).count()
+}
+
 /// Finds the headings below any title: by the names that the quest expects, or else by the layout.
 pub fn headings(records: impl Iterator<Item = Record>, names: &Names) -> Option<Headings> {
-    let readable = records.map_while(|(number, cells)| Some((number, cells.ok()?)));
-    let rows: Vec<_> = readable.filter(|(_, cells)| width(cells) > 0).take(OPENING_ROWS).collect();
-    let counts =
-        rows.iter().enumerate().map(|(n, (_, cells))| (names.count_among(cells), width(cells) > 1, Reverse(n)));
+    let short =
+        |cell: Value| cell.as_text().map_or_else(|| cell.clone(), |text| text::cut(text, LONGEST_HEADING).into());
+    let readable = records.map_while(|(number, cells)| Some((number, cells.ok()?.into_iter().map(short).collect())));
+    let rows: Vec<(usize, Vec<_>)> =
+        readable.filter(|(_, cells): &(_, Vec<_>)| width(cells) > 0).take(OPENING_ROWS).collect();
+    let counts = rows.iter().enumerate().map(|(n, (row, cells))| {
+        // One name in the midst of a table is a cell that happens to hold that word.
+        let above = n.checked_sub(1).and_then(|n| rows.get(n)).filter(|(above, _)| above + 1 == *row);
+        let is_amid_table = above.is_some_and(|(_, above)| filled(above) >= filled(cells).max(2));
+        let count = names.count_among(cells);
+        (if count == 1 && is_amid_table { 0 } else { count }, width(cells) > 1, Reverse(n))
+    });
     let (expected_names, _, Reverse(best_named)) = counts.max()?;
     let position = if expected_names > 0 { best_named } else { below_the_title(&rows) };
     let ((row, cells), below) = rows.get(position..)?.split_first()?;
     let regular = below.iter().filter(|(_, other)| other.len() == cells.len()).count();
     let likelihood = Likelihood {
         expected_names,
-        has_columns: width(cells) > 1,
+        has_columns: cells.len() > 1,
         percent_regular: 100 * (regular + 1) / (below.len() + 1),
     };
     Some(Headings { cells: cells.iter().take(width(cells)).cloned().collect(), row: *row, likelihood })
@@ -58,7 +74,7 @@ pub fn headings(records: impl Iterator<Item = Record>, names: &Names) -> Option<
 
 /// A title is rows of one cell each, or narrow rows that a blank one parts from a wider table.
 fn below_the_title(rows: &[(usize, Vec<Value>)]) -> usize {
-    let is_lone = |cells: &[Value]| cells.iter().filter(|cell| !cell.is_null()).count() == 1;
+    let is_lone = |cells: &[Value]| filled(cells) == 1;
     let starts = |only_if_parted: bool| {
         (0..rows.len()).find(|position| {
             let (above, table) = rows.split_at(*position);
@@ -139,12 +155,12 @@ impl<'a> Columns<'a> {
 
     /// None for a blank row, and for the headings again, as where two files were joined.
     fn row(&self, mut cells: Vec<Value>) -> Option<Result<Row>> {
-        let (filled, columns) = (width(&cells), self.keys.len());
-        if filled == 0 || (columns > 1 && cells.starts_with(self.headings)) {
+        let (used, columns) = (width(&cells), self.keys.len());
+        if used == 0 || (columns > 1 && cells.starts_with(self.headings)) {
             return None;
         }
-        if let Some(stray) = cells.get(filled - 1).filter(|_| filled > columns) {
-            let cause = format!("{} is in column {}, which has no heading", shown(stray), letter(filled - 1));
+        if let Some(stray) = cells.get(used - 1).filter(|_| used > columns) {
+            let cause = format!("{} is in column {}, which has no heading", shown(stray), letter(used - 1));
             let help = "Give that column a heading or, if a cell holds the separator, put the cell in double quotes.";
             return Some(Err(Error::new(cause, help)));
         }

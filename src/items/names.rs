@@ -37,8 +37,7 @@ impl<'a> Names<'a> {
 
     /// How many of the quest's names are among `cells`.
     pub fn count_among(&self, cells: &[Value]) -> usize {
-        let short = cells.iter().filter_map(Value::as_text).filter(|cell| cell.len() < 1000);
-        let cells: Vec<_> = short.map(loose).collect();
+        let cells: Vec<_> = cells.iter().filter_map(Value::as_text).map(loose).collect();
         self.wanted.iter().filter(|(_, name)| cells.contains(name)).count()
     }
 

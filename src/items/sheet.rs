@@ -5,16 +5,13 @@ use std::io::BufReader;
 
 use calamine::{Cell, DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Style, Xlsx, XlsxError};
 
-use super::grid::{self, Record};
+use super::grid::{self, MAX_COLUMNS, Record};
 use super::names::Names;
 use super::{MAX_ITEM_BYTES, Origin, Place, Sink, too_large};
 use crate::value::{Value, number_from_json};
 use crate::{Error, Result};
 
 type Workbook = Xlsx<BufReader<File>>;
-
-/// The most columns that a worksheet can have.
-const MAX_COLUMNS: usize = 16_384;
 
 /// Reads the first visible sheet that fits the quest best, and any other with the same headings.
 pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {

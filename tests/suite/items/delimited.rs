@@ -90,6 +90,16 @@ fn one_column_is_not_split() {
 }
 
 #[test]
+fn one_column_may_be_followed_by_empty_ones() {
+    assert_eq!(contents("a.csv", "source,,\nwords,,\n", &[]), json!([{"source": "words"}]));
+}
+
+#[test]
+fn a_cell_that_holds_a_name_is_not_a_heading() {
+    assert_refused("a.csv", "id,text\n1,a\n2,source\n3,c\n", &[("source", Type::Text)], "no column is headed `source`");
+}
+
+#[test]
 fn quotes_keep_spaces_and_tabs_need_no_quotes() {
     let found = contents("a.tsv", "id\tsource\n1\t\"  x \"\n2\t\"Go\", she said\n", &SOURCE);
     assert_eq!((&found[0]["source"], &found[1]["source"]), (&json!("  x "), &json!("\"Go\", she said")));
@@ -111,6 +121,7 @@ fn a_broken_table_is_refused_with_its_row() {
         ("id,source,source\n1,a,b\n", "row 1: two columns are headed `source`"),
         ("id,Source,SOURCE\n1,a,b\n", "both `Source` and `SOURCE` could be `source`"),
         ("id,sauce\n1,a\n", "no column is headed `source`; the headings are `id`, `sauce`"),
+        (&format!("id,source\n{}", ",".repeat(20_000)), "row 2: the row is past the limit of 16384 columns"),
         ("id,source\n1, \n", "row 2: `source` is missing"),
     ] {
         assert_refused("a.csv", file, &SOURCE, words);
