@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::value::{Text, Value};
+use crate::value::{Text, Value, text};
 
 /// Past these, names are data and not fields, and any path is taken to exist.
 const MOST_NAMES: usize = 2000;
@@ -26,7 +26,7 @@ impl Fields {
     pub fn lacks<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, Vec<&str>)> {
         let mut here = self;
         for name in path {
-            match here.names.get(name) {
+            match here.names.get(&*text::nfc(name)) {
                 Some(inner) => here = inner,
                 None => return (!here.more).then(|| (name, here.names.keys().map(Text::as_str).collect())),
             }
@@ -48,11 +48,12 @@ impl Fields {
             self.add(entry, depth, room);
         }
         for (name, value) in value.fields().filter(|(_, value)| !value.is_null()) {
-            if let Some(inner) = self.names.get_mut(name) {
+            let name = text::nfc(name);
+            if let Some(inner) = self.names.get_mut(&*name) {
                 inner.add(value, depth + 1, room);
             } else if *room > 0 && depth < DEEPEST {
                 *room -= 1;
-                self.names.entry(name.clone()).or_default().add(value, depth + 1, room);
+                self.names.entry(name.into()).or_default().add(value, depth + 1, room);
             } else {
                 self.more = true;
             }

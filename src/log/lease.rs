@@ -32,9 +32,10 @@ pub(crate) enum Lease {
     Seconds(i64),
 }
 
-/// Why open items are not free.
+/// How the open items stand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Leases {
+    pub free: bool,
     /// Another loop is working on some.
     pub worked: bool,
     /// Some were claimed for a time.
@@ -119,6 +120,7 @@ impl Log {
             }
             ended.extend(log.first_lease(0, now + 1)?.map(|_| (1, now)));
             leases.claimed = log.first_lease(now, i64::MAX)?.is_some();
+            leases.free = !ended.is_empty() || log.first_lease(-1, 1)?.is_some();
             Ok((leases, ended))
         })?;
         self.free(&ended)?;

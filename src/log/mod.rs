@@ -35,8 +35,7 @@ pub use location::Location;
 pub use read::Walk;
 pub use results::{Conclusion, Results};
 pub use scan::{Scan, Scanned};
-#[doc(hidden)]
-pub use store::{Access, Cell, Dialect, Fault, Row, Store};
+pub(crate) use store::{Access, Cell, Dialect, Fault, Row, Store};
 pub use tally::Tally;
 
 use crate::{Error, Result};
@@ -82,9 +81,8 @@ impl Log {
     }
 
     /// This Log behind another store, such as one that injects faults.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn wrapped(self, wrap: impl FnOnce(Box<dyn Store>) -> Box<dyn Store>) -> Self {
+    #[cfg(test)]
+    pub(crate) fn wrapped(self, wrap: impl FnOnce(Box<dyn Store>) -> Box<dyn Store>) -> Self {
         Self { store: wrap(self.store), ..self }
     }
 

@@ -86,6 +86,12 @@ impl Scan<'_> {
         Ok(())
     }
 
+    /// The fields of all the items so far, the Log's included.
+    pub fn fields(&mut self) -> Result<&Fields> {
+        self.flush().map_err(Fault::error)?;
+        Ok(&self.fields)
+    }
+
     /// Notes that whatever has this short fingerprint need not be scanned again.
     pub fn mark(&mut self, fingerprint: &str) -> Result<()> {
         self.log.set_note(&format!("scanned {fingerprint}"), "").map_err(Fault::error)

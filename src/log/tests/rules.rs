@@ -128,13 +128,13 @@ fn a_lease_ends_with_its_connection_or_its_time() {
         assert_eq!(keys(log.take(1, Lease::Seconds(1800))), ["k2"]);
         assert_eq!(keys(log.take(1, Lease::Seconds(-1))), ["k3"]);
         assert_eq!(keys(log.take(9, Lease::None)), ["k3", "k4"]);
-        assert_eq!(log.sweep().unwrap(), Leases { worked: true, claimed: true, set_aside: true });
+        assert_eq!(log.sweep().unwrap(), Leases { free: true, worked: true, claimed: true, set_aside: true });
 
         record(&mut log, "k1", fail());
         record(&mut log, "k2", fail());
         assert_eq!(keys(log.take(9, Lease::None)), ["k2", "k3", "k4"], "an entry ends a claim, not a run's lease");
         drop(other);
-        while log.sweep().unwrap() != Leases::default() {
+        while log.sweep().unwrap() != (Leases { free: true, ..Leases::default() }) {
             std::thread::yield_now();
         }
         assert_eq!(keys(log.take(9, Lease::Run)), ["k0", "k1", "k2", "k3", "k4"]);

@@ -1,0 +1,146 @@
+//! Snapshots of a Log, for people and for other programs.
+
+use std::io::{self, Write};
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::items::{TableFormat, TableWriter};
+use crate::log::{Conclusion, Item, Log, Walk};
+use crate::turn::State;
+use crate::value::{Text, Value};
+use crate::{Error, Result};
+
+/// As many as a worksheet has, less those that reins adds.
+const MOST_COLUMNS: usize = 16_380;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// The lines of the results file, each with its review if it has one.
+    Results,
+    /// A row for each item.
+    Table(TableFormat),
+    /// The items alone, as JSON Lines that can be scanned again.
+    Items,
+}
+
+/// What was written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Exported {
+    pub items: u64,
+    /// Cells that were too long for a worksheet.
+    pub cut_cells: usize,
+}
+
+/// Writes the items in `state`, or else all that the format holds, as they are at one moment.
+pub fn export(
+    log: &mut Log,
+    format: Format,
+    state: Option<State>,
+    mut out: impl Write + Send,
+    failed: impl Fn(io::Error) -> Error,
+) -> Result<Exported> {
+    let walk = state.map_or(if format == Format::Results { Walk::Concluded } else { Walk::All }, Walk::InState);
+    if let Format::Table(format) = format {
+        return log.snapshot(|log| table(log, format, walk, out, &failed));
+    }
+    let mut items = 0;
+    log.each_item(walk, |item| {
+        items += 1;
+        match format {
+            Format::Items => writeln!(out, "{}", item.content),
+            _ => write_json_line(&mut out, &Conclusion::of(&item)?),
+        }
+        .map_err(&failed)
+    })?;
+    out.flush().map_err(failed).map(|()| Exported { items, cut_cells: 0 })
+}
+
+fn write_json_line(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut out, value)?;
+    out.write_all(b"\n")
+}
+
+fn table(
+    log: &mut Log,
+    format: TableFormat,
+    walk: Walk,
+    out: impl Write + Send,
+    failed: &impl Fn(io::Error) -> Error,
+) -> Result<Exported> {
+    let (mut own, mut submitted, mut key_shown) = (Names::default(), Names::default(), true);
+    log.each_item(walk, |item| {
+        let content = item.value()?;
+        key_shown &= content.fields().any(|(_, value)| value.to_string() == item.key.as_str());
+        own.extend(content.fields().map(|(name, _)| name));
+        submitted.extend(submission(&Conclusion::of(&item)?).fields().map(|(name, _)| name));
+        if own.order.len() + submitted.order.len() > MOST_COLUMNS {
+            let cause = format!("the table would have more than {MOST_COLUMNS} columns");
+            return Err(Error::new(cause, "Export it with --format jsonl."));
+        }
+        Ok(())
+    })?;
+
+    let mut headings = Names::default();
+    headings.extend(&own.order);
+    for name in &submitted.order {
+        headings.add_distinct(name, "submission.");
+    }
+    for name in ["state", "reason", "review"].into_iter().chain((!key_shown).then_some("key")) {
+        headings.add_distinct(name, "reins.");
+    }
+    let mut writer = TableWriter::new(format, out, &headings.order).map_err(failed)?;
+    let mut items = 0;
+    log.each_item(walk, |item| {
+        items += 1;
+        let mut cells = row(&item, &own.order, &submitted.order)?;
+        cells.extend((!key_shown).then(|| item.key.into()));
+        writer.row(&cells).map_err(failed)
+    })?;
+    Ok(Exported { items, cut_cells: writer.finish().map_err(failed)? })
+}
+
+fn row(item: &Item, own: &[Text], submitted: &[Text]) -> Result<Vec<Value>> {
+    let (content, conclusion) = (item.value()?, Conclusion::of(item)?);
+    let submission = submission(&conclusion);
+    let own = own.iter().map(|name| content.field(name).clone());
+    let submitted = submitted.iter().map(|name| submission.field(name).clone());
+    let review = conclusion.review.as_ref().map(decision);
+    Ok(own.chain(submitted).chain([item.state.name().into(), conclusion.reason.into(), review.into()]).collect())
+}
+
+/// A review in words.
+pub fn decision(review: &crate::turn::Review) -> String {
+    let word = if review.accepted { "accepted" } else { "rejected" };
+    if review.note.is_empty() { word.to_owned() } else { format!("{word}: {}", review.note) }
+}
+
+/// The submission's fields. A reply that is text is one field.
+fn submission(conclusion: &Conclusion) -> Value {
+    match &conclusion.submission {
+        Some(Value::Text(text)) => Value::object([("submission", text.clone().into())]),
+        other => other.clone().unwrap_or_default(),
+    }
+}
+
+/// Distinct names in the order first met.
+#[derive(Default)]
+struct Names {
+    order: Vec<Text>,
+    known: FxHashSet<Text>,
+}
+
+impl Names {
+    fn extend<'a>(&mut self, names: impl IntoIterator<Item = &'a Text>) {
+        self.order.extend(names.into_iter().filter(|name| self.known.insert((*name).clone())).cloned());
+    }
+
+    /// Adds `name`, behind `prefix` if a column already has it.
+    fn add_distinct(&mut self, name: &str, prefix: &str) {
+        let mut name = Text::from(name);
+        while self.known.contains(&name) {
+            name = format!("{prefix}{name}").into();
+        }
+        self.extend([&name]);
+    }
+}
