@@ -34,8 +34,12 @@ impl Fields {
         None
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     /// How many more names may be kept.
-    pub(super) fn room(&self) -> usize {
+    pub(crate) fn room(&self) -> usize {
         MOST_NAMES.saturating_sub(self.size())
     }
 
@@ -43,7 +47,7 @@ impl Fields {
         self.names.values().map(|inner| 1 + inner.size()).sum()
     }
 
-    pub(super) fn add(&mut self, value: &Value, depth: usize, room: &mut usize) {
+    pub(crate) fn add(&mut self, value: &Value, depth: usize, room: &mut usize) {
         for entry in value.as_list().unwrap_or_default() {
             self.add(entry, depth, room);
         }

@@ -38,6 +38,7 @@ pub use scan::{Scan, Scanned};
 pub(crate) use store::{Access, Cell, Dialect, Fault, Row, Store};
 pub use tally::Tally;
 
+use crate::value::Text;
 use crate::{Error, Result};
 
 /// The version of the stored format.
@@ -84,6 +85,11 @@ impl Log {
     #[cfg(test)]
     pub(crate) fn wrapped(self, wrap: impl FnOnce(Box<dyn Store>) -> Box<dyn Store>) -> Self {
         Self { store: wrap(self.store), ..self }
+    }
+
+    /// Names this connection in the entries that it makes.
+    pub fn run(&self) -> Text {
+        ecow::eco_format!("{:016x}", self.holder)
     }
 
     /// Says why, whenever a call has to wait for another process or for the server.

@@ -74,10 +74,14 @@ impl<'a> Conclusion<'a> {
             review,
         })
     }
+
+    pub fn to_json(&self) -> Result<String> {
+        to_json(self)
+    }
 }
 
 fn line_of(item: &Item) -> Result<String> {
-    Ok(to_json(&Conclusion { review: None, ..Conclusion::of(item)? })? + "\n")
+    Ok(Conclusion { review: None, ..Conclusion::of(item)? }.to_json()? + "\n")
 }
 
 /// The results file at a path.

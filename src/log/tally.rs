@@ -28,6 +28,11 @@ impl Tally {
         if state.is_open() { self.total().saturating_sub(self.concluded()) } else { self.get(state.name()) }
     }
 
+    /// Each state's name and count, and then the total's.
+    pub fn by_state(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        State::ALL.into_iter().map(|state| (state.name(), self.in_state(state))).chain([("TOTAL", self.total())])
+    }
+
     pub fn concluded(&self) -> u64 {
         State::ALL.iter().map(|state| self.get(state.name())).sum()
     }
@@ -87,6 +92,13 @@ impl Tally {
 
     fn under(&self, prefix: &str) -> impl Iterator<Item = (&str, u64)> {
         self.0.iter().filter_map(move |(name, count)| Some((name.strip_prefix(prefix)?, count.unsigned_abs())))
+    }
+}
+
+/// As `status --json` prints it.
+impl serde::Serialize for Tally {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.by_state())
     }
 }
 

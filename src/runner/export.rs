@@ -3,71 +3,53 @@
 use std::io::{self, Write};
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 
 use crate::items::{TableFormat, TableWriter};
 use crate::log::{Conclusion, Item, Log, Walk};
-use crate::turn::State;
+use crate::turn::{Review, State};
 use crate::value::{Text, Value};
 use crate::{Error, Result};
 
 /// As many as a worksheet has, less those that reins adds.
 const MOST_COLUMNS: usize = 16_380;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// The lines of the results file, each with its review if it has one.
-    Results,
-    /// A row for each item.
-    Table(TableFormat),
-    /// The items alone, as JSON Lines that can be scanned again.
-    Items,
+/// Turns a failure to write into an error that names the destination.
+pub type Unwritten<'a> = &'a dyn Fn(io::Error) -> Error;
+
+/// Writes the lines of the results file, or of the items in `state`, each with its review if it
+/// has one. Gives their number.
+pub fn results(log: &mut Log, state: Option<State>, out: &mut dyn Write, failed: Unwritten) -> Result<u64> {
+    let line = |item: Item| Conclusion::of(&item)?.to_json();
+    lines(log, state.map_or(Walk::Concluded, Walk::InState), line, out, failed)
 }
 
-/// What was written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Exported {
-    pub items: u64,
-    /// Cells that were too long for a worksheet.
-    pub cut_cells: usize,
+/// Writes the items alone, as JSON Lines that can be scanned again. Gives their number.
+pub fn items(log: &mut Log, state: Option<State>, out: &mut dyn Write, failed: Unwritten) -> Result<u64> {
+    lines(log, state.map_or(Walk::All, Walk::InState), |item| Ok(item.content), out, failed)
 }
 
-/// Writes the items in `state`, or else all that the format holds, as they are at one moment.
-pub fn export(
-    log: &mut Log,
-    format: Format,
-    state: Option<State>,
-    mut out: impl Write + Send,
-    failed: impl Fn(io::Error) -> Error,
-) -> Result<Exported> {
-    let walk = state.map_or(if format == Format::Results { Walk::Concluded } else { Walk::All }, Walk::InState);
-    if let Format::Table(format) = format {
-        return log.snapshot(|log| table(log, format, walk, out, &failed));
-    }
+fn lines(log: &mut Log, walk: Walk, line: impl Fn(Item) -> Result<String>, out: &mut dyn Write, failed: Unwritten) -> Result<u64> {
     let mut items = 0;
     log.each_item(walk, |item| {
         items += 1;
-        match format {
-            Format::Items => writeln!(out, "{}", item.content),
-            _ => write_json_line(&mut out, &Conclusion::of(&item)?),
-        }
-        .map_err(&failed)
+        writeln!(out, "{}", line(item)?).map_err(failed)
     })?;
-    out.flush().map_err(failed).map(|()| Exported { items, cut_cells: 0 })
+    out.flush().map_err(failed).map(|()| items)
 }
 
-fn write_json_line(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut out, value)?;
-    out.write_all(b"\n")
-}
-
-fn table(
+/// Writes a row for each item. Gives their number, and that of the cells too long for a worksheet.
+pub fn table(
     log: &mut Log,
+    state: Option<State>,
     format: TableFormat,
-    walk: Walk,
     out: impl Write + Send,
-    failed: &impl Fn(io::Error) -> Error,
-) -> Result<Exported> {
+    failed: Unwritten,
+) -> Result<(u64, usize)> {
+    // The columns and the rows are two walks, which must see the same items.
+    log.snapshot(|log| fill_table(log, state.map_or(Walk::All, Walk::InState), format, out, failed))
+}
+
+fn fill_table(log: &mut Log, walk: Walk, format: TableFormat, out: impl Write + Send, failed: Unwritten) -> Result<(u64, usize)> {
     let (mut own, mut submitted, mut key_shown) = (Names::default(), Names::default(), true);
     log.each_item(walk, |item| {
         let content = item.value()?;
@@ -97,7 +79,7 @@ fn table(
         cells.extend((!key_shown).then(|| item.key.into()));
         writer.row(&cells).map_err(failed)
     })?;
-    Ok(Exported { items, cut_cells: writer.finish().map_err(failed)? })
+    Ok((items, writer.finish().map_err(failed)?))
 }
 
 fn row(item: &Item, own: &[Text], submitted: &[Text]) -> Result<Vec<Value>> {
@@ -110,7 +92,7 @@ fn row(item: &Item, own: &[Text], submitted: &[Text]) -> Result<Vec<Value>> {
 }
 
 /// A review in words.
-pub fn decision(review: &crate::turn::Review) -> String {
+pub fn decision(review: &Review) -> String {
     let word = if review.accepted { "accepted" } else { "rejected" };
     if review.note.is_empty() { word.to_owned() } else { format!("{word}: {}", review.note) }
 }

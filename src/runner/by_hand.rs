@@ -1,0 +1,160 @@
+//! The drivers for a person or an agent: `next` and `submit`.
+
+use serde::Serialize;
+
+use super::job::{Job, Pause};
+use super::session::{Book, Session, Stage};
+use super::interrupt::Waiter;
+use crate::gate::Ruling;
+use crate::log::{Item, Lease};
+use crate::turn::{Driver, Entry, Report, State, Streaks};
+use crate::value::{Text, text};
+use crate::{Error, Result};
+
+/// How long `next --claim` keeps an item from others.
+const CLAIM: Lease = Lease::Seconds(30 * 60);
+
+/// What a model would be shown for an open item.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Next {
+    pub key: Text,
+    pub tries: u32,
+    pub system: String,
+    pub prompt: String,
+}
+
+/// What came of a reply.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Submitted {
+    #[serde(flatten)]
+    pub ruling: Ruling,
+    pub key: Text,
+    pub state: State,
+    pub tries: u32,
+}
+
+impl Session {
+    /// The prompt for the item `key`, or for the first open item that nobody has leased. Items that
+    /// the turn concludes on sight are passed over. `claim` leases the item for 30 minutes.
+    pub fn next(&mut self, key: Option<&str>, claim: bool) -> Result<Option<Next>> {
+        self.prepare()?;
+        let mut hand = self.hand();
+        let next = hand.next(key.map(spelled).as_deref(), claim);
+        hand.finish();
+        next
+    }
+
+    /// Takes one turn with this reply. A locked or unknown item is an error.
+    pub fn submit(&mut self, key: &str, reply: &str) -> Result<Submitted> {
+        self.prepare()?;
+        let mut hand = self.hand();
+        let submitted = hand.submit(&spelled(key), reply);
+        hand.finish();
+        submitted
+    }
+
+    fn hand(&mut self) -> Hand<'_> {
+        let Self { stage, book, waiter } = self;
+        Hand { stage, book, waiter, streaks: Streaks::default(), export: false, has_set_aside: false }
+    }
+}
+
+/// A key as `scan` stores it.
+pub fn spelled(key: &str) -> String {
+    text::nfc(key.trim()).into_owned()
+}
+
+/// One call of `next` or `submit`.
+struct Hand<'s> {
+    stage: &'s Stage,
+    book: &'s mut Book,
+    waiter: &'s Waiter,
+    streaks: Streaks,
+    export: bool,
+    has_set_aside: bool,
+}
+
+impl<'s> Hand<'s> {
+    fn next(&mut self, key: Option<&str>, claim: bool) -> Result<Option<Next>> {
+        while let Some(item) = self.pick(key, claim)? {
+            let Some((job, report)) = self.play(Driver::Next, item, None)? else { continue };
+            let Item { id, key: shown, tries, state, .. } = job.item;
+            match job.saved.iter().find_map(Entry::trouble) {
+                None if state.is_open() => {
+                    let (system, prompt) = job.play.prompts();
+                    return Ok(Some(Next { key: shown, tries, system: system.into(), prompt: prompt.into() }));
+                }
+                Some(trouble) if state.is_open() => {
+                    (self.book.notify)(&format!("{shown} has no prompt, and stays open: {}", trouble.detail));
+                    if key.is_some() || report.halt.is_some() {
+                        break;
+                    }
+                    self.has_set_aside = true;
+                    self.book.log()?.release(&[], &[id])?;
+                }
+                _ => (self.book.notify)(&format!("{shown} is concluded as {state}.")),
+            }
+        }
+        Ok(None)
+    }
+
+    fn pick(&mut self, key: Option<&str>, claim: bool) -> Result<Option<Item>> {
+        let log = self.book.log()?;
+        let Some(key) = key else { return Ok(log.take(1, if claim { CLAIM } else { Lease::None })?.pop()) };
+        let item = Some(log.known_item(key)?).filter(|item| item.state.is_open());
+        let taken = || Error::new(format!("item {key} is leased to someone else"), "Leave out --key to claim another.");
+        match item {
+            Some(item) if claim => log.take_item(item.id, CLAIM)?.ok_or_else(taken).map(Some),
+            item => Ok(item),
+        }
+    }
+
+    fn submit(&mut self, key: &str, reply: &str) -> Result<Submitted> {
+        let Job { item: Item { key, state, tries, .. }, saved, .. } = loop {
+            let item = self.book.log()?.known_item(key)?;
+            if !item.state.is_open() {
+                let help = "A locked item never changes. `reins next` shows an open one.";
+                return Err(Error::new(format!("item {key} is locked as {}", item.state), help));
+            }
+            if let Some((job, _)) = self.play(Driver::Submit, item, Some(reply.to_owned()))? {
+                break job;
+            }
+        };
+        let verdict = saved.iter().find_map(Entry::verdict).cloned().map(Ruling::Verdict);
+        let trouble = || saved.iter().find_map(Entry::trouble).map(|trouble| Ruling::Trouble(trouble.detail.clone()));
+        let Some(ruling) = verdict.or_else(trouble) else {
+            let why = if state == State::Done { " was out of tries, and" } else { "" };
+            let cause = format!("item {key}{why} is now {state}: the reply was saved but not judged");
+            return Err(Error::new(cause, "`reins next` shows an open item."));
+        };
+        Ok(Submitted { ruling, key, state, tries })
+    }
+
+    /// Plays a turn to its end, unless the item has another attempt first.
+    fn play(&mut self, driver: Driver, item: Item, reply: Option<String>) -> Result<Option<(Job<'s>, Report)>> {
+        let log = self.book.log()?;
+        let mut job = Job::new(self.stage, log, driver, item, reply, self.streaks)?;
+        loop {
+            let given_up = |why| Error::new(format!("the turn was given up: {why}"), "Run the command again.");
+            match self.waiter.wait(job.proceed(None)).map_err(given_up)?? {
+                Pause::Save(commit) if log.commit(&[&commit])?.saved == [true] => job.saved(*commit, &mut self.streaks),
+                Pause::Finished(report) => {
+                    self.export |= report.export && !job.item.state.is_open();
+                    return Ok(Some((job, report)));
+                }
+                // With the reply already saved, what is lost is only a later change to the item.
+                _ if !job.saved.is_empty() => return Ok(Some((job, Report::default()))),
+                _ => return Ok(None),
+            }
+        }
+    }
+
+    /// What was recorded stands whatever happens here, so a failure is only told.
+    fn finish(self) {
+        let freed = if self.has_set_aside { self.book.log().and_then(|log| log.release_all(true)) } else { Ok(()) };
+        let exported = if self.export { self.book.export(true) } else { Ok(()) };
+        if let Err(Error { cause, help }) = freed.and(exported) {
+            (self.book.notify)(&format!("warning: {cause}\n  help: {help} The Log is whole, and `reins export` catches up."));
+        }
+    }
+}

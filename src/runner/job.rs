@@ -1,0 +1,77 @@
+//! One turn at one item. It answers whatever the turn asks, and pauses where the Log is needed.
+
+use super::crew::Crew;
+use super::documents::now;
+use super::session::Stage;
+use crate::grounds::{Inquiry, Subject};
+use crate::log::{Commit, Edition, Item, Log};
+use crate::models::{Halt, Request};
+use crate::turn::{Cue, Driver, Entry, Opening, Play, Report, Stamp, Streaks};
+use crate::{Error, Result};
+
+pub(super) struct Job<'s> {
+    pub item: Item,
+    pub play: Play<'s>,
+    /// The entries that this turn has saved.
+    pub saved: Vec<Entry>,
+    /// How many of the item's earlier attempts were judged.
+    judged: usize,
+    inquiry: Inquiry<'s>,
+}
+
+pub(super) enum Pause {
+    /// Commit this, call [`Job::saved`], and proceed again.
+    Save(Box<Commit>),
+    Finished(Report),
+    /// No call was paid for, and there is nothing to record.
+    Halted(Halt),
+}
+
+/// The stamp of an entry made now, which still lacks its item's hash.
+pub fn stamp(log: &Log, Edition { gate, turn }: Edition) -> Stamp {
+    Stamp { time: now(), run: log.run(), engine: env!("CARGO_PKG_VERSION").into(), gate, turn, ..Stamp::default() }
+}
+
+impl<'s> Job<'s> {
+    pub fn new(stage: &'s Stage, log: &Log, driver: Driver, item: Item, reply: Option<String>, streaks: Streaks) -> Result<Self> {
+        let entries = item.entries()?;
+        let stamp = Stamp { item: item.hash.clone(), ..stamp(log, stage.edition.clone()) };
+        let opening = Opening { driver, item: item.value()?, entries: &entries, reply, stamp, streaks };
+        let play = Play::new(&stage.documents.quest, &stage.documents.turn, opening);
+        let judged = entries.iter().filter_map(Entry::verdict).count();
+        Ok(Self { item, play, saved: Vec::new(), judged, inquiry: stage.grounds.inquiry() })
+    }
+
+    pub async fn proceed(&mut self, crew: Option<&Crew>) -> Result<Pause> {
+        loop {
+            match self.play.advance() {
+                Cue::Ask(question) => {
+                    let (item, context) = (&self.play.situation().item, &self.play.host_context());
+                    let answer = self.inquiry.answer(&question, Subject { reply: self.play.reply(), item, context }).await;
+                    self.play.answer(question, answer);
+                }
+                Cue::Generate { stronger } => {
+                    let crew = crew.ok_or_else(|| Error::new("the turn called a model outside `loop`", "Check the turn."))?;
+                    let (system, prompt) = self.play.prompts();
+                    let (key, system, prompt) = (self.item.key.clone(), system.to_owned(), prompt.to_owned());
+                    let request = Request { key, system, prompt, shape: crew.shape.clone(), judged: self.judged };
+                    // Boxed, because a job that never calls a model should not carry the room for one.
+                    match Box::pin(crew.generate(&request, stronger)).await {
+                        Ok(generation) => self.play.generated(generation),
+                        Err(halt) => return Ok(Pause::Halted(halt)),
+                    }
+                }
+                Cue::Save(entry) => return Ok(Pause::Save(Box::new(Commit::new(&self.item, *entry)?))),
+                Cue::Finished(report) => return Ok(Pause::Finished(report)),
+            }
+        }
+    }
+
+    /// Takes in a commit that is now in the Log, and adds it to the run's `streaks`.
+    pub fn saved(&mut self, commit: Commit, streaks: &mut Streaks) {
+        let entry = commit.apply(&mut self.item);
+        *streaks = streaks.after(&entry);
+        self.play.saved(*streaks);
+        self.saved.push(entry);
+    }
+}
