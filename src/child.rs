@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::pin::pin;
 use std::process::Stdio;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -34,19 +35,39 @@ pub struct Finished {
 /// The process group led by a child. Dropping it kills all that is left of the group.
 pub struct Group(Option<Pid>);
 
+/// The leaders of the groups that are alive.
+static LEADERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+
+fn leaders() -> MutexGuard<'static, Vec<Pid>> {
+    LEADERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Group {
     pub fn led_by(child: u32) -> Self {
-        Self(i32::try_from(child).ok().and_then(Pid::from_raw))
+        let leader = i32::try_from(child).ok().and_then(Pid::from_raw);
+        leaders().extend(leader);
+        Self(leader)
     }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
         if let Some(leader) = self.0 {
+            leaders().retain(|other| *other != leader);
             // It fails when the group has already gone.
             kill_process_group(leader, Signal::KILL).ok();
         }
     }
+}
+
+/// Ends the process at once, with every program that it started.
+pub fn exit_with_children(code: i32) -> ! {
+    // The lock is kept, so that no job goes on to record its program's death as trouble.
+    let leaders = leaders();
+    for leader in leaders.iter() {
+        kill_process_group(*leader, Signal::KILL).ok();
+    }
+    std::process::exit(code)
 }
 
 /// Splits a command as a shell would, into its program and its arguments.

@@ -21,5 +21,5 @@ pub mod turn;
 pub mod value;
 
 pub use error::{Error, Result};
-pub use runner::Referee;
+pub use runner::{Referee, Session};
 pub use value::Value;

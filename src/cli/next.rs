@@ -1,11 +1,47 @@
 //! `reins next`.
 
-use super::{Exit, Out, Shared};
-use crate::{Error, Result};
+use super::output::counted;
+use super::scan::interruptibly;
+use super::{Exit, Out, Shared, notice};
+use crate::Result;
+use crate::runner::State;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Show this item instead of the first open one
+    #[arg(long, allow_hyphen_values = true)]
+    key: Option<String>,
+    /// Keep the item from other agents and loops until its next submit, or for 30 minutes
+    #[arg(long)]
+    claim: bool,
+}
 
-pub fn run(_: Args, _: &Shared, _: &mut Out) -> Result<Exit> {
-    Err(Error::new("this command is not built yet", "Use another."))
+pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
+    let mut session = shared.session()?;
+    let Some(next) = interruptibly(&mut session, |session, _| session.next(args.key.as_deref(), args.claim))? else {
+        return Ok(Exit::Interrupted);
+    };
+    match next {
+        Some(next) if shared.json => out.json(&next)?,
+        Some(next) => {
+            out.line(format_args!("key: {}\ntries: {}", next.key, next.tries))?;
+            if !next.system.is_empty() {
+                out.line(format_args!("\n--- system ---\n{}", next.system))?;
+            }
+            out.line(format_args!("\n--- prompt ---\n{}", next.prompt))?;
+        }
+        None => {
+            notice(match (args.key, session.status()?.in_state(State::Todo)) {
+                (Some(key), _) => format!("There is no prompt for {key}. `reins log --key` shows why."),
+                (None, 0) => "No item is open. `reins status` shows the tally.".to_owned(),
+                (None, open) => {
+                    format!("No item is free: {} leased to others or in trouble.", counted(open, "open item"))
+                }
+            });
+            if shared.json {
+                out.json(&serde_json::json!({"key": null}))?;
+            }
+        }
+    }
+    Ok(Exit::Done)
 }

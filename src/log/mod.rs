@@ -15,7 +15,7 @@ mod read;
 mod results;
 mod scan;
 mod sqlite;
-mod store;
+pub(crate) mod store;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -35,7 +35,7 @@ pub use location::Location;
 pub use read::Walk;
 pub use results::{Conclusion, Results};
 pub use scan::{Scan, Scanned};
-pub(crate) use store::{Access, Cell, Dialect, Fault, Row, Store};
+use store::{Access, Cell, Fault, Row, Store};
 pub use tally::Tally;
 
 use crate::value::Text;

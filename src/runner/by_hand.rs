@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use super::interrupt::Waiter;
 use super::job::{Job, Pause};
 use super::session::{Book, Session, Stage};
-use super::interrupt::Waiter;
 use crate::gate::Ruling;
 use crate::log::{Item, Lease};
 use crate::turn::{Driver, Entry, Report, State, Streaks};
@@ -139,7 +139,7 @@ impl<'s> Hand<'s> {
             match self.waiter.wait(job.proceed(None)).map_err(given_up)?? {
                 Pause::Save(commit) if log.commit(&[&commit])?.saved == [true] => job.saved(*commit, &mut self.streaks),
                 Pause::Finished(report) => {
-                    self.export |= report.export && !job.item.state.is_open();
+                    self.export |= report.export;
                     return Ok(Some((job, report)));
                 }
                 // With the reply already saved, what is lost is only a later change to the item.
@@ -154,7 +154,9 @@ impl<'s> Hand<'s> {
         let freed = if self.has_set_aside { self.book.log().and_then(|log| log.release_all(true)) } else { Ok(()) };
         let exported = if self.export { self.book.export(true) } else { Ok(()) };
         if let Err(Error { cause, help }) = freed.and(exported) {
-            (self.book.notify)(&format!("warning: {cause}\n  help: {help} The Log is whole, and `reins export` catches up."));
+            (self.book.notify)(&format!(
+                "warning: {cause}\n  help: {help} The Log is whole, and `reins export` catches up."
+            ));
         }
     }
 }

@@ -28,7 +28,13 @@ pub fn items(log: &mut Log, state: Option<State>, out: &mut dyn Write, failed: U
     lines(log, state.map_or(Walk::All, Walk::InState), |item| Ok(item.content), out, failed)
 }
 
-fn lines(log: &mut Log, walk: Walk, line: impl Fn(Item) -> Result<String>, out: &mut dyn Write, failed: Unwritten) -> Result<u64> {
+fn lines(
+    log: &mut Log,
+    walk: Walk,
+    line: impl Fn(Item) -> Result<String>,
+    out: &mut dyn Write,
+    failed: Unwritten,
+) -> Result<u64> {
     let mut items = 0;
     log.each_item(walk, |item| {
         items += 1;
@@ -49,7 +55,13 @@ pub fn table(
     log.snapshot(|log| fill_table(log, state.map_or(Walk::All, Walk::InState), format, out, failed))
 }
 
-fn fill_table(log: &mut Log, walk: Walk, format: TableFormat, out: impl Write + Send, failed: Unwritten) -> Result<(u64, usize)> {
+fn fill_table(
+    log: &mut Log,
+    walk: Walk,
+    format: TableFormat,
+    out: impl Write + Send,
+    failed: Unwritten,
+) -> Result<(u64, usize)> {
     let (mut own, mut submitted, mut key_shown) = (Names::default(), Names::default(), true);
     log.each_item(walk, |item| {
         let content = item.value()?;

@@ -34,7 +34,7 @@ impl Interrupt {
                 wait();
                 raised.raise();
                 wait();
-                std::process::exit(130);
+                crate::child::exit_with_children(130);
             });
         }
         interrupt

@@ -33,7 +33,14 @@ pub fn stamp(log: &Log, Edition { gate, turn }: Edition) -> Stamp {
 }
 
 impl<'s> Job<'s> {
-    pub fn new(stage: &'s Stage, log: &Log, driver: Driver, item: Item, reply: Option<String>, streaks: Streaks) -> Result<Self> {
+    pub fn new(
+        stage: &'s Stage,
+        log: &Log,
+        driver: Driver,
+        item: Item,
+        reply: Option<String>,
+        streaks: Streaks,
+    ) -> Result<Self> {
         let entries = item.entries()?;
         let stamp = Stamp { item: item.hash.clone(), ..stamp(log, stage.edition.clone()) };
         let opening = Opening { driver, item: item.value()?, entries: &entries, reply, stamp, streaks };
@@ -47,11 +54,13 @@ impl<'s> Job<'s> {
             match self.play.advance() {
                 Cue::Ask(question) => {
                     let (item, context) = (&self.play.situation().item, &self.play.host_context());
-                    let answer = self.inquiry.answer(&question, Subject { reply: self.play.reply(), item, context }).await;
+                    let answer =
+                        self.inquiry.answer(&question, Subject { reply: self.play.reply(), item, context }).await;
                     self.play.answer(question, answer);
                 }
                 Cue::Generate { stronger } => {
-                    let crew = crew.ok_or_else(|| Error::new("the turn called a model outside `loop`", "Check the turn."))?;
+                    let crew =
+                        crew.ok_or_else(|| Error::new("the turn called a model outside `loop`", "Check the turn."))?;
                     let (system, prompt) = self.play.prompts();
                     let (key, system, prompt) = (self.item.key.clone(), system.to_owned(), prompt.to_owned());
                     let request = Request { key, system, prompt, shape: crew.shape.clone(), judged: self.judged };

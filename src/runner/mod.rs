@@ -1,8 +1,29 @@
 //! The drivers: leases, jobs, interrupts and results.
 
+mod by_hand;
+mod crew;
 pub mod documents;
+pub mod export;
 mod interrupt;
+mod job;
+mod places;
+mod queue;
 mod referee;
+mod scan;
+mod session;
+mod trial;
+mod unattended;
 
+pub(crate) use by_hand::spelled;
+pub use by_hand::{Next, Submitted};
+pub use crew::{Plan, Spent};
 pub use interrupt::Interrupt;
+pub(crate) use job::stamp;
+pub use places::Places;
+pub(crate) use places::is_same_file;
 pub use referee::Referee;
+pub use session::{Adopt, Options, Session};
+pub use trial::Trial;
+pub use unattended::{Progress, Stopped, Summary, Watcher};
+
+pub use crate::turn::State;

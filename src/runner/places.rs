@@ -26,7 +26,10 @@ impl Places {
         let beside = || quest.with_file_name(format!("{}-results.jsonl", stem(log.file().unwrap_or(&quest))));
         let out = out.unwrap_or_else(beside);
         if log.file().is_some_and(|log| is_same_file(log, &out)) {
-            return Err(Error::new(format!("{log} cannot be both the Log and the results"), "Name another with --out."));
+            return Err(Error::new(
+                format!("{log} cannot be both the Log and the results"),
+                "Name another with --out.",
+            ));
         }
         Ok(Self { quest, turn: None, log, results: Results::at(out) })
     }

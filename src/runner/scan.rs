@@ -57,11 +57,14 @@ impl Session {
     /// With `mark`, the files are not scanned again until they change. With `check`, nothing is
     /// added unless the documents can then run.
     fn add(&mut self, origins: &[Origin], mark: bool, check: bool) -> Result<Scanned> {
-        let (stage, places) = (&self.stage, self.book.places.clone());
+        let (stage, places, interrupt) = (&self.stage, self.book.places.clone(), &self.waiter.interrupt);
         // Taken first, so that a file which changes as it is read is read again.
         let mark = mark.then(|| fingerprint(origins, &places));
         let scanned = self.book.log()?.scan(|scan| {
-            items::read(origins, &stage.reading(&places), |item| scan.add(item.key, item.content))?;
+            items::read(origins, &stage.reading(&places), |item| match interrupt.is_raised() {
+                true => Err(Error::new("the scan was interrupted", "It added nothing. Run the command again.")),
+                false => scan.add(item.key, item.content),
+            })?;
             if check {
                 stage.check_fields(scan.fields()?)?;
             }

@@ -72,10 +72,9 @@ pub(super) struct Book {
 }
 
 impl Session {
-    /// Reads and checks the documents. The Log is made only when there is something to put in it.
+    /// Reads the documents. The Log is made only when there is something to put in it.
     pub fn open(places: Places, Options { adopt, host, notify }: Options) -> Result<Self> {
         let documents = Documents::load(&places.quest, places.turn.as_deref())?;
-        documents.prove()?;
         let grounds = documents.quest.grounds(places.folder(), places.records(), host)?;
         let (gate, turn) = (&documents.quest.gate.program.sources, &documents.turn.program.sources);
         let edition = Edition { gate: hash_of(gate), turn: hash_of(turn) };
@@ -103,8 +102,8 @@ impl Session {
     }
 
     /// Does what comes before any turn: refuses what must be, scans the front matter's items if
-    /// they are new or changed, and adopts the documents. Each driver calls it.
-    pub fn prepare(&mut self) -> Result<()> {
+    /// they are new or changed, and adopts the documents.
+    pub(super) fn prepare(&mut self) -> Result<()> {
         let results = self.book.places.results.clone();
         results.check(self.book.existing()?)?;
         let is_current = self.book.admit(&self.stage)?;
@@ -140,17 +139,22 @@ impl Book {
         log
     }
 
+    /// Brings the results file up to date. There is none until an item is concluded.
     pub fn export(&mut self, wait: bool) -> Result<()> {
         let results = self.places.results.clone();
+        if self.log()?.tally()?.concluded() == 0 {
+            return Ok(());
+        }
         results.update(self.log()?, wait).map(drop)
     }
 
-    /// Whether the documents are current. If they are not and may not be adopted, it is an error.
+    /// Whether the documents are current. If they are not and cannot be adopted, it is an error.
     pub fn admit(&mut self, stage: &Stage) -> Result<bool> {
         match self.existing()?.map(Log::edition).transpose()?.flatten() {
             Some(current) if current == stage.edition => Ok(true),
             Some(current) if !self.may_replace() => Err(self.refusal(stage, &current)),
-            _ => Ok(false),
+            // Current documents were proved when they were adopted.
+            _ => stage.documents.prove().map(|()| false),
         }
     }
 
@@ -175,7 +179,9 @@ impl Book {
 
     fn refusal(&self, stage: &Stage, current: &Edition) -> Error {
         let help = match self.adopt {
-            Adopt::Never => "Undo the edit, or have the quest's owner adopt it with `reins scan --adopt` and start again.",
+            Adopt::Never => {
+                "Undo the edit, or have the quest's owner adopt it with `reins scan --adopt` and start again."
+            }
             _ => "Use the same documents as the other workers, or make these the current ones with --adopt.",
         };
         Error::new(format!("the Log {} has another version of {}", self.places.log, edited(stage, current)), help)

@@ -29,9 +29,11 @@ impl Session {
     pub fn trial(&mut self, count: usize, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Trial> {
         let crew = Crew::hire(self, plan)?;
         let folder = tempfile::tempdir().map_err(|error| Error::file("write in", &std::env::temp_dir(), &error))?;
-        let (log, results) = (Location::File(folder.path().join("trial.db")), Results::at(folder.path().join("trial.jsonl")));
+        let (log, results) =
+            (Location::File(folder.path().join("trial.db")), Results::at(folder.path().join("trial.jsonl")));
         let places = Places { log, results, ..self.places().clone() };
         let mut book = Book { places, adopt: Adopt::Always, notify: self.book.notify.clone(), log: None };
+        book.admit(&self.stage)?;
         let mut of_items = 0;
         book.log()?.scan(|scan| self.sample(count, scan).map(|all| of_items = all))?;
         book.adopt(&self.stage)?;
@@ -45,7 +47,11 @@ impl Session {
         if open > 0 {
             let log = self.book.log()?;
             self.stage.check_fields(&log.fields()?)?;
-            return log.take(count, Lease::None)?.iter().try_for_each(|item| scan.add(item.key.clone(), item.value()?)).map(|()| open);
+            return log
+                .take(count, Lease::None)?
+                .iter()
+                .try_for_each(|item| scan.add(item.key.clone(), item.value()?))
+                .map(|()| open);
         }
         let (mut seen, mut fields) = (0, Fields::default());
         let mut room = fields.room();

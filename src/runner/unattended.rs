@@ -35,7 +35,10 @@ pub enum Stopped {
     /// Every open item was set aside, by this loop or by another that is still running.
     SetAside,
     /// The turn halted the loop at this line, under this rule.
-    Breaker { line: String, rule: Option<Text> },
+    Breaker {
+        line: String,
+        rule: Option<Text>,
+    },
     /// Other documents became the Log's current ones.
     Edited,
     Interrupted,
@@ -157,14 +160,15 @@ impl<'s> Run<'s> {
             if jobs.is_empty() && self.is_over()? {
                 return Ok(());
             }
-            let (paused, ticked) = runtime.block_on(tokio::task::coop::unconstrained(std::future::poll_fn(|context| {
-                let mut paused = Vec::new();
-                while let Poll::Ready(Some(job)) = jobs.poll_next_unpin(context) {
-                    paused.push(job);
-                }
-                let ticked = ticks.poll_tick(context).is_ready();
-                if ticked || !paused.is_empty() { Poll::Ready((paused, ticked)) } else { Poll::Pending }
-            })));
+            let (paused, ticked) =
+                runtime.block_on(tokio::task::coop::unconstrained(std::future::poll_fn(|context| {
+                    let mut paused = Vec::new();
+                    while let Poll::Ready(Some(job)) = jobs.poll_next_unpin(context) {
+                        paused.push(job);
+                    }
+                    let ticked = ticks.poll_tick(context).is_ready();
+                    if ticked || !paused.is_empty() { Poll::Ready((paused, ticked)) } else { Poll::Pending }
+                })));
             let saved = self.attend(paused).unwrap_or_else(|error| self.fail(error));
             jobs.extend(saved.into_iter().map(|job| proceed(job, crew)));
             if ticked {
@@ -225,7 +229,10 @@ impl<'s> Run<'s> {
         let mut going_on = Vec::new();
         for ((mut job, commit), saved) in saving.into_iter().zip(committed.saved) {
             if !saved {
-                (self.book.notify)(&format!("{}: another attempt was recorded first, so this one is dropped.", job.item.key));
+                (self.book.notify)(&format!(
+                    "{}: another attempt was recorded first, so this one is dropped.",
+                    job.item.key
+                ));
                 self.queue.let_go(&job.item);
                 continue;
             }
@@ -250,7 +257,8 @@ impl<'s> Run<'s> {
         }
         if !item.state.is_open() {
             self.export_due |= report.export;
-        } else if report.set_aside || report.failure.is_some() || saved.is_empty() || trouble == Some(TroubleKind::Item) {
+        } else if report.set_aside || report.failure.is_some() || saved.is_empty() || trouble == Some(TroubleKind::Item)
+        {
             self.progress.set_aside += 1;
             self.queue.set_aside(&item);
         } else if trouble.is_some() {
@@ -294,10 +302,12 @@ impl<'s> Run<'s> {
         worked.unwrap_or_else(|error| self.fail(error));
         let tidied = self.measure().and_then(|()| self.book.log()?.release_all(true));
         tidied.unwrap_or_else(|error| self.fail(error));
-        if self.stage.exports() && self.progress.tally.concluded() > 0 {
+        if self.stage.exports() {
             match self.book.export(true) {
                 // A Log that has failed cannot be exported either, and its own failure says more.
-                Err(error) if !matches!(&self.stopped, Some(Stopped::Failed(first)) if *first != error) => return Err(error),
+                Err(error) if !matches!(&self.stopped, Some(Stopped::Failed(first)) if *first != error) => {
+                    return Err(error);
+                }
                 _ => {}
             }
         }

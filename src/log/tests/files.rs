@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::*;
+use crate::log::store::Dialect;
 
 fn listing(place: &Place) -> Vec<(std::path::PathBuf, Vec<u8>)> {
     let files = fs::read_dir(place.folder.path()).unwrap().map(|file| file.unwrap().path());
