@@ -63,7 +63,7 @@ pub fn pair(particle: &'static str) -> [&'static str; 2] {
 /// The form of `particle` that fits the last sound of `before`.
 pub fn fitting(particle: &'static str, before: &str) -> &'static str {
     const RIEUL: u32 = 8;
-    let before = before.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let before = before.trim_end_matches(|c: char| !c.is_alphanumeric() && c != ' ');
     let final_consonant = match before.chars().next_back().map(|c| c.to_ascii_lowercase()) {
         Some(c) if is_syllable(c) => (u32::from(c) - u32::from('가')) % 28,
         Some('1' | '7' | '8' | 'l') => RIEUL,

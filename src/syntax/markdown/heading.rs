@@ -60,8 +60,9 @@ impl Heading {
     pub fn of(text: &str) -> Self {
         let text = comparable(text.trim(), true);
         let (prefix, separator, title) = split(&text);
-        let guess = section_near(title);
         let has_colon = separator.contains([':', '：']);
+        let first_word = title.split(' ').next().filter(|_| separator == ":");
+        let guess = section_near(title).or_else(|| section_near(first_word?));
         let ours = PREFIXES.contains(&prefix);
         let near = prefix != "tangeul" && nearest(prefix, PREFIXES).is_some();
         match guess {
@@ -76,7 +77,7 @@ impl Heading {
 /// A heading's first word, the marks after it, and the rest.
 fn split(text: &str) -> (&str, &str, &str) {
     let is_mark = |c: char| !c.is_alphanumeric();
-    let text = if text.starts_with(':') { text } else { text.trim_start_matches(is_mark) };
+    let text = if text.starts_with(':') { text } else { text.trim_start_matches(|c: char| !c.is_alphabetic()) };
     let unmarked = || PREFIXES.iter().find(|prefix| text.starts_with(**prefix)).map(|prefix| prefix.len());
     let (prefix, rest) = text.split_at(text.find(is_mark).or_else(unmarked).unwrap_or(text.len()));
     let (separator, title) = rest.split_at(rest.find(char::is_alphanumeric).unwrap_or(rest.len()));

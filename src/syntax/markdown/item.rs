@@ -75,7 +75,7 @@ impl<'a> Outline<'a> {
                 }
                 Event::Code(text) => {
                     strikes.text_outside |= strikes.open == 0;
-                    lexer.code(text, span);
+                    lexer.code(unwrapped(text, self.source(range)), span);
                 }
                 Event::SoftBreak | Event::HardBreak => lexer.text(&CowStr::Borrowed(" "), span),
                 Event::Start(Tag::Strikethrough) => {
@@ -132,6 +132,17 @@ impl<'a> Outline<'a> {
             ));
         }
     }
+}
+
+/// A code span's content. CommonMark drops the indent of a wrapped line, but pulldown-cmark keeps part of it.
+fn unwrapped<'a>(content: CowStr<'a>, source: &str) -> CowStr<'a> {
+    if !source.contains('\n') {
+        return content;
+    }
+    let mut lines = source.trim_matches('`').split('\n').map(|line| line.trim_end_matches('\r'));
+    let first = lines.next().unwrap_or_default().to_owned();
+    let joined = lines.fold(first, |joined, line| joined + " " + line.trim_ascii_start());
+    joined.strip_prefix(' ').and_then(|inner| inner.strip_suffix(' ')).unwrap_or(&joined).to_owned().into()
 }
 
 fn markup(event: &Event<'_>, span: Span) -> Diagnostic {

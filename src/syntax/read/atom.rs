@@ -132,7 +132,7 @@ pub fn written(input: Input<'_>, count: usize) -> (Input<'_>, (Text, Span)) {
 /// The bare words from here up to where `stops` says.
 pub fn words_until<'t>(input: Input<'t>, what: Expected, stops: impl Fn(Input<'t>) -> bool) -> Read<'t, (Text, Span)> {
     let input = input.past_particles();
-    let belongs = |(at, token): &(usize, &Token<'_>)| token.is_bare() && !stops(input.skip(*at));
+    let belongs = |(at, token): &(usize, &Token<'_>)| token.is_bare() && !stops(input.peek(*at));
     match input.tokens.iter().enumerate().take_while(belongs).count() {
         0 => Err(input.miss(what)),
         count => Ok(written(input, count)),

@@ -6,7 +6,7 @@ use nom::combinator::opt;
 use nom::multi::separated_list1;
 use rustc_hash::FxHashSet;
 
-use super::atom::{function, kind, name, names, percentage, sign, text, weight};
+use super::atom::{function, kind, name, names, number, percentage, sign, text, weight};
 use super::input::{Input, Read, around, attempt, key, phrase};
 use super::value::{value, value_or_words};
 use super::{Example, Reader};
@@ -116,7 +116,7 @@ fn chain(input: Input<'_>) -> Read<'_, Vec<Name>> {
 }
 
 /// One of the things that a node's line may add to its role.
-pub enum Modifier {
+enum Modifier {
     Using(Function),
     With(Vec<Name>),
     Checking(Function),
@@ -126,10 +126,6 @@ pub enum Modifier {
 }
 
 impl Modifier {
-    pub fn is_for_nodes(&self) -> bool {
-        matches!(self, Self::Qualified(_) | Self::Level(_))
-    }
-
     /// Whether the node had none of this kind yet.
     fn apply(self, node: &mut Node) -> bool {
         match self {
@@ -143,7 +139,7 @@ impl Modifier {
     }
 }
 
-pub fn modifier(input: Input<'_>) -> Read<'_, Modifier> {
+fn modifier(input: Input<'_>) -> Read<'_, Modifier> {
     alt((
         around(&wording::LEVEL, key(&wording::LEVELS)).map(Modifier::Level),
         around(&wording::USING, function).map(Modifier::Using),
@@ -155,13 +151,19 @@ pub fn modifier(input: Input<'_>) -> Read<'_, Modifier> {
     .parse(input.after(",").unwrap_or(input))
 }
 
+/// The modifiers that only a node may have, though people put them on rules too.
+pub fn level_or_qualifier(input: Input<'_>) -> Read<'_, ()> {
+    let level = around(&wording::LEVEL, key(&wording::LEVELS)).map(drop);
+    alt((level, around(&wording::QUALIFIED, number).map(drop))).parse(input)
+}
+
 /// Modifiers in any order.
 fn modifiers(mut input: Input<'_>) -> Read<'_, Vec<(Modifier, Span)>> {
     let mut found = Vec::new();
     while !input.tokens.is_empty()
         && let Some((rest, modifier)) = attempt(modifier(input))?
     {
-        found.push((modifier, input.after(",").unwrap_or(input).span_to(rest)));
+        found.push((modifier, input.span_to(rest)));
         input = rest;
     }
     Ok((input, found))

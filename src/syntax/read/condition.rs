@@ -6,6 +6,7 @@ use nom::combinator::{opt, success};
 use nom::multi::separated_list1;
 
 use super::atom::{code, function, kind, name};
+use super::case::level_or_qualifier;
 use super::input::{Input, MISS, Read, Stop, around, attempt, key, mark, phrase};
 use super::value::{height, value, value_or_words};
 use crate::diagnostic::Span;
@@ -178,7 +179,8 @@ fn ends_operand(input: Input<'_>) -> bool {
         Locale::Korean => at_relation(),
         Locale::English => {
             let at_test = || at_relation() || key(&wording::EMPTY)(input).is_ok() || input.after("as").is_some();
-            input.phrase(&wording::IGNORING_CASE, ()).is_ok() || (input.in_filter && at_test())
+            let at_ending = input.phrase(&wording::IGNORING_CASE, ()).is_ok() || level_or_qualifier(input).is_ok();
+            at_ending || (input.in_filter && at_test())
         }
     }
 }

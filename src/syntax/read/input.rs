@@ -62,6 +62,8 @@ pub struct Input<'t> {
     pub line: &'t Line<'t>,
     pub locale: Locale,
     depth: u8,
+    /// Whether this only looks ahead, so that what it misses was not expected.
+    peeking: bool,
     /// Whether this is inside a `where`, which more of a sentence may follow.
     pub in_filter: bool,
     /// Whether the words so far have referred to the nested list.
@@ -70,12 +72,17 @@ pub struct Input<'t> {
 
 impl<'t> Input<'t> {
     pub fn new(tokens: &'t [Token<'t>], line: &'t Line<'t>, locale: Locale) -> Self {
-        Self { tokens, line, locale, depth: 0, in_filter: false, took_list: false }
+        Self { tokens, line, locale, depth: 0, peeking: false, in_filter: false, took_list: false }
     }
 
     #[inline]
     pub fn skip(self, count: usize) -> Self {
         Self { tokens: self.tokens.get(count..).unwrap_or_default(), ..self }
+    }
+
+    /// A look at the input `count` tokens on.
+    pub fn peek(self, count: usize) -> Self {
+        Self { peeking: true, ..self.skip(count) }
     }
 
     /// The input after `word`, if that very token is next.
@@ -112,7 +119,7 @@ impl<'t> Input<'t> {
 
     /// The span of what was read between here and `rest`.
     pub fn span_to(self, rest: Self) -> Span {
-        let tokens = self.past_particles().tokens;
+        let tokens = self.after(",").unwrap_or(self).past_particles().tokens;
         match tokens.get(..tokens.len().saturating_sub(rest.tokens.len())) {
             Some([first, .., last]) => first.span.join(last.span),
             Some([only]) => only.span,
@@ -122,7 +129,7 @@ impl<'t> Input<'t> {
 
     #[inline]
     pub fn miss(self, what: Expected) -> Stop {
-        if let Some(expectations) = &self.line.expectations {
+        if let (Some(expectations), false) = (&self.line.expectations, self.peeking) {
             expectations.borrow_mut().note(self.past_particles().tokens.len(), what);
         }
         MISS

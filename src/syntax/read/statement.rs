@@ -6,10 +6,10 @@ use nom::combinator::{opt, success};
 use nom::sequence::terminated;
 
 use super::atom::{code, function, interval, kind, name, names, seconds, text, words_until};
-use super::case::{modifier, requirement};
+use super::case::{level_or_qualifier, requirement};
 use super::condition::condition;
 use super::explain::Expected;
-use super::input::{Input, MISS, Read, around, end, phrase};
+use super::input::{Input, Line, MISS, Read, around, end, phrase};
 use super::value::{value, value_or_words};
 use super::{Example, Reader, Statement};
 use crate::syntax::markdown::{Item, Section};
@@ -61,7 +61,7 @@ impl Reader {
     }
 
     fn definition(&mut self, item: &Item<'_>) -> Option<Definition> {
-        let line = super::Line::default();
+        let line = Line::default();
         let (name, meaning) = match shape(Input::new(&item.tokens, &line, self.locale)) {
             Ok(_) if item.live_children().next().is_none() => {
                 let help =
@@ -79,7 +79,7 @@ impl Reader {
     }
 
     fn has_fields(&self, item: &Item<'_>) -> bool {
-        let line = super::Line::default();
+        let line = Line::default();
         item.live_children().next().is_some_and(|child| field(Input::new(&child.tokens, &line, self.locale)).is_ok())
     }
 }
@@ -136,19 +136,11 @@ fn rule(input: Input<'_>) -> Read<'_, (Name, RuleBody)> {
 
 /// Refuses a rule that could not be read, if that is because it has a level or a qualifier.
 fn node_wording<T>(input: Input<'_>) -> Read<'_, T> {
-    if input.line.expectations.is_none() {
-        for start in (1..input.tokens.len()).map(|at| input.skip(at)) {
-            let is_keyword = start.past_particles().tokens.first().is_some_and(|token| token.is_bare());
-            if let Some((rest, _)) =
-                is_keyword.then(|| modifier(start).ok()).flatten().filter(|(_, m)| m.is_for_nodes())
-            {
-                let help = "Move it to the line under Cases that makes this rule a general, counter or except rule.";
-                let message = "an entry under Rules has no level and no qualifier";
-                return Err(input.refuse(codes::NODE_WORDING.at(start.span_to(rest), message, help)));
-            }
-        }
-    }
-    Err(MISS)
+    let mut starts = (1..input.tokens.len()).map(|at| input.peek(at));
+    let found = starts.find_map(|start| Some(start.span_to(level_or_qualifier(start).ok()?.0)));
+    let help = "Move it to the line under Cases that makes this rule a general, counter or except rule.";
+    let message = "an entry under Rules has no level and no qualifier";
+    Err(found.map_or(MISS, |span| input.refuse(codes::NODE_WORDING.at(span, message, help))))
 }
 
 fn order(input: Input<'_>) -> Read<'_, Order> {

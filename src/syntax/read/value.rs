@@ -203,11 +203,17 @@ fn bare_run<'t>(input: Input<'t>, stops: impl Fn(Input<'t>) -> bool) -> Option<u
     let (mut count, mut open) = (0, 0_usize);
     for token in input.tokens {
         let closes = token.is(")") || token.is("]");
-        if open == 0 && (closes || (count > 0 && stops(input.skip(count)))) {
+        if open == 0 && (closes || (count > 0 && stops(input.peek(count)))) {
             break;
         }
         if !token.is_bare() || (count == 0 && (token.is("[") || token.is(","))) {
-            return None;
+            // The words before an `and` that leads to a name are whole, and the `and` is the fault.
+            return input
+                .tokens
+                .iter()
+                .take(count)
+                .position(|word| is_connective(word, input.locale))
+                .filter(|at| *at > 0);
         }
         open = open + usize::from(token.is("(") || token.is("[")) - usize::from(closes);
         count += 1;
