@@ -21,5 +21,6 @@ pub mod turn;
 pub mod value;
 
 pub use error::{Error, Result};
-pub use runner::{Referee, Session};
-pub use value::Value;
+pub use eval::{Call, CallKind, Ending, Explanation, Host, NodeAccount, Reply};
+pub use runner::{Interrupt, Ran, Referee, Rulebook, Session};
+pub use value::{Decimal, Value};

@@ -1,11 +1,22 @@
 //! `reins effects`.
 
+use std::path::PathBuf;
+
 use super::{Exit, Out, Shared};
-use crate::{Error, Result};
+use crate::{Result, Rulebook};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    file: PathBuf,
+    endpoint: String,
+}
 
-pub fn run(_: Args, _: &Shared, _: &mut Out) -> Result<Exit> {
-    Err(Error::new("this command is not built yet", "Use another."))
+pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
+    let effects = Rulebook::open(&args.file)?.effects(&args.endpoint)?;
+    if shared.json {
+        out.json(&serde_json::json!({"effects": effects}))?;
+    } else {
+        effects.iter().try_for_each(|effect| out.line(effect))?;
+    }
+    Ok(Exit::Done)
 }

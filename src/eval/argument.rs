@@ -47,6 +47,11 @@ pub struct Weight {
     pub verdict: Range,
 }
 
+/// What an attack of this `force` carries, given the attacker's `verdict`.
+pub(super) fn carried(force: f64, verdict: f64) -> f64 {
+    force * (verdict + 1.0) / 2.0
+}
+
 /// Each node's weight, given how far each one's predicate holds.
 pub fn weigh(case: &Case, degrees: &[Range]) -> Vec<Weight> {
     let mut weights = vec![Weight { applicability: Range::exactly(0.0), verdict: Range::FALSE }; case.nodes.len()];
@@ -55,7 +60,7 @@ pub fn weigh(case: &Case, degrees: &[Range]) -> Vec<Weight> {
         let end = |degree: f64, attacker_end: fn(Range) -> f64| {
             let (mut applicability, mut against) = ((degree + 1.0) / 2.0, 0.0);
             for attack in &node.attackers {
-                let carried = attack.force * (attacker_end(weights[attack.attacker].verdict) + 1.0) / 2.0;
+                let carried = carried(attack.force, attacker_end(weights[attack.attacker].verdict));
                 match case.nodes[attack.attacker].role {
                     Some(Role::Except) => applicability *= 1.0 - carried,
                     _ => against += carried,

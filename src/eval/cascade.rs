@@ -99,6 +99,11 @@ impl<'p> Cascade<'p> {
         self.answers.insert(question, answer);
     }
 
+    /// Whether the action asked for is an `undo`.
+    pub fn is_undoing(&self) -> bool {
+        self.ending != Ending::Ok
+    }
+
     /// Reports on the action last asked for, with the reason if it failed.
     pub fn acted(&mut self, result: Result<(), String>) {
         let failed = |action: usize, why| format!("`{}` failed: {why}", self.program.actions[action].call);

@@ -52,6 +52,12 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Whether the test is settled by an optional field that was left out.
+    pub(super) fn is_omitted(&self, test: &'a Test, bound: &[Bound<'a>]) -> bool {
+        let right = if let Check::Against(_, right, _) = &test.check { Some(right) } else { None };
+        right.into_iter().chain([&test.left]).any(|side| matches!(self.value(side, bound), Err(Gap::Omitted)))
+    }
+
     #[inline]
     fn positive_test(&self, test: &'a Test, id: u32, bound: &[Bound<'a>]) -> Result<bool, Gap<'a>> {
         let left = self.value(&test.left, bound);

@@ -13,6 +13,8 @@ mod scan;
 mod session;
 mod trial;
 mod unattended;
+mod rulebook;
+mod triggers;
 
 pub(crate) use by_hand::spelled;
 pub use by_hand::{Next, Submitted};
@@ -27,3 +29,4 @@ pub use trial::Trial;
 pub use unattended::{Progress, Stopped, Summary, Watcher};
 
 pub use crate::turn::State;
+pub use rulebook::{Ran, Rulebook};
