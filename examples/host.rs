@@ -32,7 +32,8 @@ impl Host for Bank {
 fn main() -> tangeul::Result<()> {
     let rulebook = Rulebook::open(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/transfer.md"))?;
     let mut bank = Bank { balances: [("shop".into(), 100.into()), ("supplier".into(), 0.into())].into() };
-    let order = |payee: &str| Value::object([("payer", "shop".into()), ("payee", payee.into()), ("amount", 30_i64.into())]);
+    let order =
+        |payee: &str| Value::object([("payer", "shop".into()), ("payee", payee.into()), ("amount", 30_i64.into())]);
 
     assert_eq!(rulebook.run("transfer", order("supplier"), Some(&mut bank))?.ending, Ending::Ok);
     println!("After a transfer: {:?}", bank.balances);

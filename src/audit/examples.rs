@@ -29,36 +29,39 @@ enum Column {
 }
 
 pub fn check_examples(gate: &Gate, now: &Text) -> Vec<Diagnostic> {
-    gate.program.document.examples.iter().flat_map(|table| check_table(gate, table, now)).collect()
+    examples(gate, now).filter_map(|example| example.and_then(|example| example.judge(gate)).err()).collect()
 }
 
-fn check_table(gate: &Gate, table: &Table, now: &Text) -> Vec<Diagnostic> {
-    let mut findings = Vec::new();
-    let roots = roots(gate);
-    let columns: Vec<_> =
-        table.header.iter().filter_map(|h| column(gate, &roots, h).map_err(|e| findings.push(e)).ok()).collect();
-    if !columns.iter().any(|column| matches!(column, Column::Verdict)) {
+/// The item and the reply of each row that can be read.
+pub(super) fn example_inputs(gate: &Gate) -> Vec<(Value, String)> {
+    let inputs = |example: Example| (example.values.field("item").clone(), example.reply(gate));
+    examples(gate, &Text::new()).flatten().map(inputs).collect()
+}
+
+fn examples<'g>(gate: &'g Gate, now: &Text) -> impl Iterator<Item = Result<Example<'g>, Diagnostic>> {
+    gate.program.document.examples.iter().flat_map(move |table| read_table(gate, table, now))
+}
+
+fn read_table<'t>(gate: &Gate, table: &'t Table, now: &Text) -> Vec<Result<Example<'t>, Diagnostic>> {
+    let (roots, mut faults) = (roots(gate), Vec::new());
+    let columns = table.header.iter().map(|heading| column(gate, &roots, heading));
+    let columns: Vec<_> = columns.filter_map(|column| column.map_err(|fault| faults.push(Err(fault))).ok()).collect();
+    if faults.is_empty() && !columns.iter().any(|column| matches!(column, Column::Verdict)) {
         let span = table.header.first().map(|heading| heading.span).unwrap_or_default();
-        findings.push(BAD_EXAMPLE.at(
-            span,
-            "this table has no `verdict` column",
-            "Add one, with PASS, FAIL or REVIEW in each row.",
-        ));
+        let help = "Add one, with PASS, FAIL or REVIEW in each row.";
+        faults.push(Err(BAD_EXAMPLE.at(span, "this table has no `verdict` column", help)));
     }
-    if !findings.is_empty() {
-        return findings;
+    if !faults.is_empty() {
+        return faults;
     }
-    let mut above: Vec<&Block> = Vec::new();
-    for row in &table.rows {
-        let cells = row
-            .iter()
-            .enumerate()
-            .map(|(n, cell)| above.get(n).copied().filter(|_| cell.text == DITTO).unwrap_or(cell));
-        above = cells.collect();
-        let span = row.iter().map(|cell| cell.span).reduce(Span::join).unwrap_or_default();
-        findings.extend(Example::read(&columns, &above, span, now).and_then(|example| example.judge(gate)).err());
-    }
-    findings
+    let mut cells: Vec<&Block> = Vec::new();
+    let read_row = |row: &'t Vec<Block>| {
+        let meant =
+            |(n, cell): (usize, &'t Block)| cells.get(n).copied().filter(|_| cell.text == DITTO).unwrap_or(cell);
+        cells = row.iter().enumerate().map(meant).collect();
+        Example::read(&columns, &cells, row.iter().map(|cell| cell.span).reduce(Span::join).unwrap_or_default(), now)
+    };
+    table.rows.iter().map(read_row).collect()
 }
 
 /// The names that a column's path may start with, and their types.
@@ -85,7 +88,7 @@ fn column(gate: &Gate, roots: &[(Text, Type)], heading: &Block) -> Result<Column
         "submission" => return Ok(Column::Reply),
         _ => {}
     }
-    let below = |name: &str| written.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('.'));
+    let below = |name: &str| after(&written, name);
     let in_submission = fields.iter().any(|field| below(field).is_some()).then(|| format!(".{written}"));
     let start = match &in_submission {
         Some(rest) => Some(("submission", gate.reply_type(), rest.as_str())),
@@ -99,20 +102,31 @@ fn column(gate: &Gate, roots: &[(Text, Type)], heading: &Block) -> Result<Column
             suggest(&written, known, otherwise),
         )
     };
-    let Some((root, mut kind, rest)) = start else {
+    let Some((root, mut kind, mut rest)) = start else {
         let names = fields.iter().chain(roots.iter().map(|(name, _)| name)).map(Text::as_str);
         return Err(unknown(names.chain(["example", "verdict", "root cause"]).collect()));
     };
     let (mut path, mut optional) = (vec![Text::from(root)], false);
-    for name in rest.split('.').skip(1) {
-        (kind, optional) = match kind {
-            Type::Shape(shape) if let Some((_, field)) = shape.field(name) => (&field.kind, optional || field.optional),
-            _ if root == "item" || *kind == Type::Anything => (&Type::Anything, optional),
-            _ => return Err(unknown(Vec::new())),
+    while let Some(names) = rest.strip_prefix('.') {
+        // A declared name may itself hold a dot.
+        let declared = if let Type::Shape(shape) = kind { shape.fields.as_slice() } else { &[] };
+        let field =
+            declared.iter().filter(|field| after(names, &field.name).is_some()).max_by_key(|field| field.name.len());
+        let name = field.map_or_else(|| names.split('.').next().unwrap_or_default(), |field| &field.name);
+        (kind, optional) = match field {
+            Some(field) => (&field.kind, optional || field.optional),
+            None if root == "item" || *kind == Type::Anything => (&Type::Anything, optional),
+            None => return Err(unknown(declared.iter().map(|field| field.name.as_str()).collect())),
         };
         path.push(name.into());
+        rest = after(names, name).unwrap_or_default();
     }
     Ok(Column::Path(path, kind.clone(), optional))
+}
+
+/// What follows `name`, if `path` starts with that whole name.
+fn after<'p>(path: &'p str, name: &str) -> Option<&'p str> {
+    path.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 #[derive(Default)]
@@ -121,7 +135,7 @@ struct Example<'t> {
     name: &'t str,
     verdict: String,
     root_cause: &'t str,
-    reply: Option<&'t str>,
+    reply: &'t str,
     /// By the first name of each path.
     values: Value,
 }
@@ -136,7 +150,7 @@ impl<'t> Example<'t> {
             match column {
                 Column::Name => example.name = written,
                 Column::RootCause => example.root_cause = written,
-                Column::Reply => example.reply = Some(written),
+                Column::Reply => example.reply = written,
                 Column::Verdict => {
                     example.verdict = written.to_uppercase();
                     let verdicts = [&Outcome::ALL.map(Outcome::name)[..], &[TROUBLE]].concat();
@@ -155,13 +169,16 @@ impl<'t> Example<'t> {
         Ok(example)
     }
 
+    /// The raw reply if the row gives one, and else its fields as an object.
+    fn reply(&self, gate: &Gate) -> String {
+        match self.reply {
+            "" if matches!(gate.reply_type(), Type::Shape(_)) => self.values.field("submission").to_json(),
+            raw => raw.to_owned(),
+        }
+    }
+
     fn judge(&self, gate: &Gate) -> Result<(), Diagnostic> {
-        let has_shape = matches!(gate.reply_type(), Type::Shape(_));
-        let submission = match self.reply.filter(|reply| !reply.is_empty() || !has_shape) {
-            Some(reply) => gate.read(reply),
-            None if has_shape => gate.read(&self.values.field("submission").to_json()),
-            None => gate.read(""),
-        };
+        let submission = gate.read(&self.reply(gate));
         let (now, mut answers) = (Text::from(self.values.field("now").to_string()), Answers::default());
         let (verdict, root_cause, account) = loop {
             let setting = Setting { item: self.values.field("item"), now: &now, answers: &answers };

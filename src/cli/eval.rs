@@ -24,7 +24,8 @@ pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
         match rulebook.explain(args.case.as_deref(), &input?, host.as_mut().map(|host| host as &mut dyn Host))? {
             Ok(explanation) if shared.json => {
                 let nodes = explanation.nodes.iter();
-                let nodes = nodes.map(|node| (node.name.to_string(), json!({"applies": node.applies, "verdict": node.verdict})));
+                let nodes = nodes
+                    .map(|node| (node.name.to_string(), json!({"applies": node.applies, "verdict": node.verdict})));
                 out.json(&json!({"established": explanation.established, "nodes": Map::from_iter(nodes)}))?;
             }
             Ok(explanation) => out.line(explanation)?,

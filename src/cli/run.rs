@@ -49,7 +49,10 @@ fn sole_object(path: &Path) -> Result<Value> {
     let mut objects = input::objects(path)?;
     match (objects.next().transpose()?, objects.next().transpose()?) {
         (Some(object), None) => Ok(object),
-        _ => Err(Error::new(format!("{} must hold exactly one JSON object", input::name(path).display()), "Give {} for an empty context.")),
+        _ => Err(Error::new(
+            format!("{} must hold exactly one JSON object", input::name(path).display()),
+            "Give {} for an empty context.",
+        )),
     }
 }
 
@@ -70,9 +73,13 @@ fn report(Ran { ending, context, checked }: &Ran, shared: &Shared, out: &mut Out
     };
     match (error, undo_error) {
         (Some(error), Some(undo)) => {
-            notice(format_args!("error: {error}\nerror: while undoing, {undo}\n  help: The earlier steps were left as they are, for a person to review."));
+            notice(format_args!(
+                "error: {error}\nerror: while undoing, {undo}\n  help: The earlier steps were left as they are, for a person to review."
+            ));
         }
-        (Some(error), None) => notice(format_args!("error: {error}\n  Every step before it that has an undo was undone.")),
+        (Some(error), None) => {
+            notice(format_args!("error: {error}\n  Every step before it that has an undo was undone."))
+        }
         _ => {}
     }
     if shared.json {

@@ -52,7 +52,8 @@ pub struct Cascade<'p> {
     used: FxHashSet<usize>,
     /// Held for one judgment only, as the next may see another context.
     answers: Answers,
-    steps: u32,
+    /// How many steps this pass has taken.
+    pub steps: u32,
     ending: Ending,
     /// Each case that was checked, and whether it was established.
     pub checked: Vec<(usize, bool)>,
@@ -97,6 +98,13 @@ impl<'p> Cascade<'p> {
 
     pub fn answer(&mut self, question: Question, answer: Answer) {
         self.answers.insert(question, answer);
+    }
+
+    /// What is left to do while an action is next: the steps that will fire, and then the orders.
+    pub fn ahead(&self) -> (impl Iterator<Item = &'p Step>, &'p [Order]) {
+        let steps =
+            self.running.iter().rev().flat_map(|(steps, weights)| steps.iter().filter(|step| fires(step, weights)));
+        (steps, self.orders)
     }
 
     /// Whether the action asked for is an `undo`.
@@ -164,9 +172,8 @@ impl<'p> Cascade<'p> {
             self.ending = Ending::Failed(format!("the pass took more than {MAX_STEPS} steps, which is the limit"));
             return None;
         }
-        let verdict = step.when.map_or(1.0, |node| weights[node].verdict.low);
         match step.effect {
-            _ if verdict <= EPSILON || !step.certainty.is_none_or(|gate| is_certain(verdict, gate)) => {}
+            _ if !fires(step, weights) => {}
             Effect::Do { action, .. } if self.used.contains(&action) => {}
             Effect::Do { action, .. } => return Some(Need::Act(action)),
             Effect::Run(case) => self.entering = Some(case),
@@ -174,6 +181,11 @@ impl<'p> Cascade<'p> {
         steps.split_off_first();
         None
     }
+}
+
+fn fires(step: &Step, weights: &[Weight]) -> bool {
+    let verdict = step.when.map_or(1.0, |node| weights[node].verdict.low);
+    verdict > EPSILON && step.certainty.is_none_or(|gate| is_certain(verdict, gate))
 }
 
 fn is_certain(verdict: f64, Certainty { relation, percent }: Certainty) -> bool {

@@ -66,7 +66,9 @@ impl<'a> Judge<'a> {
             ConditionKind::Test(test) if self.is_omitted(test, &bound) && !matches!(test.check, Check::Empty) => {
                 format!("an optional field is absent in: {}", words::condition(self.program, condition, &|_| None))
             }
-            ConditionKind::Test(test) => format!("{} is {}", shown(&test.left), words::demand(test, holds, true, shown)),
+            ConditionKind::Test(test) => {
+                format!("{} is {}", shown(&test.left), words::demand(test, holds, true, shown))
+            }
             _ => format!("it is {holds} that {}", words::condition(self.program, condition, &|_| None)),
         };
         format!("this {role} {}, because {because}", if applies { "applies" } else { "does not apply" })
@@ -79,12 +81,23 @@ fn arithmetic(case: &Case, node: &Node, degree: f64, own: Weight, weights: &[Wei
         let (attacker, verdict) = (&case.nodes[attack.attacker], weights[attack.attacker].verdict.low);
         let x = Rounded(carried(attack.force, verdict));
         let is_exception = attacker.role == Some(Role::Except);
-        if is_exception { excepted += &format!(" × (1 - {x})") } else { countered += &format!(" + {x}") }
+        if is_exception {
+            excepted += &format!(" × (1 - {x})")
+        } else {
+            countered += &format!(" + {x}")
+        }
         let verb = if is_exception { "excepted" } else { "attacked" };
-        lines.push(format!("{verb} by `{}`, which carries {} × ({} + 1) / 2 = {x}", attacker.name, attack.force, Rounded(verdict)));
+        lines.push(format!(
+            "{verb} by `{}`, which carries {} × ({} + 1) / 2 = {x}",
+            attacker.name,
+            attack.force,
+            Rounded(verdict)
+        ));
     }
     let superseders = node.superseders.iter().filter(|(upper, _)| weights[*upper].applicability.low > EPSILON);
-    lines.extend(superseders.map(|(upper, _)| format!("superseded by `{}`, so it is out of the tally", case.nodes[*upper].name)));
+    lines.extend(
+        superseders.map(|(upper, _)| format!("superseded by `{}`, so it is out of the tally", case.nodes[*upper].name)),
+    );
     let (applicability, verdict) = (Rounded(own.applicability.low), Rounded(own.verdict.low));
     lines.push(format!("applicability = ({} + 1) / 2{excepted} = {applicability}", Rounded(degree)));
     lines.push(format!("verdict = 2 × {} × {applicability} / (1{countered}) - 1 = {verdict}", node.qualifier));
@@ -105,7 +118,12 @@ impl fmt::Display for Explanation {
         write!(f, "`{}` is {}established.", self.case, if self.established { "" } else { "not " })?;
         for NodeAccount { name, verdict, lines, .. } in &self.nodes {
             let standing = if *verdict > EPSILON { "prevails" } else { "does not prevail" };
-            write!(f, "\n  `{name}` {standing}: verdict {}, {}% certain", Rounded(*verdict), Rounded((verdict + 1.0) * 50.0))?;
+            write!(
+                f,
+                "\n  `{name}` {standing}: verdict {}, {}% certain",
+                Rounded(*verdict),
+                Rounded((verdict + 1.0) * 50.0)
+            )?;
             lines.iter().try_for_each(|line| write!(f, "\n    {line}"))?;
         }
         Ok(())

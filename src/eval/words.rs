@@ -6,7 +6,7 @@ use crate::syntax::{Form, say};
 use crate::value::{Type, text};
 
 /// A Definition is named by what it means while that is this short, and else by its name.
-const LONGEST_MEANING: usize = 80;
+const LONGEST_MEANING: usize = 40;
 const DEEPEST_MEANING: u8 = 3;
 const LONGEST_CONSTANT: usize = 200;
 

@@ -55,7 +55,7 @@ bitflags::bitflags! {
         /// A `reads` Definition or a file ground.
         const FILE = 1 << 3;
         const HOST = 1 << 4;
-        /// A turn's inputs of unbounded range: `log`, `root cause` and `quest`.
+        /// A turn's inputs of unbounded range: `log`, `root cause`, `quest` and the counters.
         const HISTORY = 1 << 5;
         /// Any other input.
         const CONTEXT = 1 << 6;

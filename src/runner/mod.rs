@@ -9,12 +9,12 @@ mod job;
 mod places;
 mod queue;
 mod referee;
+mod rulebook;
 mod scan;
 mod session;
 mod trial;
-mod unattended;
-mod rulebook;
 mod triggers;
+mod unattended;
 
 pub(crate) use by_hand::spelled;
 pub use by_hand::{Next, Submitted};

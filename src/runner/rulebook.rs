@@ -119,7 +119,8 @@ impl Rulebook {
     fn act(&self, action: &Action, context: &Value, host: &mut AnyHost) -> Result<Value, String> {
         if action.is_log() {
             let subject = self.program().document.subject.as_ref().map_or("", |name| &name.text);
-            let _ = writeln!(std::io::stderr(), "{}", text::inert(&format!("{} {subject}: {}", now(), action.function)));
+            let _ =
+                writeln!(std::io::stderr(), "{}", text::inert(&format!("{} {subject}: {}", now(), action.function)));
             return Ok(Value::Null);
         }
         let call = Call { name: action.call.clone(), with: Vec::new(), bound: Vec::new() };
@@ -141,11 +142,17 @@ impl Rulebook {
     fn inputs(&self, input: &Value) -> Result<Vec<Value>> {
         let time = input.field("now").as_text().map_or_else(now, Text::from);
         let Document::Quest(quest) = &self.document else {
-            let reads_now = self.program().inputs.iter().any(|input| input.name == "now") && input.field("now").is_null();
-            return Ok(self.program().context(&if reads_now { input.with_field("now", time.into()) } else { input.clone() }));
+            let reads_now =
+                self.program().inputs.iter().any(|input| input.name == "now") && input.field("now").is_null();
+            return Ok(self.program().context(&if reads_now {
+                input.with_field("now", time.into())
+            } else {
+                input.clone()
+            }));
         };
         let submission = quest.gate.read(&reply_in(input)).value().cloned().map_err(|faults| {
-            let faults: Vec<_> = faults.iter().map(|fact| format!("{} should be {}", fact.place, fact.expected)).collect();
+            let faults: Vec<_> =
+                faults.iter().map(|fact| format!("{} should be {}", fact.place, fact.expected)).collect();
             Error::new(format!("the submission does not fit its shape: {}", faults.join("; ")), "Correct the input.")
         })?;
         Ok(Setting { item: input.field("item"), now: &time, answers: &Answers::default() }.inputs(submission).into())
@@ -161,7 +168,9 @@ impl Rulebook {
         let program = self.program();
         let names = || program.own_cases().map(|(_, case)| &case.name);
         match (name, &self.document, program.endpoint("gate").map(|endpoint| endpoint.orders.as_slice())) {
-            (Some(name), ..) => names().position(|case| *case == *text::nfc(name)).ok_or_else(|| self.no_such("case", name, names())),
+            (Some(name), ..) => {
+                names().position(|case| *case == *text::nfc(name)).ok_or_else(|| self.no_such("case", name, names()))
+            }
             (None, Document::Quest(quest), _) if let [Order::Check(case)] = quest.gate.orders() => Ok(case),
             (None, _, Some([.., Order::Check(case)])) => Ok(*case),
             _ if names().count() == 1 => Ok(0),
@@ -175,7 +184,10 @@ impl Rulebook {
             [] => "Add one under Provides.".to_owned(),
             _ => format!("It has {}.", listed(known.iter().copied())),
         };
-        Error::new(format!("the document has no {what} `{name}`"), suggest(name, known.iter().map(|name| name.as_str()), &otherwise))
+        Error::new(
+            format!("the document has no {what} `{name}`"),
+            suggest(name, known.iter().map(|name| name.as_str()), &otherwise),
+        )
     }
 }
 
@@ -188,6 +200,10 @@ fn reply_in(input: &Value) -> String {
 
 fn listed<'n>(names: impl Iterator<Item = &'n Text>) -> String {
     const MOST_LISTED: usize = 20;
-    let names: Vec<_> = names.take(MOST_LISTED + 1).enumerate().map(|(n, name)| if n < MOST_LISTED { format!("`{name}`") } else { "…".into() }).collect();
+    let names: Vec<_> = names
+        .take(MOST_LISTED + 1)
+        .enumerate()
+        .map(|(n, name)| if n < MOST_LISTED { format!("`{name}`") } else { "…".into() })
+        .collect();
     names.join(", ")
 }

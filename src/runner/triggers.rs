@@ -39,7 +39,10 @@ impl Rulebook {
     ) -> Result<Ran> {
         let program = self.program();
         if program.triggers.is_empty() {
-            return Err(Error::new("the document has no ticks or events", "Name an endpoint, or add an Internal section."));
+            return Err(Error::new(
+                "the document has no ticks or events",
+                "Name an endpoint, or add an Internal section.",
+            ));
         }
         let mut tickers = Vec::new();
         for trigger in &program.triggers {
@@ -84,7 +87,12 @@ impl Rulebook {
     }
 
     /// `None` once the loop has reached its `until`.
-    fn tick(&self, Ticker { trigger, cascade, .. }: &mut Ticker, context: &mut Value, host: &mut AnyHost) -> Option<Ending> {
+    fn tick(
+        &self,
+        Ticker { trigger, cascade, .. }: &mut Ticker,
+        context: &mut Value,
+        host: &mut AnyHost,
+    ) -> Option<Ending> {
         cascade.restart(trigger.until.as_slice());
         match self.pass(cascade, context, host) {
             Ending::Ok if cascade.checked.iter().any(|(_, established)| *established) => None,
@@ -103,9 +111,13 @@ impl Rulebook {
                 _ => None,
             })
         };
-        let listeners: Vec<_> = events().filter(|(event, _)| text::same(event, name, false)).map(|(_, trigger)| trigger).collect();
+        let listeners: Vec<_> =
+            events().filter(|(event, _)| text::same(event, name, false)).map(|(_, trigger)| trigger).collect();
         if listeners.is_empty() && !name.is_empty() {
-            return Err(format!("nothing runs on `{name}`. {}", suggest(name, events().map(|(event, _)| event), "It was ignored.")));
+            return Err(format!(
+                "nothing runs on `{name}`. {}",
+                suggest(name, events().map(|(event, _)| event), "It was ignored.")
+            ));
         }
         Ok(listeners)
     }

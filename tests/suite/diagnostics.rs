@@ -6,7 +6,8 @@ use tangeul::diagnostic::{Diagnostic, Source};
 use crate::support::{GATE, TURN, edit, quest};
 
 fn errors(document: &str) -> (Vec<Source>, Vec<Diagnostic>) {
-    let checked = check(Source { name: "doc.md".into(), text: document.into() }, &Vec::new(), &"2027-01-02T00:00:00Z".into());
+    let checked =
+        check(Source { name: "doc.md".into(), text: document.into() }, &Vec::new(), &"2027-01-02T00:00:00Z".into());
     (checked.sources, checked.diagnostics.into_iter().filter(Diagnostic::is_error).collect())
 }
 
@@ -72,8 +73,14 @@ fn a_rule_that_could_never_work_is_an_error_at_load() {
         ("`rr` holds", "unknown-name", "`rr`", "`r`"),
         ("`r` holds", "cycle", "`r` holds", "circle"),
     ] {
-        let fields = ["has `kind` as Text", "has `net` as Number", "may have `tax` as Number", "has `tags` as a list of Text"];
-        let document = quest(&fields, &["`item` means\n  - has `source` as Text"], &[&format!("`r` when {condition}")], &["`r` is a counter rule"]);
+        let fields =
+            ["has `kind` as Text", "has `net` as Number", "may have `tax` as Number", "has `tags` as a list of Text"];
+        let document = quest(
+            &fields,
+            &["`item` means\n  - has `source` as Text"],
+            &[&format!("`r` when {condition}")],
+            &["`r` is a counter rule"],
+        );
         sole_error(&document, code, underlined, help);
     }
 }
@@ -81,23 +88,41 @@ fn a_rule_that_could_never_work_is_an_error_at_load() {
 #[test]
 fn a_case_must_hold_together() {
     let rules = ["`a` when `submission` is empty", "`b` when `submission` is not empty"];
-    let with = |more: &[&str]| quest(&[], &[], &rules, &[&["`a` is a counter rule", "`b` is a counter rule"], more].concat());
+    let with =
+        |more: &[&str]| quest(&[], &[], &rules, &[&["`a` is a counter rule", "`b` is a counter rule"], more].concat());
     sole_error(&with(&["`c` is a counter rule"]), "unbound-node", "`c`", "");
     sole_error(&with(&["`a` is a general rule"]), "duplicate-name", "`a`", "Rename");
     sole_error(&with(&["`a` supersedes `b`", "`b` supersedes `a`"]), "cycle", "`a` supersedes `b`", "circle");
     sole_error(&with(&["undo `x` when `a`"]), "undo-without-do", "undo `x` when `a`", "`do`");
-    sole_error(&(with(&[]) + "- in case of `other`\n  - `a` is a counter rule\n"), "no-gate", "`test`", "provides `gate`");
-    sole_error(&quest(&[], &[], &rules, &["`a` is a counter rule", "`bb` is a general rule"]), "unbound-node", "`bb`", "`b`");
+    sole_error(
+        &(with(&[]) + "- in case of `other`\n  - `a` is a counter rule\n"),
+        "no-gate",
+        "`test`",
+        "provides `gate`",
+    );
+    sole_error(
+        &quest(&[], &[], &rules, &["`a` is a counter rule", "`bb` is a general rule"]),
+        "unbound-node",
+        "`bb`",
+        "`b`",
+    );
     assert_eq!(rendered(&with(&["`valid` is a general rule"])), "");
 }
 
 #[test]
 fn a_reply_cannot_be_mistaken_for_a_definition() {
-    let document = |field, definition| quest(&[field], &[definition], &["`r` when `submission` is empty"], &["`r` is a counter rule"]);
+    let document = |field, definition| {
+        quest(&[field], &[definition], &["`r` when `submission` is empty"], &["`r` is a counter rule"])
+    };
     sole_error(&document("has `limit` as Number", "`limit` means 5"), "duplicate-name", "`limit`", "Rename");
     sole_error(&document("has `item` as Text", "`limit` means 5"), "duplicate-name", "`item`", "another name");
     sole_error(&document("has `n` as Number", "`a` means `a` plus 1"), "cycle", "`a`", "circle");
-    sole_error(&document("has `n` as Number", "`a` reads `lines` from \"a.txt\""), "unreadable-file", "`a` reads `lines` from \"a.txt\"", "folder");
+    sole_error(
+        &document("has `n` as Number", "`a` reads `lines` from \"a.txt\""),
+        "unreadable-file",
+        "`a` reads `lines` from \"a.txt\"",
+        "folder",
+    );
 }
 
 #[test]
@@ -109,5 +134,10 @@ fn examples_and_settings_are_checked() {
     for document in [GATE.to_owned(), GATE.replace('\n', "\r\n")] {
         sole_error(&edit(&document, "model: ollama:gemma4:e4b", "jobs: many"), "bad-setting", "jobs", "number");
     }
-    sole_error(&edit(GATE, "{{ item.source }}", "{{ define[\"free mail host\"] }}"), "bad-template", "free mail host", "hosts");
+    sole_error(
+        &edit(GATE, "{{ item.source }}", "{{ define[\"free mail host\"] }}"),
+        "bad-template",
+        "free mail host",
+        "hosts",
+    );
 }

@@ -26,14 +26,19 @@ for line in sys.stdin:
 
 fn document(sections: &str) -> Folder {
     let folder = Folder::empty();
-    folder.write("d.md", format!("## tangl:Subject\n- this document is `d`\n\n## tangl:See\n- see `h` from `test/host`\n{sections}"));
+    folder.write(
+        "d.md",
+        format!("## tangl:Subject\n- this document is `d`\n\n## tangl:See\n- see `h` from `test/host`\n{sections}"),
+    );
     folder.write("host.py", HOST);
     folder
 }
 
 /// A document whose endpoint `go` runs the case `c`.
 fn endpoint(rules: &str, cases: &str) -> Folder {
-    document(&format!("\n## tangl:Rules\n{rules}\n\n## tangl:Cases\n- in case of `c`\n{cases}\n\n## tangl:Provides\n- provides `go`\n  - run `c`\n"))
+    document(&format!(
+        "\n## tangl:Rules\n{rules}\n\n## tangl:Cases\n- in case of `c`\n{cases}\n\n## tangl:Provides\n- provides `go`\n  - run `c`\n"
+    ))
 }
 
 fn run(folder: &Folder, words: &str, failing: &str, input: &str) -> (Run, String) {
@@ -77,18 +82,30 @@ fn steps_fire_in_node_order_or_as_numbered() {
 #[test]
 fn certainty_gates_hold_at_their_thresholds() {
     let steps = ["at least 75", "above 75", "at most 75", "less than 75"].iter().zip(["a", "b", "c", "d"]);
-    let steps: String = steps.map(|(gate, name)| format!("\n  - do `h`.`{name}` when `yes` if {gate}% certain")).collect();
-    assert_eq!(run(&endpoint(ALWAYS, &format!("  - `yes` is a general rule qualified 0.75{steps}")), "go", "", "").1, "a c");
+    let steps: String =
+        steps.map(|(gate, name)| format!("\n  - do `h`.`{name}` when `yes` if {gate}% certain")).collect();
+    assert_eq!(
+        run(&endpoint(ALWAYS, &format!("  - `yes` is a general rule qualified 0.75{steps}")), "go", "", "").1,
+        "a c"
+    );
 }
 
 #[test]
 fn compensation_runs_newest_first_even_when_the_host_is_lost() {
     let saga = |last: &str| {
-        endpoint(ALWAYS, &format!("  1. do `h`.`one`\n  2. undo `h`.`unone`\n  3. do `h`.`two`\n  4. undo `h`.`untwo`\n  5. do `h`.`{last}`\n  6. undo `h`.`never`"))
+        endpoint(
+            ALWAYS,
+            &format!(
+                "  1. do `h`.`one`\n  2. undo `h`.`unone`\n  3. do `h`.`two`\n  4. undo `h`.`untwo`\n  5. do `h`.`{last}`\n  6. undo `h`.`never`"
+            ),
+        )
     };
     for last in ["three", "die", "hang", "babble"] {
         let (ran, calls) = run(&saga(last), "go --host-timeout 3s", "three", "");
-        assert_eq!((ran.exits(1).json()["outcome"].as_str(), calls), (Some("failed"), format!("one two {last} untwo unone")));
+        assert_eq!(
+            (ran.exits(1).json()["outcome"].as_str(), calls),
+            (Some("failed"), format!("one two {last} untwo unone"))
+        );
     }
     let (ran, calls) = run(&saga("three"), "go", "three untwo", "");
     assert_eq!((ran.json()["outcome"].as_str(), calls.as_str()), (Some("review"), "one two three untwo"));
@@ -97,7 +114,10 @@ fn compensation_runs_newest_first_even_when_the_host_is_lost() {
 
 #[test]
 fn nothing_runs_without_a_needed_host_or_a_required_value() {
-    let folder = endpoint(ALWAYS, "  - `amount` is required as Number\n  - `yes` is a general rule\n  - do `h`.`pay` when `yes`");
+    let folder = endpoint(
+        ALWAYS,
+        "  - `amount` is required as Number\n  - `yes` is a general rule\n  - do `h`.`pay` when `yes`",
+    );
     assert!(folder.run("run d.md go").exits(2).stderr.contains("--host"));
     assert!(folder.run("run d.md og").exits(2).stderr.contains("`go`"));
     let (ran, calls) = run(&folder, "go --input -", "", r#"{"amount": "lots"}"#);
@@ -131,7 +151,9 @@ fn ticks_share_a_context_and_an_undone_once_is_given_back() {
 
 #[test]
 fn events_are_lines_of_standard_input() {
-    let folder = document("\n## tangl:Cases\n- in case of `c`\n  1. do `h`.`ring` once\n\n## tangl:Internal\n- on `door opened`\n  - run `c`\n");
+    let folder = document(
+        "\n## tangl:Cases\n- in case of `c`\n  1. do `h`.`ring` once\n\n## tangl:Internal\n- on `door opened`\n  - run `c`\n",
+    );
     let (ran, calls) = run(&folder, "--internal", "", "door opened\r\n\ndoor opend\ndoor opened");
     assert!(ran.exits(0).stderr.contains("Did you mean `door opened`?"));
     assert_eq!(calls, "ring ring");
@@ -139,7 +161,9 @@ fn events_are_lines_of_standard_input() {
 
 #[test]
 fn a_case_may_check_one_in_a_sibling() {
-    let folder = document("- see `law` from `rules/law`\n\n## tangl:Cases\n- in case of `c`\n  - `legal` is a general rule checking `law`.`adult`\n");
+    let folder = document(
+        "- see `law` from `rules/law`\n\n## tangl:Cases\n- in case of `c`\n  - `legal` is a general rule checking `law`.`adult`\n",
+    );
     folder.write("rules/ages.json", "[18, 19]");
     folder.write(
         "rules/law.md",
@@ -153,9 +177,11 @@ fn a_case_may_check_one_in_a_sibling() {
 #[test]
 fn diamonds_and_long_chains_cost_no_more_than_their_size() {
     let depth = 3000;
-    let rules: String = (0..depth).map(|n| format!("- `r{n}` when\n  - `r{0}` holds\n  - and `r{0}` holds\n", n + 1)).collect();
+    let rules: String =
+        (0..depth).map(|n| format!("- `r{n}` when\n  - `r{0}` holds\n  - and `r{0}` holds\n", n + 1)).collect();
     let node = |name: &str, n: usize| format!("  - `{name}` is a general rule checking `c{}`\n", n + 1);
-    let cases: String = (0..depth).map(|n| format!("- in case of `c{n}`\n{}{}", node("left", n), node("right", n))).collect();
+    let cases: String =
+        (0..depth).map(|n| format!("- in case of `c{n}`\n{}{}", node("left", n), node("right", n))).collect();
     let folder = document(&format!(
         "\n## tangl:Rules\n{rules}- `r{depth}` when `x` equals 1\n\n## tangl:Cases\n{cases}- in case of `c{depth}`\n  - `r0` is a general rule\n"
     ));
@@ -164,7 +190,8 @@ fn diamonds_and_long_chains_cost_no_more_than_their_size() {
 
 #[test]
 fn a_pass_that_would_never_end_meets_the_step_limit() {
-    let cases: String = (0..40).map(|n| format!("\n- in case of `c{n}`\n  1. run `c{0}`\n  2. run `c{0}`", n + 1)).collect();
+    let cases: String =
+        (0..40).map(|n| format!("\n- in case of `c{n}`\n  1. run `c{0}`\n  2. run `c{0}`", n + 1)).collect();
     let folder = endpoint(ALWAYS, &format!("  1. run `c0`{cases}\n- in case of `c40`\n  - `yes` is a general rule"));
     assert!(folder.run("run d.md go").exits(1).stderr.contains("1000000 steps"));
     assert_eq!(folder.run("effects d.md go").exits(0).stdout, "");
@@ -172,7 +199,8 @@ fn a_pass_that_would_never_end_meets_the_step_limit() {
 
 #[test]
 fn effects_are_listed_in_firing_order() {
-    let listed = Folder::empty().run(&format!("effects '{}' transfer", crate::support::project("examples/transfer.md").display()));
+    let listed = Folder::empty()
+        .run(&format!("effects '{}' transfer", crate::support::project("examples/transfer.md").display()));
     let expected = "do bank.withdraw once (can transfer / covered)\nundo bank.refund (can transfer / covered)\ndo bank.deposit once (can transfer / covered)\n";
     assert_eq!(listed.exits(0).stdout, expected);
 }

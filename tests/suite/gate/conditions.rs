@@ -13,7 +13,9 @@ fn truth(condition: &str) -> char {
     let paths = regex::Regex::new(r"`\w+`(\.`\w+`)*").unwrap();
     let condition = paths.replace_all(condition, "`item`.$0").replace(['«', '»'], "`");
     let rule = format!("`r` when {condition}");
-    match summary(&judge(&gate_of(&quest(&[], &[], &[&rule], &["`r` is a counter rule, level review"])), ITEM, "")).as_str() {
+    match summary(&judge(&gate_of(&quest(&[], &[], &[&rule], &["`r` is a counter rule, level review"])), ITEM, ""))
+        .as_str()
+    {
         "REVIEW r" => 'T',
         "PASS" => 'F',
         "TROUBLE" => '?',
@@ -25,7 +27,8 @@ fn truth(condition: &str) -> char {
 /// Binders and patterns stand in «guillemets».
 #[track_caller]
 fn table(lines: &str) {
-    let wrong: Vec<_> = lines.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(truth(&line[2..]))).collect();
+    let wrong: Vec<_> =
+        lines.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(truth(&line[2..]))).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -148,7 +151,9 @@ fn quantifiers_are_three_valued() {
 fn lists_fold_from_the_top_in_kleenes_logic() {
     let lines = [('T', "1 equals 1"), ('F', "1 equals 2"), ('?', "`item`.`missing` equals 1")];
     let rank = |truth| "F?T".find(truth);
-    for ((a, first), (b, second), (c, third)) in lines.iter().flat_map(|a| lines.iter().flat_map(move |b| lines.map(|c| (*a, *b, c)))) {
+    for ((a, first), (b, second), (c, third)) in
+        lines.iter().flat_map(|a| lines.iter().flat_map(move |b| lines.map(|c| (*a, *b, c))))
+    {
         let rule = format!("`r` when\n  - {first}\n  - or {second}\n  - and {third}");
         let gate = gate_of(&quest(&[], &[], &[&rule], &["`r` is a counter rule"]));
         let expected = ["PASS", "TROUBLE", "FAIL r"][rank(a).max(rank(b)).min(rank(c)).unwrap()];
@@ -175,7 +180,12 @@ fn a_test_on_an_optional_field_that_is_absent_is_false() {
         ("`note` otherwise \"a\" equals \"a\"", true),
     ] {
         let rule = format!("`r` when {condition}");
-        let gate = gate_of(&quest(&fields, &["`part` means\n  - has `name` as Text"], &[&rule], &["`r` is a counter rule, level review"]));
+        let gate = gate_of(&quest(
+            &fields,
+            &["`part` means\n  - has `name` as Text"],
+            &[&rule],
+            &["`r` is a counter rule, level review"],
+        ));
         for reply in ["{}", r#"{"note": null, "who": null, "tags": null}"#] {
             assert_eq!(summary(&judge(&gate, "{}", reply)), if fires { "REVIEW r" } else { "PASS" }, "{condition}");
         }

@@ -1,8 +1,13 @@
 use super::{gate_of, verdict};
 use crate::support::quest;
 
-const FIELDS: [&str; 5] =
-    ["has `answer` as Text", "has `total` as Number", "has `lines` as a list of `line`", "may have `best` as `line`", "has `score` as Anything"];
+const FIELDS: [&str; 5] = [
+    "has `answer` as Text",
+    "has `total` as Number",
+    "has `lines` as a list of `line`",
+    "may have `best` as `line`",
+    "has `score` as Anything",
+];
 const DEFINITIONS: [&str; 4] = [
     "`line` means\n  - has `amount` as Number\n  - has `notes` as a list of Text",
     "`large` means each of `lines` as `l` where `l`.`amount` is greater than 5",
@@ -16,7 +21,10 @@ const REPLY: &str = r#"{"answer": "Perth", "total": 101, "score": "high", "best"
 fn feedback(condition: &str, under_node: &str) -> String {
     let (rule, node) = (format!("`r` when {condition}"), format!("`r` is a counter rule{under_node}"));
     let feedback = verdict(&gate_of(&quest(&FIELDS, &DEFINITIONS, &[&rule], &[&node])), ITEM, REPLY).feedback();
-    feedback.strip_prefix("FAIL. root cause = r\n  Fact: ").unwrap_or_else(|| panic!("{condition}: {feedback}")).to_owned()
+    feedback
+        .strip_prefix("FAIL. root cause = r\n  Fact: ")
+        .unwrap_or_else(|| panic!("{condition}: {feedback}"))
+        .to_owned()
 }
 
 #[test]
@@ -25,12 +33,27 @@ fn a_fact_names_the_offending_element_and_what_would_clear_it() {
         ("`total` is greater than 100", r#"where=total expected="at most 100" actual="101""#),
         ("100 is less than `total`", r#"where=total expected="at most 100" actual="101""#),
         ("not `total` is less than 100", r#"where=total expected="less than 100" actual="101""#),
-        ("sum of `lines`.`amount` does not equal `total`", r#"where=sum of lines.amount expected="equal to total" actual="10.50""#),
-        ("any of `lines`.`amount` as `a` satisfies `a` is at least 9", r#"where=lines[1].amount expected="less than 9" actual="9.50""#),
-        ("any of `large` as `l` satisfies any of `l`.`notes` as `n` satisfies `n` is empty", r#"where=lines[1].notes[1] expected="not empty" actual=" ""#),
-        ("any of [first of `lines`, `best`] as `l` satisfies `l`.`amount` equals 0", r#"where=best.amount expected="other than 0" actual="0""#),
+        (
+            "sum of `lines`.`amount` does not equal `total`",
+            r#"where=sum of lines.amount expected="equal to total" actual="10.50""#,
+        ),
+        (
+            "any of `lines`.`amount` as `a` satisfies `a` is at least 9",
+            r#"where=lines[1].amount expected="less than 9" actual="9.50""#,
+        ),
+        (
+            "any of `large` as `l` satisfies any of `l`.`notes` as `n` satisfies `n` is empty",
+            r#"where=lines[1].notes[1] expected="not empty" actual=" ""#,
+        ),
+        (
+            "any of [first of `lines`, `best`] as `l` satisfies `l`.`amount` equals 0",
+            r#"where=best.amount expected="other than 0" actual="0""#,
+        ),
         ("greatest of `lines`.`amount` is at least 9", r#"where=lines[1].amount expected="less than 9" actual="9.50""#),
-        ("any of [\"x\", \"er\"] as `w` satisfies `answer` contains `w`", r#"where=answer expected="not containing \"er\"" actual="Perth""#),
+        (
+            "any of [\"x\", \"er\"] as `w` satisfies `answer` contains `w`",
+            r#"where=answer expected="not containing \"er\"" actual="Perth""#,
+        ),
         ("`score` is less than 5", r#"where=score expected="a number" actual="high""#),
     ] {
         assert_eq!(feedback(condition, ""), fact);
@@ -49,7 +72,10 @@ fn a_fact_never_gives_the_answer_away() {
         ("none of `secrets` as `s` satisfies `s` equals `answer`", "answer"),
         ("absolute value of (`item`.`rate` minus `total`) is greater than 1", "total"),
         ("(each of `item`.`options` as `o` where `answer` does not contain `o`) is not empty", "answer"),
-        ("any of (each of `item`.`options` as `o` where `o` does not equal `answer`) as `m` satisfies `m` is not empty", "answer"),
+        (
+            "any of (each of `item`.`options` as `o` where `o` does not equal `answer`) as `m` satisfies `m` is not empty",
+            "answer",
+        ),
         ("any of `lines` as `l` satisfies `l`.`amount` times `item`.`rate` is greater than 100", "lines[1].amount"),
         ("\n  - `answer` does not equal `item`.`answer`\n  - and `item`.`answer` is not empty", "answer"),
     ] {
@@ -63,14 +89,23 @@ fn a_fact_never_gives_the_answer_away() {
 
 #[test]
 fn evidence_has_the_binders_that_settled_the_rule() {
-    let condition = "\n  - any of `lines` as `l` satisfies `l`.`amount` is greater than 5\n  - and `total` is greater than 5";
+    let condition =
+        "\n  - any of `lines` as `l` satisfies `l`.`amount` is greater than 5\n  - and `total` is greater than 5";
     let shown = feedback(condition, "\n    - expect \"a small total\"\n    - show `l`.`notes`\n    - show `answer`");
-    assert_eq!(shown, "where=total expected=\"a small total\" actual=\"101\"\n    lines[1].notes: [\"a\",\" \"]\n    Perth");
+    assert_eq!(
+        shown,
+        "where=total expected=\"a small total\" actual=\"101\"\n    lines[1].notes: [\"a\",\" \"]\n    Perth"
+    );
 }
 
 #[test]
 fn long_values_are_cut_and_controls_stay_text() {
-    let gate = gate_of(&quest(&[], &[], &["`r` when `submission` is not empty"], &["`r` is a counter rule\n    - show `submission`"]));
+    let gate = gate_of(&quest(
+        &[],
+        &[],
+        &["`r` when `submission` is not empty"],
+        &["`r` is a counter rule\n    - show `submission`"],
+    ));
     let verdict = verdict(&gate, "{}", &format!("\x1b[2J{}end", "가".repeat(9000)));
     let fact = &verdict.facts[0];
     assert_eq!(fact.actual.chars().count(), 200);
@@ -81,7 +116,12 @@ fn long_values_are_cut_and_controls_stay_text() {
 #[test]
 fn other_counted_rules_follow_the_root_cause() {
     let rules = ["`a` when `total` is greater than 1", "`b` when `total` is greater than 2"];
-    let gate = gate_of(&quest(&FIELDS, &DEFINITIONS, &rules, &["`a` is a counter rule, level review", "`b` is a counter rule"]));
+    let gate = gate_of(&quest(
+        &FIELDS,
+        &DEFINITIONS,
+        &rules,
+        &["`a` is a counter rule, level review", "`b` is a counter rule"],
+    ));
     let expected = "FAIL. root cause = b\n  Fact: where=total expected=\"at most 2\" actual=\"101\"\n  Also a: where=total expected=\"at most 1\" actual=\"101\"";
     assert_eq!(verdict(&gate, "{}", REPLY).feedback(), expected);
 }

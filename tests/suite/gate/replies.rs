@@ -5,7 +5,8 @@ use super::{gate_of, verdict};
 use crate::support::{quest, seeded};
 
 fn gate() -> Gate {
-    let fields = ["has `n` as Integer", "may have `kind` as one of \"a\", \"b\"", "may have `parts` as a list of `part`"];
+    let fields =
+        ["has `n` as Integer", "may have `kind` as one of \"a\", \"b\"", "may have `parts` as a list of `part`"];
     let part = "`part` means\n  - has `day` as Date\n  - may have `extra` as Anything";
     gate_of(&quest(&fields, &[part], &["`r` when `n` does not equal 1"], &["`r` is a counter rule"]))
 }
@@ -53,7 +54,8 @@ fn nothing_is_repaired_or_guessed() {
 #[test]
 fn each_fault_has_its_fact() {
     let reply = r#"{"kind": "c", "parts": [{"day": "2027-01-02"}, {"day": "2 Jan"}, 7]}"#;
-    let places: Vec<_> = verdict(&gate(), "{}", reply).facts.into_iter().map(|fact| (fact.place, fact.actual)).collect();
+    let places: Vec<_> =
+        verdict(&gate(), "{}", reply).facts.into_iter().map(|fact| (fact.place, fact.actual)).collect();
     let expected = [("kind", "c"), ("parts[1].day", "2 Jan"), ("parts[2]", "7"), ("n", "absent")];
     assert_eq!(places, expected.map(|(place, actual)| (place.to_owned(), actual.to_owned())));
     assert!(gate().coaching("submission-shape").unwrap().contains(r#""kind" (optional): one of "a", "b""#));

@@ -18,7 +18,15 @@ fn lettered(case: &[&str]) -> String {
 
 /// A capital letter is true, a small one is undecided, and one left out is false.
 fn inputs(letters: &str) -> (String, String) {
-    let value = |n: char| if letters.contains(n) { "0" } else if letters.contains(n.to_ascii_uppercase()) { "true" } else { "false" };
+    let value = |n: char| {
+        if letters.contains(n) {
+            "0"
+        } else if letters.contains(n.to_ascii_uppercase()) {
+            "true"
+        } else {
+            "false"
+        }
+    };
     let reply: Vec<_> = "abcd".chars().map(|n| format!(r#""{n}{n}": {}"#, value(n))).collect();
     (format!(r#"{{"x": {}, "y": {}}}"#, value('x'), value('y')), format!("{{{}}}", reply.join(",")))
 }
@@ -34,26 +42,62 @@ fn outcomes(case: &[&str], expected: &[(&str, &str)]) {
 
 #[test]
 fn the_highest_level_decides() {
-    let case = ["`a` is a counter rule, level review", "`b` is a counter rule", "`c` is a counter rule, level skip", "`d` is a counter rule, level block"];
+    let case = [
+        "`a` is a counter rule, level review",
+        "`b` is a counter rule",
+        "`c` is a counter rule, level skip",
+        "`d` is a counter rule, level block",
+    ];
     outcomes(&case, &[("", "PASS"), ("A", "REVIEW a"), ("AB", "FAIL b"), ("ABC", "SKIPPED c"), ("ABCD", "BLOCKED d")]);
 }
 
 #[test]
 fn the_root_cause_reaches_furthest() {
-    let case = ["`a` is a counter rule", "`b` is a counter rule", "`c` is a counter rule", "`d` is a counter rule", "`b` supersedes `c`", "`c` supersedes `d`"];
+    let case = [
+        "`a` is a counter rule",
+        "`b` is a counter rule",
+        "`c` is a counter rule",
+        "`d` is a counter rule",
+        "`b` supersedes `c`",
+        "`c` supersedes `d`",
+    ];
     outcomes(&case, &[("AB", "FAIL b"), ("AD", "FAIL a"), ("BD", "FAIL b"), ("CD", "FAIL c")]);
 }
 
 #[test]
 fn an_exception_excuses_a_counter_and_otherwise_asks_for_review() {
-    let case = ["`a` is a general rule", "`b` is a counter rule", "`c` is an except rule", "`d` is an except rule", "don't `b` when `c`", "don't `a` when `d`"];
+    let case = [
+        "`a` is a general rule",
+        "`b` is a counter rule",
+        "`c` is an except rule",
+        "`d` is an except rule",
+        "don't `b` when `c`",
+        "don't `a` when `d`",
+    ];
     outcomes(&case, &[("A", "PASS"), ("", "FAIL a"), ("AB", "FAIL b"), ("ABC", "PASS"), ("AD", "REVIEW d")]);
 }
 
 #[test]
 fn an_undecided_node_matters_only_if_it_could_change_the_outcome() {
-    let case = ["`a` is a counter rule", "`b` is a counter rule, level review", "`x` is a counter rule", "`c` is an except rule", "don't `a` when `c`"];
-    outcomes(&case, &[("b", "FAIL b"), ("Ab", "FAIL a"), ("x", "TROUBLE"), ("Ax", "FAIL a"), ("ax", "TROUBLE"), ("c", "PASS"), ("Ac", "FAIL a")]);
+    let case = [
+        "`a` is a counter rule",
+        "`b` is a counter rule, level review",
+        "`x` is a counter rule",
+        "`c` is an except rule",
+        "don't `a` when `c`",
+    ];
+    outcomes(
+        &case,
+        &[
+            ("b", "FAIL b"),
+            ("Ab", "FAIL a"),
+            ("x", "TROUBLE"),
+            ("Ax", "FAIL a"),
+            ("ax", "TROUBLE"),
+            ("c", "PASS"),
+            ("Ac", "FAIL a"),
+        ],
+    );
     // Either way it is a FAIL, which ranges alone cannot see.
     outcomes(&["`a` is a counter rule", "`x` is a counter rule", "`x` supersedes `a`"], &[("Ax", "FAIL a")]);
 }
@@ -72,13 +116,18 @@ fn doubt_passes_through_checking() {
 fn screening_decides_only_what_no_submission_could_change() {
     let screened = |case: &[&str], letters: &str| {
         let item = Value::from_json(&inputs(letters).0).unwrap();
-        gate_of(&lettered(case)).screen(Setting { item: &item, now: &"".into(), answers: &Answers::default() }).map(|it| summary(&it))
+        gate_of(&lettered(case))
+            .screen(Setting { item: &item, now: &"".into(), answers: &Answers::default() })
+            .map(|it| summary(&it))
     };
     let case = ["`x` is a counter rule, level skip", "`y` is a counter rule, level block", "`a` is a counter rule"];
     assert_eq!(screened(&case, "X").as_deref(), Some("SKIPPED x"));
     assert_eq!(screened(&case, "xY").as_deref(), Some("BLOCKED y"));
     assert_eq!((screened(&case, ""), screened(&case, "Xy")), (None, None));
-    assert_eq!(screened(&["`x` is a counter rule, level skip", "`a` is an except rule", "don't `x` when `a`"], "X"), None);
+    assert_eq!(
+        screened(&["`x` is a counter rule, level skip", "`a` is an except rule", "don't `x` when `a`"], "X"),
+        None
+    );
     assert_eq!(summary(&judge(&gate_of(&lettered(&case)), &inputs("X").0, "not JSON")), "SKIPPED x");
 }
 
@@ -87,15 +136,28 @@ fn a_ground_is_fetched_only_when_it_could_change_the_outcome() {
     let gate = gate_of(&quest(
         &["has `url` as Text", "has `mail` as Text"],
         &["`page` means the page at `url`", "`servers` means the mail servers of domain of `mail`"],
-        &["`gone` when `page`.`status` does not equal 200", "`blank` when `page`.`text` is empty", "`no mail` when `servers` is empty", "`bad` when `mail` is not a valid Email"],
-        &["`gone` is a counter rule", "`blank` is a counter rule", "`no mail` is a counter rule, level review", "`bad` is a counter rule"],
+        &[
+            "`gone` when `page`.`status` does not equal 200",
+            "`blank` when `page`.`text` is empty",
+            "`no mail` when `servers` is empty",
+            "`bad` when `mail` is not a valid Email",
+        ],
+        &[
+            "`gone` is a counter rule",
+            "`blank` is a counter rule",
+            "`no mail` is a counter rule, level review",
+            "`bad` is a counter rule",
+        ],
     ));
     let asked = |url: &str, mail: &str| {
-        let (judgment, questions) = inquire(&gate, "{}", &format!(r#"{{"url": "{url}", "mail": "{mail}"}}"#), |question| match question {
-            Question::Page(url) if url == "down" => Answer::Trouble("503".into()),
-            Question::Page(url) => Answer::Value(Value::from_json(&format!(r#"{{"status": {url}, "text": "a"}}"#)).unwrap()),
-            _ => Answer::Value(Value::from_json("[]").unwrap()),
-        });
+        let (judgment, questions) =
+            inquire(&gate, "{}", &format!(r#"{{"url": "{url}", "mail": "{mail}"}}"#), |question| match question {
+                Question::Page(url) if url == "down" => Answer::Trouble("503".into()),
+                Question::Page(url) => {
+                    Answer::Value(Value::from_json(&format!(r#"{{"status": {url}, "text": "a"}}"#)).unwrap())
+                }
+                _ => Answer::Value(Value::from_json("[]").unwrap()),
+            });
         (summary(&judgment), questions.len())
     };
     assert_eq!(asked("200", "nobody"), ("FAIL bad".into(), 0));
@@ -106,17 +168,29 @@ fn a_ground_is_fetched_only_when_it_could_change_the_outcome() {
 
 #[test]
 fn a_host_that_fails_gives_no_verdict_even_beside_a_fail() {
-    let document = quest(&[], &[], &["`blank` when `submission` is empty", "`spam` uses `isSpam`"], &["`blank` is a counter rule", "`spam` is a counter rule"]);
+    let document = quest(
+        &[],
+        &[],
+        &["`blank` when `submission` is empty", "`spam` uses `isSpam`"],
+        &["`blank` is a counter rule", "`spam` is a counter rule"],
+    );
     let failing = inquire(&gate_of(&document), "{}", "", |_| Answer::Trouble("it died".into())).0;
     assert_eq!(failing, Judgment::Trouble("it died".into()));
     let fact = Value::object([("where", "line 3".into()), ("actual", "buy now".into())]);
-    let explained = inquire(&gate_of(&document), "{}", "text", |_| Answer::Explained { result: true.into(), fact: fact.clone() }).0;
+    let explained =
+        inquire(&gate_of(&document), "{}", "text", |_| Answer::Explained { result: true.into(), fact: fact.clone() }).0;
     let Judgment::Verdict(verdict) = explained else { panic!("{explained:?}") };
     assert_eq!((verdict.facts[0].place.as_str(), verdict.facts[0].actual.as_str()), ("line 3", "buy now"));
 }
 
 fn any_case() -> impl Strategy<Value = Vec<String>> {
-    let kinds = ["a counter rule", "a counter rule, level review", "a counter rule, level skip", "a general rule", "an except rule"];
+    let kinds = [
+        "a counter rule",
+        "a counter rule, level review",
+        "a counter rule, level skip",
+        "a general rule",
+        "an except rule",
+    ];
     let edges = proptest::collection::vec(0..5_u8, 10);
     (proptest::collection::vec(proptest::sample::select(kinds.to_vec()), 5), edges).prop_map(|(kinds, edges)| {
         let names = ["a", "x", "b", "y", "c"];
