@@ -59,7 +59,8 @@ fn read_table<'t>(gate: &Gate, table: &'t Table, now: &Text) -> Vec<Result<Examp
         let meant =
             |(n, cell): (usize, &'t Block)| cells.get(n).copied().filter(|_| cell.text == DITTO).unwrap_or(cell);
         cells = row.iter().enumerate().map(meant).collect();
-        Example::read(&columns, &cells, row.iter().map(|cell| cell.span).reduce(Span::join).unwrap_or_default(), now)
+        let written = row.iter().filter(|cell| !cell.text.is_empty()).map(|cell| cell.span);
+        Example::read(&columns, &cells, written.reduce(Span::join).unwrap_or_default(), now)
     };
     table.rows.iter().map(read_row).collect()
 }
