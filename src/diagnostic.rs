@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceSpan, SpanContents};
 
 use crate::value::text;
 
@@ -18,17 +18,35 @@ pub struct Source {
 impl Source {
     /// The line and the column, in characters, of a byte offset. Both count from 1.
     pub fn position(&self, offset: u32) -> (usize, usize) {
-        let before = self.text.get(..offset as usize).unwrap_or(&self.text);
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        (
-            memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1,
-            line.trim_start_matches('\u{feff}').chars().count() + 1,
-        )
+        self.cursor().position(offset)
+    }
+
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor { text: &self.text, offset: 0, line: 1 }
     }
 
     /// The text under `span`.
     pub fn at(&self, span: Span) -> &str {
         self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+}
+
+/// Finds positions from the last one found, so that a file's findings in order cost one pass over it.
+pub struct Cursor<'s> {
+    text: &'s str,
+    offset: usize,
+    line: usize,
+}
+
+impl Cursor<'_> {
+    /// As [`Source::position`].
+    pub fn position(&mut self, offset: u32) -> (usize, usize) {
+        let before = self.text.get(..offset as usize).unwrap_or(self.text);
+        let breaks = |from, to| memchr::memchr_iter(b'\n', self.text.get(from..to).unwrap_or("").as_bytes()).count();
+        self.line = self.line + breaks(self.offset, before.len()) - breaks(before.len(), self.offset);
+        self.offset = before.len();
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (self.line, line.trim_start_matches('\u{feff}').chars().count() + 1)
     }
 }
 
@@ -91,6 +109,11 @@ macro_rules! codes {
 pub(crate) use codes;
 
 impl Code {
+    /// The explanation on one line.
+    pub fn paragraph(&self) -> String {
+        self.explanation.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     /// A finding of this kind: what is wrong at `span`, and the next step.
     pub fn at(&'static self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
         Diagnostic { code: self, span, message: message.into(), help: help.into(), related: Vec::new() }
@@ -122,15 +145,9 @@ impl Diagnostic {
 
     /// The finding with its source lines underlined.
     pub fn render(&self, sources: &[Source], colour: bool) -> String {
-        let source = sources.get(self.span.file as usize).map(|source| {
-            // Spaces keep every offset, and a document cannot then drive the terminal.
-            let blank = |c: char| (text::is_control(c) && c != '\r').then(|| " ".repeat(c.len_utf8()));
-            let shown: String = match source.text.contains(|c| blank(c).is_some()) {
-                true => source.text.chars().map(|c| blank(c).unwrap_or_else(|| c.to_string())).collect(),
-                false => source.text.to_string(),
-            };
-            NamedSource::new(&source.name, shown)
-        });
+        let related = self.related.iter().map(|(span, _)| *span).filter(|span| span.file == self.span.file);
+        let covered = related.fold(self.span, Span::join);
+        let source = sources.get(self.span.file as usize).and_then(|source| Excerpt::new(source, covered));
         let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
         let mut rendered = String::new();
@@ -173,6 +190,10 @@ impl<T> Built<T> {
         self.value.as_ref()
     }
 
+    pub fn into_parts(self) -> (Option<T>, Vec<Source>, Vec<Diagnostic>) {
+        (self.value, self.sources, self.diagnostics)
+    }
+
     /// The thing itself, or else its errors, rendered.
     pub fn into_result(self) -> crate::Result<T> {
         self.value.ok_or_else(|| refusal(&self.sources, &self.diagnostics))
@@ -190,10 +211,50 @@ pub fn refusal(sources: &[Source], diagnostics: &[Diagnostic]) -> crate::Error {
     crate::Error::new(cause, format!("Mend it until `reins check {}` passes.", shell_words::quote(name)))
 }
 
+/// The lines of a source that a finding touches.
+#[derive(Debug)]
+struct Excerpt<'a> {
+    name: &'a str,
+    text: String,
+    start: usize,
+    lines_above: usize,
+}
+
+impl<'a> Excerpt<'a> {
+    fn new(source: &'a Source, span: Span) -> Option<Self> {
+        let start = source.text.get(..span.start as usize)?.rfind('\n').map_or(0, |at| at + 1);
+        let after = source.text.get(span.end as usize..)?;
+        let end = span.end as usize + after.find('\n').map_or(after.len(), |at| at + 1);
+        let mut shown = String::new();
+        for c in source.text.get(start..end)?.chars() {
+            // Spaces keep every offset, and a document cannot then drive the terminal.
+            match text::is_control(c) && c != '\r' {
+                true => shown.push_str(&" ".repeat(c.len_utf8())),
+                false => shown.push(c),
+            }
+        }
+        Some(Self { name: &source.name, text: shown, start, lines_above: source.position(span.start).0 - 1 })
+    }
+}
+
+impl miette::SourceCode for Excerpt<'_> {
+    fn read_span<'s>(
+        &'s self,
+        span: &SourceSpan,
+        before: usize,
+        after: usize,
+    ) -> Result<Box<dyn SpanContents<'s> + 's>, MietteError> {
+        let found = self.text.read_span(span, before, after)?;
+        let (name, line) = (text::inert(self.name).into_owned(), found.line() + self.lines_above);
+        let (column, count) = (found.column(), found.line_count());
+        Ok(Box::new(MietteSpanContents::new_named(name, found.data(), *found.span(), line, column, count)))
+    }
+}
+
 #[derive(Debug)]
 struct Located<'a> {
     finding: &'a Diagnostic,
-    source: Option<NamedSource<String>>,
+    source: Option<Excerpt<'a>>,
 }
 
 impl fmt::Display for Located<'_> {
@@ -222,7 +283,8 @@ impl miette::Diagnostic for Located<'_> {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        let range = |span: Span| span.start as usize..span.end as usize;
+        let start = self.source.as_ref()?.start;
+        let range = move |span: Span| span.start as usize - start..span.end as usize - start;
         let main = self.finding.span;
         let related = (self.finding.related.iter())
             .filter(move |(span, _)| span.file == main.file)

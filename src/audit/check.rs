@@ -1,7 +1,8 @@
 //! Everything that can be found out about a document without running anything from it.
 
-use super::{check_examples, lints, proof};
-use crate::diagnostic::{Built, Source};
+use super::{check_examples, examples, lints, proof, silence};
+use crate::diagnostic::{Built, Code, Diagnostic, Source};
+use crate::gate::Gate;
 use crate::program::{Bundle, Context, Files, Kind, Program};
 use crate::turn::{Quest, Turn};
 use crate::value::{Text, Type};
@@ -29,6 +30,13 @@ impl Document {
         }
     }
 
+    pub fn gate(&self) -> Option<&Gate> {
+        match self {
+            Self::Quest(quest) => Some(&quest.gate),
+            _ => None,
+        }
+    }
+
     pub fn program(&self) -> &Program {
         match self {
             Self::Quest(quest) => &quest.gate.program,
@@ -38,15 +46,45 @@ impl Document {
     }
 }
 
+/// What [`check`] found.
+#[derive(Debug)]
+pub struct Checked {
+    /// Absent if it has errors of syntax, names or types.
+    pub document: Option<Document>,
+    pub sources: Vec<Source>,
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many warnings the front matter silenced.
+    pub silenced: usize,
+    /// What was judged and proved, a line each.
+    pub assurances: Vec<String>,
+}
+
 /// Errors, then lints, a quest's examples and a turn's promises. An example reads `now` as given.
-pub fn check(source: Source, files: &dyn Files, now: &Text) -> Built<Document> {
-    Document::build(source, files).and_check(|document| {
-        let mut findings = lints::run(document);
+pub fn check(source: Source, files: &dyn Files, now: &Text) -> Checked {
+    let (document, sources, mut diagnostics) = Document::build(source, files).into_parts();
+    let (mut silenced, mut assurances) = (0, Vec::new());
+    if let Some(document) = &document {
+        diagnostics.extend(lints::run(document));
         match document {
-            Document::Quest(quest) => findings.extend(check_examples(&quest.gate, now)),
-            Document::Turn(turn) => findings.extend(proof::findings(turn)),
+            Document::Quest(quest) => {
+                let faults = check_examples(&quest.gate, now);
+                let rows: usize = quest.gate.program.document.examples.iter().map(|table| table.rows.len()).sum();
+                assurances.extend(faults.is_empty().then(|| format!("examples judged as written: {rows}")));
+                diagnostics.extend(faults);
+            }
+            Document::Turn(turn) => diagnostics.extend(proof::findings(turn)),
             Document::Plain(_) => {}
         }
-        findings
-    })
+        silenced = silence::apply(document.program(), &mut diagnostics);
+        diagnostics.sort_by_key(|finding| finding.span.key());
+    }
+    Checked { document, sources, diagnostics, silenced, assurances }
+}
+
+/// Every kind of finding.
+pub fn codes() -> impl Iterator<Item = &'static Code> {
+    let reading = [crate::syntax::CODES, crate::program::CODES, crate::gate::CODES, crate::turn::CODES];
+    let auditing = [examples::CODES, silence::CODES];
+    reading.into_iter().chain(auditing).flatten().copied().chain(lints::LINTS.iter().map(|lint| &lint.code))
 }

@@ -7,6 +7,7 @@ pub mod lints;
 pub mod picture;
 pub mod proof;
 pub mod replay;
+mod silence;
 
-pub use check::{Document, check};
-pub use examples::{CODES, check_examples};
+pub use check::{Checked, Document, check, codes};
+pub use examples::check_examples;

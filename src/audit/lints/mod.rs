@@ -1,8 +1,58 @@
 //! Warnings about documents that run, but not as their authors think.
 
-use super::Document;
-use crate::diagnostic::Diagnostic;
+mod constant_certainty;
+mod hidden_text;
+mod idle_attack;
+mod idle_supersession;
+mod repeats_every_tick;
+mod step_order;
+mod unchecked_field;
+mod unused_rule;
 
-pub fn run(_document: &Document) -> Vec<Diagnostic> {
-    Vec::new()
+use super::Document;
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::gate::Gate;
+
+pub static LINTS: &[&Lint] = &[
+    &constant_certainty::LINT,
+    &hidden_text::LINT,
+    &idle_attack::LINT,
+    &idle_supersession::LINT,
+    &repeats_every_tick::LINT,
+    &step_order::LINT,
+    &unchecked_field::LINT,
+    &unused_rule::LINT,
+];
+
+pub struct Lint {
+    pub code: Code,
+    /// The sections after Subject of a document that draws this warning.
+    pub bad: &'static str,
+    /// An edit that mends it: the words to replace, and their replacement.
+    mend: (&'static str, &'static str),
+    find: Find,
+}
+
+enum Find {
+    InAny(fn(&Document) -> Vec<Diagnostic>),
+    InGate(fn(&Gate) -> Vec<Diagnostic>),
+}
+
+impl Lint {
+    /// [`Lint::bad`], mended.
+    pub fn good(&self) -> String {
+        self.bad.replace(self.mend.0, self.mend.1)
+    }
+}
+
+const fn warning(name: &'static str, explanation: &'static str) -> Code {
+    Code { name, severity: Severity::Warning, explanation }
+}
+
+pub fn run(document: &Document) -> Vec<Diagnostic> {
+    let find = |lint: &&Lint| match lint.find {
+        Find::InAny(find) => find(document),
+        Find::InGate(find) => document.gate().map(find).unwrap_or_default(),
+    };
+    LINTS.iter().flat_map(find).collect()
 }

@@ -1,0 +1,187 @@
+//! Text that a reader cannot see, or cannot tell from other text.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use rustc_hash::FxHashMap;
+use unicode_script::{Script, UnicodeScript};
+use unicode_security::skeleton;
+
+use super::{Document, Find, Lint, warning};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::value::text;
+
+pub static LINT: Lint = Lint {
+    code: warning(
+        "hidden-text",
+        "A statement, a prompt or a list holds a character that is invisible or changes the direction of the \
+         text, a word with a look-alike letter of another alphabet, or two names that look the same. What runs \
+         is then not what a reader sees.",
+    ),
+    bad: "\
+## tangl:Rules
+- `blocked` when `host` equals \"spam&#8203;.example\"
+
+## tangl:Cases
+- in case of `refuse`
+  - `blocked` is a general rule
+",
+    mend: ("&#8203;", ""),
+    find: Find::InAny(find),
+};
+
+/// More in one file would say nothing new.
+const MOST_IN_A_FILE: usize = 100;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Name,
+    Statement,
+    Prose,
+}
+
+fn find(document: &Document) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for (file, source) in (0..).zip(&document.program().sources).filter(|(_, source)| !is_plain(&source.text)) {
+        let mut reader = Reader { file, source: &source.text, names: FxHashMap::default(), findings: Vec::new() };
+        if file == 0 || source.name.ends_with(".md") {
+            reader.document();
+        } else {
+            reader.piece(&source.text, 0..source.text.len(), Place::Prose);
+        }
+        findings.extend(reader.findings.into_iter().take(MOST_IN_A_FILE));
+    }
+    findings
+}
+
+/// Nothing but visible ASCII, and no `&` to spell anything else.
+fn is_plain(source: &str) -> bool {
+    let is_plain = |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t') & (byte != b'&');
+    source.bytes().fold(true, |so_far, byte| so_far & is_plain(byte))
+}
+
+struct Reader<'s> {
+    file: u32,
+    source: &'s str,
+    /// The first name of each appearance.
+    names: FxHashMap<String, (String, Span)>,
+    findings: Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    /// Reads the statements and the prompts as they render, and passes over the commentary.
+    fn document(&mut self) {
+        let markdown = self.source.trim_start_matches('\u{feff}');
+        let lead = self.source.len() - markdown.len();
+        let (mut heading, mut in_heading, mut items, mut in_fence) = (String::new(), false, 0, false);
+        for (event, range) in Parser::new_ext(markdown, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter() {
+            let range = range.start + lead..range.end + lead;
+            let in_statement = items > 0 && heading.starts_with("tangl:");
+            match event {
+                Event::Start(Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. }) => {
+                    (heading, in_heading) = (String::new(), true);
+                }
+                Event::End(TagEnd::Heading(_)) => in_heading = false,
+                Event::Start(Tag::Item) => items += 1,
+                Event::End(TagEnd::Item) => items -= 1,
+                Event::Start(Tag::CodeBlock(_)) => in_fence = true,
+                Event::End(TagEnd::CodeBlock) => in_fence = false,
+                Event::Text(words) if in_heading => heading.push_str(&words.to_lowercase()),
+                Event::Text(words) if in_statement => self.piece(&words, range, Place::Statement),
+                Event::Text(words) if in_fence && heading.starts_with("reins:") => {
+                    self.piece(&words, range, Place::Prose);
+                }
+                Event::Code(name) if in_statement => self.piece(&name, range, Place::Name),
+                _ => {}
+            }
+        }
+    }
+
+    fn piece(&mut self, words: &str, range: Range<usize>, place: Place) {
+        let whole = Span { file: self.file, start: range.start as u32, end: range.end as u32 };
+        let start = self.source.get(range).and_then(|written| written.find(words));
+        let part = |at: usize, length: usize| match start {
+            Some(start) => {
+                let start = whole.start + (start + at) as u32;
+                Span { start, end: start + length as u32, ..whole }
+            }
+            None => whole,
+        };
+        let earlier = self.findings.len();
+        for (at, c) in hidden(words, place).take(MOST_IN_A_FILE) {
+            let message = format!("there is a hidden character here, U+{:04X}", u32::from(c));
+            self.findings.push(LINT.code.at(part(at, c.len_utf8()), message, "Delete it, or type these words again."));
+        }
+        for (at, word, letter) in disguised(words).take(MOST_IN_A_FILE) {
+            let (alphabet, number) = (letter.script().full_name(), u32::from(letter));
+            let message = format!("`{word}` has a {alphabet} letter, U+{number:04X}, that looks like a Latin one");
+            self.findings.push(LINT.code.at(part(at, word.len()), message, "Type the word again in one alphabet."));
+        }
+        if place == Place::Name && self.findings.len() == earlier {
+            self.name(&text::nfc(words), whole);
+        }
+    }
+
+    fn name(&mut self, name: &str, span: Span) {
+        let (first, first_span) = self.names.entry(appearance(name)).or_insert_with(|| (name.to_owned(), span));
+        if first != name {
+            let message = format!("`{name}` looks like `{first}`, but is another name");
+            let finding = LINT.code.at(span, message, "Spell them alike if they are one thing, or else rename one.");
+            self.findings.push(finding.and(*first_span, "the other"));
+            (*first, *first_span) = (name.to_owned(), span);
+        }
+    }
+}
+
+/// The name with each look-alike as the letter that it resembles.
+fn appearance(name: &str) -> String {
+    let mut seen = String::new();
+    for c in name.chars() {
+        // Unicode's table would take Hangul apart, and confuse "rn" with "m".
+        match c.is_ascii() || c.script() == Script::Hangul {
+            true => seen.push(c),
+            false => seen.extend(skeleton(c.encode_utf8(&mut [0; 4]))),
+        }
+    }
+    seen
+}
+
+/// The invisible characters, but for those that emoji and joining scripts are spelt with.
+fn hidden(words: &str, place: Place) -> impl Iterator<Item = (usize, char)> {
+    let (mut before, mut in_quotes) = (' ', false);
+    words.char_indices().filter(move |&(at, c)| {
+        let joins = || !before.is_ascii() && !matches!(before.script(), Script::Latin | Script::Hangul);
+        let is_keycap = || words.get(at..).is_some_and(|rest| rest.starts_with("\u{fe0f}\u{20e3}"));
+        let is_hidden = match c {
+            '\r' => false,
+            '\u{feff}' => at > 0 || place != Place::Prose,
+            '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => !joins() && !is_keycap(),
+            '\u{e0000}'..='\u{e007f}' => before != '🏴' && !('\u{e0000}'..='\u{e007e}').contains(&before),
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' => true,
+            '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{2028}' | '\u{2029}' => true,
+            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' => {
+                place == Place::Name || (place == Place::Statement && in_quotes)
+            }
+            _ => text::is_control(c),
+        };
+        in_quotes ^= matches!(c, '"' | '“' | '”');
+        before = c;
+        is_hidden
+    })
+}
+
+/// Latin words with a Cyrillic or Greek letter that passes for a Latin one.
+fn disguised(words: &str) -> impl Iterator<Item = (usize, &str, char)> {
+    let passes_for_latin = |c: &char| {
+        // The other small Greek letters are at home in words such as TNFα.
+        let is_foreign = c.script() == Script::Cyrillic || (c.script() == Script::Greek && (c.is_uppercase() || *c == 'ο'));
+        is_foreign && skeleton(c.encode_utf8(&mut [0; 4])).all(|like| like.is_ascii())
+    };
+    let mut end = 0;
+    words.split_inclusive(|c: char| !c.is_alphabetic()).filter_map(move |piece| {
+        let (at, word) = (end, piece.trim_end_matches(|c: char| !c.is_alphabetic()));
+        end += piece.len();
+        let is_mixed = !word.is_ascii() && word.contains(|c: char| c.is_ascii());
+        Some((at, word, word.chars().filter(|_| is_mixed).find(passes_for_latin)?))
+    })
+}

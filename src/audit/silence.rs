@@ -1,0 +1,61 @@
+//! Warnings that a document's front matter silences.
+
+use crate::diagnostic::{Diagnostic, Severity, codes};
+use crate::program::{Program, suggest};
+use crate::turn::{Settings, Silence};
+use crate::value::text;
+
+codes! {
+    /// A line under `silence` names no warning, or silences nothing. Left there, it would hide a later fault.
+    Warning BAD_SILENCE = "bad-silence";
+}
+
+/// Takes the silenced warnings out of `findings`, adds one for each idle silence, and says how many went.
+pub(super) fn apply(program: &Program, findings: &mut Vec<Diagnostic>) -> usize {
+    let mut faults = Vec::new();
+    let silences = Settings::read(program.document.front_matter.as_ref(), &mut faults).silence;
+    let mut used = vec![false; silences.len()];
+    let before = findings.len();
+    findings.retain(|finding| {
+        let covering = silences.iter().zip(&mut used).filter(|(silence, _)| covers(silence, finding));
+        covering.map(|(_, used)| *used = true).count() == 0
+    });
+    let silenced = before - findings.len();
+    // Outside a quest, the rest of the front matter is not ours to judge.
+    let malformed = faults.into_iter().filter(|fault| subject(fault) == Some("silence"));
+    findings.extend(malformed.map(|fault| BAD_SILENCE.at(fault.span, fault.message, fault.help)));
+    findings.extend(silences.iter().zip(used).filter(|(_, used)| !used).map(|(silence, _)| idle(silence)));
+    silenced
+}
+
+/// What a finding is about: the first name in its message.
+fn subject(finding: &Diagnostic) -> Option<&str> {
+    finding.message.split('`').nth(1)
+}
+
+fn code_and_subject(silence: &Silence) -> (&str, &str) {
+    let (code, subject) = silence.what.split_once(' ').unwrap_or((&silence.what, ""));
+    (code, subject.trim().trim_matches('`'))
+}
+
+fn covers(silence: &Silence, finding: &Diagnostic) -> bool {
+    let (code, name) = code_and_subject(silence);
+    let is_about = || name.is_empty() || subject(finding).is_some_and(|subject| text::same(subject, name, false));
+    !finding.is_error() && finding.code.name == code && is_about()
+}
+
+fn idle(silence: &Silence) -> Diagnostic {
+    let (name, _) = code_and_subject(silence);
+    let (message, help) = match super::codes().find(|code| code.name == name).map(|code| code.severity) {
+        Some(Severity::Error) => (format!("`{name}` is an error, which cannot be silenced"), "Remove this line.".into()),
+        Some(Severity::Warning) => (
+            format!("there is no warning `{}` to silence", silence.what),
+            "Remove this line. After the code may stand only the first name in the warning's message.".into(),
+        ),
+        None => {
+            let known = super::codes().map(|code| code.name);
+            (format!("`{name}` is not a warning's code"), suggest(name, known, "Copy the code from the warning."))
+        }
+    };
+    BAD_SILENCE.at(silence.span, message, help)
+}
