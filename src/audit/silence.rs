@@ -47,7 +47,9 @@ fn covers(silence: &Silence, finding: &Diagnostic) -> bool {
 fn idle(silence: &Silence) -> Diagnostic {
     let (name, _) = code_and_subject(silence);
     let (message, help) = match super::codes().find(|code| code.name == name).map(|code| code.severity) {
-        Some(Severity::Error) => (format!("`{name}` is an error, which cannot be silenced"), "Remove this line.".into()),
+        Some(Severity::Error) => {
+            (format!("`{name}` is an error, which cannot be silenced"), "Remove this line.".into())
+        }
         Some(Severity::Warning) => (
             format!("there is no warning `{}` to silence", silence.what),
             "Remove this line. After the code may stand only the first name in the warning's message.".into(),

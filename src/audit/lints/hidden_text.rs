@@ -174,7 +174,8 @@ fn hidden(words: &str, place: Place) -> impl Iterator<Item = (usize, char)> {
 fn disguised(words: &str) -> impl Iterator<Item = (usize, &str, char)> {
     let passes_for_latin = |c: &char| {
         // The other small Greek letters are at home in words such as TNFα.
-        let is_foreign = c.script() == Script::Cyrillic || (c.script() == Script::Greek && (c.is_uppercase() || *c == 'ο'));
+        let is_foreign =
+            c.script() == Script::Cyrillic || (c.script() == Script::Greek && (c.is_uppercase() || *c == 'ο'));
         is_foreign && skeleton(c.encode_utf8(&mut [0; 4])).all(|like| like.is_ascii())
     };
     let mut end = 0;
