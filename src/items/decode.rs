@@ -47,13 +47,14 @@ fn encoding_of(file: &File, format: Format) -> io::Result<&'static Encoding> {
     Ok(detector.guess(None, Utf8Detection::Allow))
 }
 
-impl Decoded {
-    /// The first characters that are not white space. Nothing is consumed.
-    pub fn start(&mut self) -> &[u8] {
-        // A failure to read comes up again when the text is read.
-        self.bytes.fill_buf().unwrap_or_default().trim_ascii_start()
-    }
+/// The file's first characters that are not white space.
+pub fn start(origin: &Origin) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    open(origin)?.bytes.take(BLOCK as u64).read_to_end(&mut start).map_err(|error| origin.unreadable(&error))?;
+    Ok(start.trim_ascii_start().to_vec())
+}
 
+impl Decoded {
     /// The next line, without its LF, CRLF or CR.
     pub fn line(&mut self) -> Result<Option<String>> {
         let mut line = Vec::new();

@@ -15,8 +15,7 @@ use crate::value::{Value, text};
 use crate::{Error, Result};
 
 pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {
-    let mut text = decode::open(origin)?;
-    let is_array = text.start().starts_with(b"[");
+    let (text, is_array) = (decode::open(origin)?, decode::start(origin)?.starts_with(b"["));
     if origin.format == Format::JsonLines && !is_array {
         lines(text, origin, names, sink)
     } else {

@@ -121,7 +121,7 @@ impl Origin {
         let copy = NamedTempFile::new().and_then(|mut file| io::copy(&mut pipe, &mut file).map(|_| file));
         let copy = copy.map_err(|error| Error::file("keep a temporary copy of", name, &error))?;
         let mut origin = Self { path: name.to_owned(), copy: Some(copy.into_temp_path()), format: Format::Json };
-        origin.format = match decode::open(&origin)?.start() {
+        origin.format = match decode::start(&origin)?.as_slice() {
             [b'P', b'K', 3, 4, ..] => Format::Workbook,
             [b'[', ..] | [b'{', b'\r' | b'\n', ..] => Format::Json,
             [b'{', ..] => Format::JsonLines,

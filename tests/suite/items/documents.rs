@@ -11,7 +11,7 @@ fn every_arrangement_gives_the_same_items() {
     for (name, file) in [
         ("a.jsonl", "\u{feff}{\"n\": 1}\r\n\r\n{\"N\": \"2\"}"),
         ("a.JSONL", "[{\"n\": 1}, {\"n\": 2}]"),
-        ("a.json", "\u{feff}\n[\n  {\"n\": 1},\n  {\"n\": 2}\n]\n"),
+        ("a.json", "\u{feff}\r\n\r\n  [\n  {\"n\": 1},\n  {\"n\": 2}\n]\n"),
         ("a.json", "{\n  \"n\": 1\n}\n{\"n\": 2}"),
         ("a.yaml", "# two\n- n: 1\n- {n: 2}\n"),
         ("a.yml", "---\nn: 1\n---\nn: '2'\n---\n"),

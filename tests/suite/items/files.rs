@@ -1,6 +1,6 @@
 //! Globs, plain files and keys.
 
-use tangeul::items;
+use tangeul::items::{self, TableFormat, TableWriter};
 use tangeul::value::Type;
 
 use super::{assert_refused, keys, read, scan};
@@ -95,4 +95,27 @@ fn a_table_is_a_list_of_rows_that_need_no_key() {
     folder.write("rates.csv", "id;rate\nNL;21\nNL;9\n");
     let table = items::table(&folder.path("rates.csv")).unwrap();
     assert_eq!(table.to_json(), r#"[{"id":"NL","rate":"21"},{"id":"NL","rate":"9"}]"#);
+}
+
+#[test]
+fn standard_input_may_be_in_any_format() {
+    let mut workbook = Vec::new();
+    let mut table = TableWriter::new(TableFormat::Xlsx, &mut workbook, &["id", "source"]).unwrap();
+    table.row(&["e".into(), "x".into()]).unwrap();
+    table.finish().unwrap();
+    let folder = Folder::contacts(0);
+    for (n, input) in [
+        &b"id;source\na;x\n"[..],
+        br#"{"id": "b", "source": "x"}"#,
+        br#"    [{"id": "c", "source": "x"}]"#,
+        b"- id: d\n  source: x",
+        &workbook,
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        folder.write("input", input);
+        folder.command("scan -").stdin(std::fs::File::open(folder.path("input")).unwrap()).output().unwrap();
+        assert_eq!(folder.run("status --json").json()["TOTAL"], n + 1);
+    }
 }
