@@ -17,4 +17,4 @@ pub use record::{
     Attempt, Driver, Entry, Generation, Review, Stamp, State, Streaks, Tokens, Trouble, TroubleKind, digest,
 };
 pub use settings::{Settings, Silence};
-pub use situation::{Refusal, Situation};
+pub use situation::{Event, Refusal, Situation};

@@ -3,8 +3,8 @@
 use super::document::{Turn, Verb};
 use super::prompt::Unwritten;
 use super::quest::Quest;
-use super::record::{Attempt, Driver, Entry, Generation, Stamp, State, Streaks, Trouble, TroubleKind};
-use super::situation::{Situation, log_of};
+use super::record::{Attempt, Driver, Entry, Generation, Stamp, Streaks, Trouble, TroubleKind};
+use super::situation::{Event, Situation, log_of};
 use crate::diagnostic::Span;
 use crate::eval::{Answer, Cascade, Ending, Need, Question};
 use crate::gate::{Judgment, Outcome, Setting, Submission, Verdict};
@@ -56,8 +56,6 @@ pub struct Play<'q> {
     stamp: Stamp,
     opening_streaks: Streaks,
     last_verdict: Option<Verdict>,
-    /// The state and the tries that the Log holds.
-    stored: (State, u32),
     system: String,
     prompt: String,
     stronger: bool,
@@ -72,15 +70,13 @@ impl<'q> Play<'q> {
         let (state, tries) = entries.last().map(|entry| (entry.state, entry.tries)).unwrap_or_default();
         let last_verdict = entries.iter().rev().find_map(Entry::verdict).cloned();
         let situation = Situation {
-            state,
-            tries,
             item,
             log: log_of(entries),
             last_verdict: last_verdict.as_ref().map(|verdict| verdict.outcome),
             has_submission: reply.is_some(),
             streaks,
-            quest: Value::object([("escalate on", quest.settings.escalate_on.iter().map(String::as_str).collect())]),
-            ..Situation::new(driver)
+            quest: Situation::quest_value(quest.settings.escalate_on.iter().map(|name| name.as_str().into())),
+            ..Situation::new(driver, state, tries)
         };
         Self {
             quest,
@@ -90,7 +86,6 @@ impl<'q> Play<'q> {
             stamp,
             opening_streaks: streaks,
             last_verdict,
-            stored: (state, tries),
             system: String::new(),
             prompt: String::new(),
             stronger: false,
@@ -117,11 +112,10 @@ impl<'q> Play<'q> {
     }
 
     pub fn generated(&mut self, Generation { model, reply, trouble, tokens }: Generation) {
-        self.situation.has_submission = reply.is_some() && trouble.is_none();
-        self.attempt = Attempt { model: Some(model), reply, tokens, ..std::mem::take(&mut self.attempt) };
-        if let Some(Trouble { kind, detail }) = trouble {
-            self.meet_trouble(kind, detail);
-        }
+        let event = trouble.as_ref().map_or(Event::Reply, |trouble| Event::Trouble(trouble.kind));
+        self.situation.meet(Verb::Generate, event);
+        let reply = reply.or_else(|| trouble.is_none().then(String::new));
+        self.attempt = Attempt { model: Some(model), reply, trouble, tokens, ..std::mem::take(&mut self.attempt) };
         self.cascade.acted(Ok(()));
     }
 
@@ -160,27 +154,12 @@ impl<'q> Play<'q> {
     /// An action that must ask stays next, and is tried again with the answer.
     fn act(&mut self, action: usize) -> Option<Cue> {
         let verb = self.turn.verbs[action];
-        let allowed =
-            self.situation.ratchet(verb).map_err(|refusal| refusal.to_string()).and_then(|()| self.allow(verb));
+        let allowed = self.situation.ratchet(verb).map_err(|refusal| refusal.to_string());
         let cue = if allowed.is_err() || self.situation.ignores(verb) { None } else { self.perform(verb, action) };
         if !matches!(cue, Some(Cue::Ask(_) | Cue::Generate { .. })) {
             self.cascade.acted(allowed);
         }
         cue
-    }
-
-    /// What keeps money and replies from being lost even under a turn that could not be proved.
-    fn allow(&self, verb: Verb) -> Result<(), String> {
-        let Situation { driver, has_submission, saved, .. } = self.situation;
-        match verb {
-            Verb::Generate if driver != Driver::Loop || has_submission => {
-                Err("only `loop` calls a model, once a turn".into())
-            }
-            Verb::Generate | Verb::Screen | Verb::Judge if saved && !self.situation.ignores(verb) => {
-                Err("the attempt is already saved".into())
-            }
-            _ => Ok(()),
-        }
     }
 
     fn perform(&mut self, verb: Verb, action: usize) -> Option<Cue> {
@@ -192,7 +171,7 @@ impl<'q> Play<'q> {
             Verb::AddTask => match self.quest.task.write(gate, self.setting()) {
                 Ok(task) => append(&mut self.prompt, &task),
                 Err(Unwritten::Ask(question)) => return Some(Cue::Ask(question)),
-                Err(Unwritten::Trouble(detail)) => self.meet_trouble(TroubleKind::Item, detail),
+                Err(Unwritten::Trouble(detail)) => self.meet_trouble(detail),
             },
             Verb::ChooseStronger => self.stronger = true,
             Verb::Generate => return Some(Cue::Generate { stronger: self.stronger }),
@@ -215,7 +194,7 @@ impl<'q> Play<'q> {
     fn receive(&mut self, judgment: Judgment) -> Option<Cue> {
         match judgment {
             Judgment::Ask(question) => return Some(Cue::Ask(question)),
-            Judgment::Trouble(detail) => self.meet_trouble(TroubleKind::Item, detail),
+            Judgment::Trouble(detail) => self.meet_trouble(detail),
             Judgment::Verdict(verdict) => {
                 let accepted =
                     self.submission.as_ref().filter(|_| matches!(verdict.outcome, Outcome::Pass | Outcome::Review));
@@ -228,46 +207,37 @@ impl<'q> Play<'q> {
         None
     }
 
-    fn meet_trouble(&mut self, kind: TroubleKind, detail: String) {
+    /// Only a model's trouble can be the service's.
+    fn meet_trouble(&mut self, detail: String) {
+        let kind = TroubleKind::Item;
         self.situation.trouble = Some(kind);
         self.attempt.trouble = Some(Trouble { kind, detail });
     }
 
-    fn has_unsaved_attempt(&self) -> bool {
-        self.situation.has_attempt() && !self.situation.saved && self.stored.0.is_open()
-    }
-
     fn save(&mut self) -> Option<Cue> {
-        let (state, tries) = (self.situation.state, self.situation.tries);
-        let text = |part: &String| Some(part.clone()).filter(|_| !self.system.is_empty() || !self.prompt.is_empty());
-        let (system, prompt) = (text(&self.system), text(&self.prompt));
-        let attempt =
-            self.has_unsaved_attempt().then(|| Attempt { system, prompt, ..std::mem::take(&mut self.attempt) });
-        if attempt.is_none() && (state, tries) == self.stored {
+        let has_attempt = self.situation.has_unsaved_attempt();
+        if !self.situation.save() {
             return None;
         }
-        self.situation.saved |= attempt.is_some();
-        self.stored = (state, tries);
-        let (stamp, driver, streaks) = (self.stamp.clone(), Some(self.situation.driver), self.opening_streaks);
-        let entry = Entry { stamp, driver, streaks, state, tries, attempt, review: None };
-        self.situation.streaks = self.situation.streaks.after(&entry);
-        Some(Cue::Save(Box::new(entry)))
+        let text = |part: &String| Some(part.clone()).filter(|_| !self.system.is_empty() || !self.prompt.is_empty());
+        let (system, prompt) = (text(&self.system), text(&self.prompt));
+        let attempt = has_attempt.then(|| Attempt { system, prompt, ..std::mem::take(&mut self.attempt) });
+        let Situation { driver, state, tries, .. } = self.situation;
+        let (stamp, driver, streaks) = (self.stamp.clone(), Some(driver), self.opening_streaks);
+        Some(Cue::Save(Box::new(Entry { stamp, driver, streaks, state, tries, attempt, review: None })))
     }
 
     /// Whatever was not saved is dropped, but for a reply or trouble. A document that fails is
     /// ITEM trouble: the attempt is saved, and the item stays as it was.
     fn finish(&mut self, failure: Option<String>) -> Cue {
-        (self.situation.state, self.situation.tries) = self.stored;
+        (self.situation.state, self.situation.tries) = self.situation.stored;
         if let Some(failure) = failure.as_ref().filter(|_| !self.situation.saved) {
             (self.attempt.verdict, self.attempt.submission) = (None, None);
             (self.situation.verdict, self.situation.root_cause) = (None, None);
-            self.meet_trouble(TroubleKind::Item, format!("the turn stopped: {failure}"));
+            self.meet_trouble(format!("the turn stopped: {failure}"));
         }
-        let is_owed = self.situation.has_submission || self.situation.trouble.is_some();
-        is_owed
-            .then(|| self.save())
-            .flatten()
-            .unwrap_or_else(|| Cue::Finished(Report { failure, ..self.report.clone() }))
+        let saving = self.situation.owes_attempt().then(|| self.save()).flatten();
+        saving.unwrap_or_else(|| Cue::Finished(Report { failure, ..self.report.clone() }))
     }
 }
 

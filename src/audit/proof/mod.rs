@@ -1,8 +1,98 @@
-//! Proves the turn's promises.
+//! Proves a turn's promises, by walking the real evaluator through every situation.
+//!
+//! A walk starts from each driver, state and last verdict, and forks wherever the world has a say:
+//! on each way that an action can turn out, and on each test of something that has no end of
+//! values. A test of one counter against constants splits that counter's range, so that it is
+//! exact and a limit of a billion costs what a limit of three does. Any other such test is taken
+//! both ways. The paths therefore cover every real turn, and a promise that none breaks is proved.
+//!
+//! They may also cover turns that cannot happen, such as one in which a field equals two different
+//! things. So a path is shown as a counterexample only once values have been found that lead down
+//! it. If none are, the promise is unproved.
 
-use crate::diagnostic::Diagnostic;
-use crate::turn::Turn;
+mod compare;
+mod promise;
+mod reading;
+mod story;
+mod verdicts;
+mod walk;
+mod witness;
 
-pub fn findings(_turn: &Turn) -> Vec<Diagnostic> {
-    Vec::new()
+use std::fmt;
+
+use serde::Serialize;
+
+pub use compare::{Difference, Disagreement, disagreement};
+pub use promise::CODES;
+pub use story::{Counterexample, Line};
+
+use crate::diagnostic::{Diagnostic, Source};
+use crate::program::{Bundle, Files, Kind};
+use crate::turn::{State, Turn, Verb};
+use crate::value::Type;
+
+/// How a turn stands with each of its promises.
+#[derive(Clone, Debug, Serialize)]
+pub struct Proof {
+    pub promises: Vec<Promised>,
+    /// How many statements can lock PASS.
+    pub pass_locks: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Promised {
+    /// Of the finding that is reported if it is broken.
+    pub code: &'static str,
+    pub promise: &'static str,
+    #[serde(flatten)]
+    pub standing: Standing,
+    #[serde(skip)]
+    finding: Option<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "standing", rename_all = "lowercase")]
+pub enum Standing {
+    Proved,
+    Broken(Counterexample),
+    Unproved { line: Line, why: String },
+}
+
+pub fn prove(turn: &Turn) -> Proof {
+    let pass_locks = turn.verbs.iter().filter(|verb| **verb == Verb::Lock(State::Pass)).count();
+    Proof { promises: verdicts::of(turn), pass_locks }
+}
+
+/// A finding for each promise that is broken or unproved.
+pub fn findings(turn: &Turn) -> Vec<Diagnostic> {
+    prove(turn).findings()
+}
+
+impl Proof {
+    /// The proof of `source`, if it is a turn with no errors of syntax, names or types.
+    pub fn of(source: Source, files: &dyn Files) -> Option<Self> {
+        let bundle = Some(Bundle::read(source, files)).filter(|bundle| bundle.kind() == Kind::Turn)?;
+        Turn::build(bundle, &Type::Anything).value().map(prove)
+    }
+
+    pub fn findings(&self) -> Vec<Diagnostic> {
+        self.promises.iter().filter_map(|promised| promised.finding.clone()).collect()
+    }
+}
+
+impl fmt::Display for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Promised { promise, standing, .. } in &self.promises {
+            match standing {
+                Standing::Proved => writeln!(f, "proved    {promise}."),
+                Standing::Broken(_) => writeln!(f, "BROKEN    {promise}."),
+                Standing::Unproved { line, .. } => writeln!(f, "unproved  {promise}. See line {}.", line.line),
+            }?;
+        }
+        match self.pass_locks {
+            0 => write!(f, "No statement can lock PASS."),
+            1 => write!(f, "1 statement can lock PASS."),
+            count => write!(f, "{count} statements can lock PASS."),
+        }
+    }
 }

@@ -1,0 +1,157 @@
+//! The promises, and what breaks each of them on one path.
+
+use super::reading::Counter;
+use super::walk::{Moment, ORIGIN, Path};
+use crate::diagnostic::{Code, codes};
+use crate::turn::{Driver, Refusal, State, TroubleKind, Verb};
+
+codes! {
+    /// The turn can come to `lock as PASS` when the gate has not said PASS in that turn.
+    Error PASS_WITHOUT_GATE = "turn-pass-without-gate";
+    /// The turn can generate for, judge or change an item that is already locked.
+    Error REOPENS_ITEM = "turn-reopens-item";
+    /// A reply or trouble can go unsaved or be saved twice, or the item can change after it is saved.
+    Error LOSES_ATTEMPT = "turn-loses-attempt";
+    /// The turn can call a model twice, or under `next` or `submit`.
+    Error EXTRA_GENERATION = "turn-extra-generation";
+    /// The turn can lock as DONE an item that has had no try.
+    Error GIVES_UP_UNTRIED = "turn-gives-up-untried";
+    /// A loop could go on for ever: tries have no limit, a lasting outage does not halt it, or a
+    /// turn can leave its item just as it found it.
+    Error NEVER_ENDS = "turn-never-ends";
+    /// The turn counts a try for an attempt that met trouble and so was never judged.
+    Warning TROUBLE_COSTS_TRY = "turn-trouble-costs-try";
+    /// A person who runs `next` can be shown another prompt than the model is sent under `loop`.
+    Warning PROMPTS_DIFFER = "turn-prompts-differ";
+    /// A promise could be neither proved nor shown to be broken, because of the line named. The
+    /// turn still runs, and the ratchet still refuses a PASS without the gate.
+    Warning UNPROVED = "turn-unproved";
+}
+
+/// Each promise, after the code of breaking it.
+pub(super) const PROMISES: [(&Code, &str); 8] = [
+    (PASS_WITHOUT_GATE, "PASS is locked only on the gate's PASS"),
+    (REOPENS_ITEM, "A locked item is never generated for, judged or changed"),
+    (LOSES_ATTEMPT, "Every reply and every trouble is saved, once, and nothing changes the item after that"),
+    (EXTRA_GENERATION, "A turn calls a model at most once, and only under `loop`"),
+    (GIVES_UP_UNTRIED, "DONE is locked only after at least one try"),
+    (NEVER_ENDS, "The loop ends: tries are bounded, a lasting outage halts it, and every other turn makes progress"),
+    (TROUBLE_COSTS_TRY, "Trouble costs no try"),
+    (PROMPTS_DIFFER, "`next` and `loop` compose the same prompt"),
+];
+
+/// A way of breaking a promise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Breach {
+    Refused(Refusal),
+    SavedTwice,
+    ChangedAfterSave,
+    Unsaved,
+    Untried,
+    EndlessTries,
+    EndlessOutage,
+    UncountedOutage,
+    NoProgress,
+    TroubleCounted,
+    OtherPrompt,
+}
+
+impl Breach {
+    /// The promise that it breaks, what has gone wrong, and the next step.
+    pub fn account(self) -> (&'static Code, &'static str, &'static str) {
+        const SAVE_ONCE: &str = "Save once on every path, after the attempt and after every lock and `count a try`.";
+        match self {
+            Self::Refused(Refusal::PassWithoutGate) => (
+                PASS_WITHOUT_GATE,
+                "the item is locked as PASS, though the gate has not said PASS",
+                "Lock as PASS only when `verdict` equals \"PASS\". To have a person decide, lock as REVIEW.",
+            ),
+            Self::Refused(Refusal::Locked) => (
+                REOPENS_ITEM,
+                "an item that is already locked is worked on or changed",
+                "Take this step only when `state` equals \"TODO\". A case looks at its rules once, as it starts, \
+                 so a step that must see a lock just made belongs in a case of its own.",
+            ),
+            Self::Refused(Refusal::ExtraGeneration) => (
+                EXTRA_GENERATION,
+                "a model is called outside `loop`, or a second time in one turn",
+                "Generate once, and only when `driver` equals \"loop\". The next turn is the next try.",
+            ),
+            Self::Refused(Refusal::AlreadySaved) => {
+                (LOSES_ATTEMPT, "the attempt goes on after it is saved, so the rest of it is lost", SAVE_ONCE)
+            }
+            Self::SavedTwice => (LOSES_ATTEMPT, "the attempt is saved a second time", SAVE_ONCE),
+            Self::ChangedAfterSave => (LOSES_ATTEMPT, "the item is changed after its attempt is saved", SAVE_ONCE),
+            Self::Unsaved => (LOSES_ATTEMPT, "the turn ends without saving its reply or trouble", SAVE_ONCE),
+            Self::Untried => (
+                GIVES_UP_UNTRIED,
+                "the item is locked as DONE without having had one try",
+                "Lock as DONE only when `tries` is at least 1. To pass over an item untried, lock it as SKIPPED.",
+            ),
+            Self::EndlessTries => (
+                NEVER_ENDS,
+                "the item stays open for another try, however many it has had",
+                "Lock as DONE when `tries` is at least some number.",
+            ),
+            Self::EndlessOutage => (
+                NEVER_ENDS,
+                "the loop is not halted, however long the outage lasts",
+                "Halt the loop when `outages in a row` is at least some number, whatever else is true.",
+            ),
+            Self::UncountedOutage => (
+                NEVER_ENDS,
+                "the outage is not saved, so `outages in a row` never grows and the loop is never halted",
+                SAVE_ONCE,
+            ),
+            Self::NoProgress => (
+                NEVER_ENDS,
+                "the turn saves no lock and no try, sets nothing aside and does not halt, so the loop could repeat it for ever",
+                "On this path, lock the item or count a try before the save, or else set the item aside.",
+            ),
+            Self::TroubleCounted => (
+                TROUBLE_COSTS_TRY,
+                "a try is counted for an attempt that met trouble",
+                "Count a try only when the gate has given a verdict.",
+            ),
+            Self::OtherPrompt => (
+                PROMPTS_DIFFER,
+                "`next` shows one prompt and `loop` sends another",
+                "Compose from the item and its log alone, not from `driver` or the run's counts.",
+            ),
+        }
+    }
+
+    /// Those that `path` commits at this moment.
+    pub fn found(path: &Path, moment: Moment) -> Vec<Self> {
+        let now = &path.situation;
+        let opens_at_zero = |counter| *path.known.range(counter).start() == 0;
+        let is_counted = now.stored.1 > ORIGIN;
+        let checks = match moment {
+            Moment::Before(_, verb) => {
+                let changes = matches!(verb, Verb::Lock(_) | Verb::CountTry);
+                let is_untried = now.tries == ORIGIN && opens_at_zero(Counter::Tries);
+                let checks = [
+                    (Self::SavedTwice, verb == Verb::Save && now.saved),
+                    (Self::ChangedAfterSave, changes && now.saved),
+                    (Self::Untried, verb == Verb::Lock(State::Done) && is_untried),
+                ];
+                now.refusals(verb).map(|refusal| (Self::Refused(refusal), true)).chain(checks).collect()
+            }
+            Moment::End => {
+                let is_open = now.stored.0.is_open();
+                let is_outage = now.trouble == Some(TroubleKind::Service);
+                let goes_on = now.driver == Driver::Loop && !path.did(Verb::Halt);
+                let is_idle = is_open && !is_counted && !path.did(Verb::SetAside);
+                vec![
+                    (Self::Unsaved, now.owes_attempt()),
+                    (Self::EndlessTries, is_open && is_counted && path.known.is_unbounded(Counter::Tries)),
+                    (Self::EndlessOutage, goes_on && is_outage && now.saved),
+                    (Self::UncountedOutage, goes_on && is_outage && !now.saved && opens_at_zero(Counter::Outages(0))),
+                    (Self::NoProgress, goes_on && !is_outage && is_idle),
+                    (Self::TroubleCounted, now.trouble.is_some() && now.tries > ORIGIN),
+                ]
+            }
+        };
+        checks.into_iter().filter_map(|(breach, applies)| applies.then_some(breach)).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! Gathers the breaches that walks meet, and decides how each promise stands.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashMap;
+
+use super::compare::differing_prompts;
+use super::promise::{Breach, PROMISES, PROMPTS_DIFFER, UNPROVED};
+use super::reading::{Counter, UNBOUNDED};
+use super::story::{self, Counterexample, Line, MANY};
+use super::walk::{Known, Moment, Obstacle, Path, Start, Walker};
+use super::witness::World;
+use super::{Promised, Standing};
+use crate::diagnostic::{Code, Span};
+use crate::turn::Turn;
+
+/// How many paths to a breach of one promise may prove impossible before no more are tried.
+const MOST_DOUBTS: usize = 48;
+
+pub(super) fn of(turn: &Turn) -> Vec<Promised> {
+    let mut evidence = Evidence { turn, cases: FxHashMap::default() };
+    let mut walker = Walker::new(turn).again(true);
+    let walked = walker.check_requirements().and_then(|()| evidence.gather(&walker));
+    // Of paths that merge only one is followed, and another may be the one that can happen.
+    if walked.is_ok() && evidence.cases.values().any(|case| case.shortest.is_none()) {
+        walker = walker.again(false);
+        evidence.gather(&walker).ok();
+    }
+    let walker = walker.again(false);
+    let compared = walker.check_requirements().and_then(|()| {
+        differing_prompts(&walker, &mut |path, detail| evidence.add(Breach::OtherPrompt, path, Moment::End, detail))
+    });
+    let obstacle = |code| if code == PROMPTS_DIFFER { &compared } else { &walked }.clone().err();
+    PROMISES.into_iter().map(|(code, promise)| evidence.standing(code, promise, obstacle(code))).collect()
+}
+
+struct Evidence<'t> {
+    turn: &'t Turn,
+    /// By the code of the promise.
+    cases: FxHashMap<&'static str, Case>,
+}
+
+/// What there is against one promise.
+#[derive(Default)]
+struct Case {
+    shortest: Option<Told>,
+    /// For each path that could not be shown to happen, the test in the way.
+    doubts: Vec<Span>,
+}
+
+/// A breach that can happen.
+struct Told {
+    breach: Breach,
+    length: (usize, usize),
+    span: Span,
+    situation: String,
+    steps: Vec<(Span, String)>,
+    outcome: String,
+}
+
+impl<'t> Evidence<'t> {
+    fn gather(&mut self, walker: &Walker<'t>) -> Result<(), Obstacle> {
+        let (mut unhalted, mut endless) = (Vec::new(), Vec::new());
+        for start in Start::all() {
+            walker.walk(walker.open(start, Known::default(), 0), &mut |path, moment| {
+                for breach in Breach::found(path, moment) {
+                    if breach != Breach::EndlessOutage {
+                        self.add(breach, path, moment, None);
+                        continue;
+                    }
+                    unhalted.push(path.known.range(Counter::Outages(path.epoch)));
+                    if (0..=path.epoch).all(|epoch| path.known.is_unbounded(Counter::Outages(epoch))) {
+                        endless.push(path.clone());
+                    }
+                }
+                Ok(true)
+            })?;
+        }
+        // The saved outages of a run count up by one, so a single count at which every path halts is enough.
+        if covers_every_count(unhalted) {
+            endless.iter().for_each(|path| self.add(Breach::EndlessOutage, path, Moment::End, None));
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, breach: Breach, path: &Path<'t>, moment: Moment, detail: Option<String>) {
+        let (code, outcome, _) = breach.account();
+        let case = self.cases.entry(code.name).or_default();
+        let taken = path.moves.iter().filter(|taken| !taken.is_ignored).count();
+        let length = (taken, path.known.facts.iter().filter(|fact| fact.is_notable).count());
+        if case.shortest.as_ref().is_some_and(|told| told.length <= length) {
+            return;
+        }
+        let known = narrowed(breach, path);
+        let is_worn_out = case.doubts.len() >= MOST_DOUBTS && known.facts.iter().any(|fact| fact.is_notable);
+        let world = match (!is_worn_out).then(|| World::find(&known, path.start.last_verdict)) {
+            Some(Ok(world)) => world,
+            Some(Err(fact)) => return case.doubts.push(fact.test.condition.span),
+            None => return,
+        };
+        let (program, mut steps) = (&self.turn.program, story::steps(self.turn, path));
+        if let Moment::Before(action, _) = moment {
+            steps.push((program.actions[action].span, program.actions[action].function.to_string()));
+        }
+        let endpoint = || program.endpoint(path.start.driver.name()).map_or(program.span(), |endpoint| endpoint.span);
+        let detail = detail.or_else(|| Some(format!("it stops early, because {}", path.failure.as_ref()?)));
+        case.shortest = Some(Told {
+            breach,
+            length,
+            span: steps.last().map_or_else(endpoint, |(span, _)| *span),
+            situation: story::situation(path.start, &known, &world),
+            steps,
+            outcome: detail.map_or_else(|| outcome.to_owned(), |detail| format!("{outcome}: {detail}")),
+        });
+    }
+
+    fn standing(&mut self, code: &'static Code, promise: &'static str, obstacle: Option<Obstacle>) -> Promised {
+        let Case { shortest, doubts } = self.cases.remove(code.name).unwrap_or_default();
+        let why = "it fails only if this test can go a way that no values were found for";
+        let program = &self.turn.program;
+        let (standing, finding) = match (shortest, doubts.first().map(|&span| Obstacle { span, why }).or(obstacle)) {
+            (Some(Told { breach, span, situation, steps, outcome, .. }), _) => {
+                let message = format!("{outcome}\nThe promise: {promise}.\nFor example: {situation}");
+                let numbered = steps.iter().zip(1..).map(|((span, step), n)| (*span, format!("{n}. {step}")));
+                let finding = numbered.fold(code.at(span, message, breach.account().2), |all, (at, step)| all.and(at, step));
+                let steps = steps.into_iter().map(|(span, step)| Line::new(program, span, step)).collect();
+                (Standing::Broken(Counterexample { situation, steps, outcome }), Some(finding))
+            }
+            (None, Some(Obstacle { span, why })) => {
+                let message = format!("this promise could not be proved: {promise}.\nIn the way: {why}.");
+                let help = "Compare each counter with a fixed number, test a field in the same words each time, \
+                            and keep unrelated tests in separate cases.";
+                let source = program.sources.get(span.file as usize).map_or("", |source| source.at(span));
+                let line = Line::new(program, span, source.lines().next().unwrap_or_default());
+                (Standing::Unproved { line, why: why.to_owned() }, Some(UNPROVED.at(span, message, help)))
+            }
+            (None, None) => (Standing::Proved, None),
+        };
+        Promised { code: code.name, promise, standing, finding }
+    }
+}
+
+/// What is known of `path`, with its counters held to where it is a `breach`.
+fn narrowed<'t>(breach: Breach, path: &Path<'t>) -> Known<'t> {
+    let mut known = path.known.clone();
+    let (counters, count) = match breach {
+        Breach::Untried => (vec![Counter::Tries], 0),
+        Breach::UncountedOutage => (vec![Counter::Outages(0)], 0),
+        Breach::EndlessTries => (vec![Counter::Tries], MANY),
+        Breach::EndlessOutage => ((0..=path.epoch).map(Counter::Outages).collect(), MANY),
+        _ => return known,
+    };
+    for counter in counters {
+        let count = count.max(*known.range(counter).start());
+        known.ranges.insert(counter, count..=count);
+    }
+    known
+}
+
+fn covers_every_count(mut ranges: Vec<RangeInclusive<u64>>) -> bool {
+    ranges.sort_unstable_by_key(|range| *range.start());
+    let uncovered = ranges.iter().fold(0, |count, range| if range.contains(&count) { range.end() + 1 } else { count });
+    uncovered > UNBOUNDED
+}
