@@ -15,6 +15,7 @@ mod session;
 mod trial;
 mod triggers;
 mod unattended;
+mod verify;
 
 pub(crate) use by_hand::spelled;
 pub use by_hand::{Next, Submitted};
@@ -27,6 +28,7 @@ pub use referee::Referee;
 pub use session::{Adopt, Options, Session};
 pub use trial::Trial;
 pub use unattended::{Progress, Stopped, Summary, Watcher};
+pub use verify::{Mismatch, Verification, verify};
 
 pub use crate::turn::State;
 pub use rulebook::{Ran, Rulebook};

@@ -228,10 +228,10 @@ impl<'q> Play<'q> {
     }
 
     /// Whatever was not saved is dropped, but for a reply or trouble. A document that fails is
-    /// ITEM trouble: the attempt is saved, and the item stays as it was.
+    /// ITEM trouble, unless it met other trouble first: the attempt is saved, and the item stays as it was.
     fn finish(&mut self, failure: Option<String>) -> Cue {
         (self.situation.state, self.situation.tries) = self.situation.stored;
-        if let Some(failure) = failure.as_ref().filter(|_| !self.situation.saved) {
+        if let Some(failure) = failure.as_ref().filter(|_| !self.situation.saved && self.situation.trouble.is_none()) {
             (self.attempt.verdict, self.attempt.submission) = (None, None);
             (self.situation.verdict, self.situation.root_cause) = (None, None);
             self.meet_trouble(format!("the turn stopped: {failure}"));

@@ -8,7 +8,7 @@ use super::story::{self, Line, listed};
 use super::walk::{Known, Moment, ORIGIN, Obstacle, Path, Start, Walker};
 use super::witness::{Unknown, World};
 use crate::gate::Outcome;
-use crate::turn::{Driver, Turn, Verb};
+use crate::turn::{Driver, State, Turn, Verb};
 use crate::value::Value;
 
 /// How many paths to a difference may prove impossible before no more are tried.
@@ -102,7 +102,8 @@ impl Difference {
             ("events", events().collect()),
         ];
         let apart = |own: &[String], other: &[String]| {
-            let only = |a: &[String], b: &[String]| a.iter().filter(|deed| !b.contains(deed)).cloned().collect::<Vec<_>>();
+            let only =
+                |a: &[String], b: &[String]| a.iter().filter(|deed| !b.contains(deed)).cloned().collect::<Vec<_>>();
             let own = only(own, other);
             if own.is_empty() { "does not".to_owned() } else { listed(&own) }
         };
@@ -114,7 +115,7 @@ impl Difference {
 /// Reports each path of `loop` that sends another prompt than `next` shows for the same item and log.
 pub(super) fn differing_prompts<'t>(
     walker: &Walker<'t>,
-    report: &mut dyn FnMut(&Path<'t>, Option<String>),
+    report: &mut dyn FnMut(&Path<'t>, Moment, String),
 ) -> Result<(), Obstacle> {
     for start in Start::all().filter(|start| start.driver == Driver::Next && start.state.is_open()) {
         each_ending(walker, walker.open(start, Known::default(), 0), &mut |shown| {
@@ -124,10 +125,11 @@ pub(super) fn differing_prompts<'t>(
             // The two are different runs, each with streaks of its own.
             let looped = walker.open(Start { driver: Driver::Loop, ..start }, shown.known.clone(), shown.epoch + 1);
             walker.walk(looped, &mut |sent, moment| {
-                let sends = matches!(moment, Moment::Before(_, Verb::Generate)) && !sent.situation.ignores(Verb::Generate);
+                let sends =
+                    matches!(moment, Moment::Before(_, Verb::Generate)) && !sent.situation.ignores(Verb::Generate);
                 if sends && prompt(shown) != prompt(sent) {
                     let [shown, other] = [shown, sent].map(|path| listed(&prompt(path)));
-                    report(sent, Some(format!("{shown} under `next`, and {other} under `loop`")));
+                    report(sent, moment, format!("`next` has {shown}, while `loop` has {other}"));
                 }
                 Ok(!sends && !sent.situation.has_attempt())
             })
@@ -168,7 +170,7 @@ struct Deeds {
     plain: Vec<&'static str>,
     verdict: Option<Outcome>,
     counted: u32,
-    state: crate::turn::State,
+    state: State,
 }
 
 impl Deeds {
@@ -199,6 +201,12 @@ impl Deeds {
         });
         let left = if self.state.is_open() { "open".to_owned() } else { format!("locked as {}", self.state) };
         let plain = self.plain.iter().map(|deed| (*deed).to_owned());
-        composed.into_iter().chain(plain).chain(judged).chain(counted).chain([format!("leaves the item {left}")]).collect()
+        composed
+            .into_iter()
+            .chain(plain)
+            .chain(judged)
+            .chain(counted)
+            .chain([format!("leaves the item {left}")])
+            .collect()
     }
 }

@@ -175,7 +175,10 @@ impl<'t> Meanings<'t> {
                     ExprKind::PartsAtPattern(_, pattern) | ExprKind::MatchesOf(pattern, _) => pattern.to_string(),
                     _ => String::new(),
                 };
-                format!("{:?}", (std::mem::discriminant(kind), own, about.binders, about.optional, about.optional_entries))
+                format!(
+                    "{:?}",
+                    (std::mem::discriminant(kind), own, about.binders, about.optional, about.optional_entries)
+                )
             }
             Part::Condition(condition) => match &condition.kind {
                 ConditionKind::Rule(index) => {

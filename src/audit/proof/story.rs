@@ -5,11 +5,11 @@ use std::fmt;
 use serde::Serialize;
 
 use super::reading::Counter;
-use super::walk::{Known, Move, Path, Start};
+use super::walk::{Known, Moment, Path, Start};
 use super::witness::World;
 use crate::diagnostic::Span;
 use crate::eval::words;
-use crate::program::Program;
+use crate::program::{Action, Program};
 use crate::turn::{Event, TroubleKind, Turn, Verb};
 use crate::value::Decimal;
 
@@ -75,7 +75,8 @@ pub(super) fn situation(start: Start, known: &Known, world: &World) -> String {
     }
     sentences.extend(known.facts.iter().filter(|fact| fact.is_notable).map(|fact| {
         let (program, condition) = (fact.test.program, fact.test.condition);
-        let (line, said) = (Line::new(program, condition.span, "").line, words::condition(program, condition, &|_| None));
+        let (line, said) =
+            (Line::new(program, condition.span, "").line, words::condition(program, condition, &|_| None));
         format!("It is {} that {said} (line {line}).", fact.holds)
     }));
     sentences.join(" ")
@@ -94,14 +95,20 @@ pub(super) fn event(verb: Verb, event: Event) -> String {
     }
 }
 
-/// The actions of `path` that did anything, each with its place.
-pub(super) fn steps(turn: &Turn, path: &Path) -> Vec<(Span, String)> {
-    let told = path.moves.iter().filter(|taken| !taken.is_ignored).map(|&Move { action, verb, event: outcome, .. }| {
-        let action = &turn.program.actions[action];
-        let outcome = outcome.map(|outcome| format!(": {}", event(verb, outcome))).unwrap_or_default();
-        (action.span, format!("{}{outcome}", action.function))
-    });
-    told.collect()
+/// The actions of `path` that did anything, up to and with that of `moment`.
+pub(super) fn steps(turn: &Turn, path: &Path, moment: Moment) -> Vec<Line> {
+    let line = |action: usize, outcome: Option<String>| {
+        let Action { function, span, .. } = &turn.program.actions[action];
+        Line::new(
+            &turn.program,
+            *span,
+            outcome.map_or_else(|| function.to_string(), |it| format!("{function}, and {it}")),
+        )
+    };
+    let taken = path.moves.iter().filter(|taken| !taken.is_ignored);
+    let taken = taken.map(|taken| line(taken.action, taken.event.map(|outcome| event(taken.verb, outcome))));
+    let next = if let Moment::Before(action, _) = moment { Some(line(action, None)) } else { None };
+    taken.chain(next).collect()
 }
 
 /// Such as `a, b and c`, or `nothing`.

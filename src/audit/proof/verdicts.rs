@@ -8,11 +8,11 @@ use super::compare::differing_prompts;
 use super::promise::{Breach, PROMISES, PROMPTS_DIFFER, UNPROVED};
 use super::reading::{Counter, UNBOUNDED};
 use super::story::{self, Counterexample, Line, MANY};
-use super::walk::{Known, Moment, Obstacle, Path, Start, Walker};
+use super::walk::{Known, Moment, Move, Obstacle, Path, Start, Walker};
 use super::witness::World;
 use super::{Promised, Standing};
 use crate::diagnostic::{Code, Span};
-use crate::turn::Turn;
+use crate::turn::{Turn, Verb};
 
 /// How many paths to a breach of one promise may prove impossible before no more are tried.
 const MOST_DOUBTS: usize = 48;
@@ -28,7 +28,9 @@ pub(super) fn of(turn: &Turn) -> Vec<Promised> {
     }
     let walker = walker.again(false);
     let compared = walker.check_requirements().and_then(|()| {
-        differing_prompts(&walker, &mut |path, detail| evidence.add(Breach::OtherPrompt, path, Moment::End, detail))
+        differing_prompts(&walker, &mut |path, moment, detail| {
+            evidence.add(Breach::OtherPrompt, path, moment, Some(detail))
+        })
     });
     let obstacle = |code| if code == PROMPTS_DIFFER { &compared } else { &walked }.clone().err();
     PROMISES.into_iter().map(|(code, promise)| evidence.standing(code, promise, obstacle(code))).collect()
@@ -50,12 +52,11 @@ struct Case {
 
 /// A breach that can happen.
 struct Told {
-    breach: Breach,
+    /// Its actions, and then the tests that go an unusual way.
     length: (usize, usize),
     span: Span,
-    situation: String,
-    steps: Vec<(Span, String)>,
-    outcome: String,
+    help: &'static str,
+    counterexample: Counterexample,
 }
 
 impl<'t> Evidence<'t> {
@@ -84,7 +85,7 @@ impl<'t> Evidence<'t> {
     }
 
     fn add(&mut self, breach: Breach, path: &Path<'t>, moment: Moment, detail: Option<String>) {
-        let (code, outcome, _) = breach.account();
+        let (code, outcome, help) = breach.account();
         let case = self.cases.entry(code.name).or_default();
         let taken = path.moves.iter().filter(|taken| !taken.is_ignored).count();
         let length = (taken, path.known.facts.iter().filter(|fact| fact.is_notable).count());
@@ -98,20 +99,13 @@ impl<'t> Evidence<'t> {
             Some(Err(fact)) => return case.doubts.push(fact.test.condition.span),
             None => return,
         };
-        let (program, mut steps) = (&self.turn.program, story::steps(self.turn, path));
-        if let Moment::Before(action, _) = moment {
-            steps.push((program.actions[action].span, program.actions[action].function.to_string()));
-        }
-        let endpoint = || program.endpoint(path.start.driver.name()).map_or(program.span(), |endpoint| endpoint.span);
         let detail = detail.or_else(|| Some(format!("it stops early, because {}", path.failure.as_ref()?)));
-        case.shortest = Some(Told {
-            breach,
-            length,
-            span: steps.last().map_or_else(endpoint, |(span, _)| *span),
+        let counterexample = Counterexample {
             situation: story::situation(path.start, &known, &world),
-            steps,
+            steps: story::steps(self.turn, path, moment),
             outcome: detail.map_or_else(|| outcome.to_owned(), |detail| format!("{outcome}: {detail}")),
-        });
+        };
+        case.shortest = Some(Told { length, span: culprit(self.turn, breach, path, moment), help, counterexample });
     }
 
     fn standing(&mut self, code: &'static Code, promise: &'static str, obstacle: Option<Obstacle>) -> Promised {
@@ -119,12 +113,11 @@ impl<'t> Evidence<'t> {
         let why = "it fails only if this test can go a way that no values were found for";
         let program = &self.turn.program;
         let (standing, finding) = match (shortest, doubts.first().map(|&span| Obstacle { span, why }).or(obstacle)) {
-            (Some(Told { breach, span, situation, steps, outcome, .. }), _) => {
-                let message = format!("{outcome}\nThe promise: {promise}.\nFor example: {situation}");
-                let numbered = steps.iter().zip(1..).map(|((span, step), n)| (*span, format!("{n}. {step}")));
-                let finding = numbered.fold(code.at(span, message, breach.account().2), |all, (at, step)| all.and(at, step));
-                let steps = steps.into_iter().map(|(span, step)| Line::new(program, span, step)).collect();
-                (Standing::Broken(Counterexample { situation, steps, outcome }), Some(finding))
+            (Some(Told { span, help, counterexample, .. }), _) => {
+                let Counterexample { situation, steps, outcome } = &counterexample;
+                let trace: String = steps.iter().map(|step| format!("\n  line {}: {}", step.line, step.text)).collect();
+                let message = format!("{outcome}\nThis breaks the promise: {promise}.\n{situation}{trace}");
+                (Standing::Broken(counterexample), Some(code.at(span, message, help)))
             }
             (None, Some(Obstacle { span, why })) => {
                 let message = format!("this promise could not be proved: {promise}.\nIn the way: {why}.");
@@ -138,6 +131,21 @@ impl<'t> Evidence<'t> {
         };
         Promised { code: code.name, promise, standing, finding }
     }
+}
+
+/// The step to underline: the one at fault, or else one that should have been taken.
+fn culprit(turn: &Turn, breach: Breach, path: &Path, moment: Moment) -> Span {
+    let taken = |is_it: fn(&Move) -> bool| path.moves.iter().rfind(|it| is_it(it)).map(|it| it.action);
+    let written = |verb| turn.verbs.iter().position(|other| *other == verb);
+    let action = match (moment, breach) {
+        (Moment::Before(action, _), _) => Some(action),
+        (_, Breach::Unsaved | Breach::UncountedOutage) => written(Verb::Save),
+        (_, Breach::EndlessOutage) => written(Verb::Halt),
+        (_, Breach::EndlessTries | Breach::TroubleCounted) => taken(|it| it.verb == Verb::CountTry),
+        _ => taken(|it| it.event.is_some()),
+    };
+    let endpoint = turn.program.endpoint(path.start.driver.name()).map(|endpoint| endpoint.span);
+    action.map(|action| turn.program.actions[action].span).or(endpoint).unwrap_or_default()
 }
 
 /// What is known of `path`, with its counters held to where it is a `breach`.

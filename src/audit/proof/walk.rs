@@ -197,10 +197,11 @@ impl<'t> Walker<'t> {
     /// The evaluator cannot be made to assume a requirement, so one that some item or history might not meet stops a walk.
     pub fn check_requirements(&self) -> Result<(), Obstacle> {
         let program = &self.turn.program;
-        let of_endpoints = program.endpoints.iter().flat_map(|endpoint| &endpoint.orders).filter_map(|order| match order {
-            Order::Require(requirement) => Some(&**requirement),
-            _ => None,
-        });
+        let of_endpoints =
+            program.endpoints.iter().flat_map(|endpoint| &endpoint.orders).filter_map(|order| match order {
+                Order::Require(requirement) => Some(&**requirement),
+                _ => None,
+            });
         let is_open = |Requirement { value, kind, .. }: &&Requirement| match value.kind {
             ExprKind::Input(_) if *kind == Type::Anything => false,
             ExprKind::Input(slot) if slot != Situation::ITEM && *kind == program.inputs[slot].kind => false,
@@ -275,8 +276,12 @@ impl<'t> Walker<'t> {
         }
         let blank = World::default().context(&context, path.epoch);
         let (usual, epoch) = (test.truth(&blank), path.epoch);
-        let fact = |holds| {
-            Fact { test: test.clone(), holds, context: context.clone(), epoch, is_notable: usual != Some(holds) }
+        let fact = |holds| Fact {
+            test: test.clone(),
+            holds,
+            context: context.clone(),
+            epoch,
+            is_notable: usual != Some(holds),
         };
         let same = path.known.facts.iter().filter(|known| known.test.meaning == test.meaning);
         if let Some(known) = same.into_iter().find(|known| known.subject() == fact(true).subject()) {
@@ -315,7 +320,10 @@ impl<'t> Walker<'t> {
         let outlook = Outlook {
             steps: steps.into_iter().map(std::ptr::from_ref).collect(),
             orders: orders.len(),
-            situation: Situation { last_verdict: path.start.last_verdict.filter(|_| keeps_last), ..path.situation.clone() },
+            situation: Situation {
+                last_verdict: path.start.last_verdict.filter(|_| keeps_last),
+                ..path.situation.clone()
+            },
             ranges: path.known.ranges.clone(),
             facts: path.known.facts.iter().filter(is_read).map(|fact| (fact.subject(), fact.affirms())).collect(),
             events: path.known.events.clone(),
@@ -332,7 +340,8 @@ impl<'t> Walker<'t> {
         let survey = || {
             let steps = program.steps_from(&[Order::Run(case)]).into_iter();
             let run = steps.filter_map(|(_, step)| if let Effect::Run(case) = step.effect { Some(case) } else { None });
-            let parts: Vec<Part> = program.reach(run.chain([case]).flat_map(|case| program.cases[case].parts())).collect();
+            let parts: Vec<Part> =
+                program.reach(run.chain([case]).flat_map(|case| program.cases[case].parts())).collect();
             let tests = parts.iter().filter_map(|part| self.tests.get(&assumed(*part)?.id));
             Rc::new(Reach {
                 meanings: tests.map(|test| test.meaning.clone()).collect(),

@@ -155,7 +155,8 @@ fn survey(fact: &Fact) -> (Vec<Unknown>, Vec<Value>) {
     for part in fact.test.program.reach([Part::Condition(fact.test.condition)]) {
         let Part::Value(expr) = part else { continue };
         if let ExprKind::Constant(value, _) = &expr.kind {
-            constants.extend(value.as_list().unwrap_or(std::slice::from_ref(value)).iter().take(MOST_CONSTANTS).cloned());
+            constants
+                .extend(value.as_list().unwrap_or(std::slice::from_ref(value)).iter().take(MOST_CONSTANTS).cloned());
         }
         // A field comes before its owner.
         let is_new = |path: &&[Text]| !fields.iter().any(|field| field.starts_with(path));
@@ -180,11 +181,15 @@ fn candidates(unknown: &Unknown, constants: &[Value], known: &Known, last_verdic
     let mut values: Vec<Value> = match unknown {
         Unknown::Counter(counter) => {
             let (least, most) = known.range(*counter).into_inner();
-            let counts = (least..least + 24).chain(numbers.filter_map(|number| number.try_into().ok())).chain([most.min(1 << 20)]);
+            let counts = (least..least + 24)
+                .chain(numbers.filter_map(|number| number.try_into().ok()))
+                .chain([most.min(1 << 20)]);
             counts.filter(|count| (least..=most).contains(count)).map(|count| Decimal::from(count).into()).collect()
         }
         Unknown::RootCause => names.into_iter().map(Value::from).collect(),
-        Unknown::Quest => [&[], names.as_slice()].map(|names| Situation::quest_value(names.iter().map(|name| (*name).into()))).into(),
+        Unknown::Quest => {
+            [&[], names.as_slice()].map(|names| Situation::quest_value(names.iter().map(|name| (*name).into()))).into()
+        }
         Unknown::Log => {
             let lengths = numbers.filter_map(|number| usize::try_from(number).ok()).filter(|n| *n <= LONGEST_LOG);
             logs(lengths, &names, last_verdict)

@@ -1,1 +1,116 @@
-//! Being written.
+//! Plays recorded turns again from what they recorded, with no model, network or command.
+
+mod history;
+
+pub use history::{Discrepancy, discrepancies};
+
+use crate::eval::Question;
+use crate::gate::{Gate, Judgment, Setting, Verdict};
+use crate::turn::{Attempt, Cue, Driver, Entry, Generation, Opening, Play, Quest, Trouble, Turn};
+use crate::value::Value;
+
+/// What a gate makes of a recorded attempt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rejudged {
+    Verdict(Verdict),
+    Trouble(String),
+    /// The gate needs a ground or a host's answer that the attempt did not record.
+    Unrecorded(Question),
+    /// The item was concluded on sight, with no reply, and this gate would let it be tried.
+    Unscreened,
+}
+
+/// Judges `entry` under `gate`, at the time and with the answers that it recorded, if it was ever judged.
+pub fn rejudge(gate: &Gate, item: &Value, entry: &Entry) -> Option<Rejudged> {
+    let attempt = entry.attempt.as_ref().filter(|attempt| attempt.verdict.is_some())?;
+    let setting = Setting { item, now: &entry.stamp.time, answers: &attempt.answers };
+    let judgment = match &attempt.reply {
+        Some(reply) => Some(gate.judge(&gate.read(reply), setting)),
+        None => gate.screen(setting),
+    };
+    Some(match judgment {
+        Some(Judgment::Verdict(verdict)) => Rejudged::Verdict(verdict),
+        Some(Judgment::Trouble(why)) => Rejudged::Trouble(why),
+        Some(Judgment::Ask(question)) => Rejudged::Unrecorded(question),
+        None => Rejudged::Unscreened,
+    })
+}
+
+/// What comes of playing a recorded turn again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Replayed {
+    /// Usually one entry.
+    Saved(Vec<Entry>),
+    /// What the turn needs and the record lacks, such as `a reply from a model`.
+    Unrecorded(String),
+}
+
+/// What `turn` saves in the place of `recorded`, which follows the item's `earlier` entries.
+pub fn replay(quest: &Quest, turn: &Turn, item: &Value, earlier: &[Entry], recorded: &Entry) -> Replayed {
+    Recording { quest, turn, item, earlier, first: recorded, attempt: recorded.attempt.as_ref() }.replay()
+}
+
+struct Recording<'r> {
+    quest: &'r Quest,
+    turn: &'r Turn,
+    item: &'r Value,
+    earlier: &'r [Entry],
+    /// The first entry that the turn saved.
+    first: &'r Entry,
+    attempt: Option<&'r Attempt>,
+}
+
+impl Recording<'_> {
+    fn replay(&self) -> Replayed {
+        let trouble = self.attempt.and_then(|attempt| attempt.trouble.as_ref());
+        if trouble.is_some() && self.attempt.is_some_and(|attempt| attempt.reply.is_some()) {
+            // Trouble beside a reply came after the model if it comes again by itself.
+            let judged = self.play(None);
+            if matches!(&judged, Replayed::Saved(entries) if entries.iter().find_map(Entry::trouble) == trouble) {
+                return judged;
+            }
+        }
+        self.play(trouble)
+    }
+
+    /// `trouble` is the model's.
+    fn play(&self, trouble: Option<&Trouble>) -> Replayed {
+        let Some(driver) = self.first.driver else { return Replayed::Saved(Vec::new()) };
+        let reply = || self.attempt.and_then(|attempt| attempt.reply.clone());
+        let mut streaks = self.first.streaks;
+        let opening = Opening {
+            driver,
+            item: self.item.clone(),
+            entries: self.earlier,
+            reply: (driver == Driver::Submit).then(reply).flatten(),
+            stamp: self.first.stamp.clone(),
+            streaks,
+        };
+        let (mut play, mut saved) = (Play::new(self.quest, self.turn, opening), Vec::new());
+        let lacking = loop {
+            match play.advance() {
+                Cue::Generate { .. } => match self.attempt {
+                    Some(Attempt { model: Some(model), tokens, .. }) => {
+                        let (model, trouble) = (model.clone(), trouble.cloned());
+                        play.generated(Generation { model, reply: reply(), trouble, tokens: *tokens });
+                    }
+                    _ => break "a reply from a model",
+                },
+                Cue::Ask(question) => match self.attempt.and_then(|attempt| attempt.answers.get(&question)) {
+                    Some(answer) => play.answer(question, answer.clone()),
+                    None => break GROUND,
+                },
+                Cue::Save(entry) => {
+                    streaks = streaks.after(&entry);
+                    play.saved(streaks);
+                    saved.push(*entry);
+                }
+                Cue::Finished(_) => return Replayed::Saved(saved),
+            }
+        };
+        // A turn can be interrupted between two saves.
+        if saved.is_empty() { Replayed::Unrecorded(lacking.to_owned()) } else { Replayed::Saved(saved) }
+    }
+}
+
+const GROUND: &str = "a ground or a host's answer";

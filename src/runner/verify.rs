@@ -1,0 +1,221 @@
+//! Checks a whole Log against itself: its hashes, its replay, and its counts.
+//!
+//! One thread reads a snapshot and hands batches of items to the others, which replay them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::Serialize;
+
+use super::documents::{Documents, hash_of};
+use crate::audit::replay::{Discrepancy, discrepancies};
+use crate::log::{Adoption, Break, Edition, Item, Link, Log, Tally, Walk};
+use crate::turn::{Entry, Stamp, digest};
+use crate::value::Text;
+use crate::{Error, Result};
+
+/// How many mismatches are kept. The rest are only counted.
+const MOST_LISTED: usize = 10_000;
+const BATCH_BYTES: usize = 1 << 18;
+
+/// What came of checking a Log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Verification {
+    pub items: u64,
+    pub attempts: u64,
+    /// Those of the Log as a whole, and then those of items, in scan order.
+    pub mismatches: Vec<Mismatch>,
+    /// How many more mismatches there are than are listed.
+    pub unlisted: u64,
+    /// A hash of every item, entry and adoption. It is the same for a copy of the Log.
+    pub head: Text,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Mismatch {
+    /// Absent if it concerns the Log as a whole.
+    pub key: Option<Text>,
+    /// The item's attempt, if it concerns one.
+    pub turn: Option<u32>,
+    pub why: String,
+}
+
+/// Checks the hash chains, replays every entry under the documents that it recorded, and derives
+/// each item's state and the tally again.
+pub fn verify(log: &mut Log) -> Result<Verification> {
+    log.snapshot(|log| {
+        let mut findings = Findings::default();
+        let adoptions = log.adoptions()?;
+        let editions = editions(log, &adoptions, &mut findings)?;
+        let mut head = blake3::Hasher::new();
+        for Adoption { time, edition } in &adoptions {
+            head.update(digest([time, &edition.gate, &edition.turn].map(Text::as_str)).as_bytes());
+        }
+        let findings = Mutex::new(findings);
+        std::thread::scope(|scope| {
+            let workers = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+            let (batches, queue) = sync_channel(workers);
+            let queue = Arc::new(Mutex::new(queue));
+            for queue in std::iter::repeat_n(queue, workers) {
+                let (editions, findings) = (&editions, &findings);
+                scope.spawn(move || work(&queue, editions, findings));
+            }
+            let hand_over = |batch| batches.send(batch).map_err(|_| Error::new("the replay stopped", "Run it again."));
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            log.each_item(Walk::All, |item| {
+                head.update(item.head.as_bytes());
+                bytes +=
+                    size_of::<Item>() + item.content.len() + item.links.iter().map(|l| l.text.len()).sum::<usize>();
+                batch.push(item);
+                if bytes < BATCH_BYTES {
+                    return Ok(());
+                }
+                bytes = 0;
+                hand_over(std::mem::take(&mut batch))
+            })?;
+            hand_over(batch)
+        })?;
+        let mut findings = findings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        check_tally(log, &mut findings)?;
+        Ok(Verification {
+            items: findings.tally.total(),
+            attempts: findings.tally.attempts(),
+            mismatches: findings.listed.into_iter().map(|(_, mismatch)| mismatch).collect(),
+            unlisted: findings.unlisted,
+            head: head.finalize().to_hex().as_str().into(),
+        })
+    })
+}
+
+#[derive(Default)]
+struct Findings {
+    /// As derived from the entries.
+    tally: Tally,
+    /// Each after its item's id.
+    listed: BTreeSet<(Option<i64>, Mismatch)>,
+    unlisted: u64,
+}
+
+impl Findings {
+    fn add(&mut self, id: Option<i64>, mismatch: Mismatch) {
+        self.listed.insert((id, mismatch));
+        if self.listed.len() > MOST_LISTED {
+            self.listed.pop_last();
+            self.unlisted += 1;
+        }
+    }
+
+    fn add_general(&mut self, why: String) {
+        self.add(None, Mismatch { key: None, turn: None, why });
+    }
+}
+
+/// By the hashes of the gate and the turn. One that cannot be trusted is `None`.
+type Editions = HashMap<(Text, Text), Option<Documents>>;
+
+fn editions(log: &mut Log, adoptions: &[Adoption], findings: &mut Findings) -> Result<Editions> {
+    let mut editions = Editions::new();
+    for Adoption { time, edition: Edition { gate, turn } } in adoptions {
+        if editions.contains_key(&(gate.clone(), turn.clone())) {
+            continue;
+        }
+        let mut sources = |hash: &Text| Ok(log.documents(hash)?.filter(|sources| hash_of(sources) == *hash));
+        let documents = match (sources(gate), sources(turn)) {
+            (Ok(Some(gate)), Ok(Some(turn))) => Documents::stored(gate, turn).map_err(|error| error.cause),
+            (Err(Error { cause, .. }), _) | (_, Err(Error { cause, .. })) => Err(cause),
+            (Ok(None), _) => Err("the gate's text is missing or was altered".to_owned()),
+            (_, Ok(None)) => Err("the turn's text is missing or was altered".to_owned()),
+        };
+        let report =
+            |why: &String| findings.add_general(format!("the documents adopted at {time} cannot be used: {why}"));
+        editions.insert((gate.clone(), turn.clone()), documents.inspect_err(report).ok());
+    }
+    Ok(editions)
+}
+
+fn work(queue: &Mutex<Receiver<Vec<Item>>>, editions: &Editions, findings: &Mutex<Findings>) {
+    while let Some(batch) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
+        let checked: Vec<_> = batch.iter().map(|item| check_item(item, editions)).collect();
+        let mut findings = findings.lock().unwrap_or_else(PoisonError::into_inner);
+        findings.tally.count_items(batch.len() as u64);
+        for (item, (entries, faults)) in batch.iter().zip(&checked) {
+            entries.iter().for_each(|entry| findings.tally.count_entry(entry));
+            for (turn, why) in faults.iter().cloned() {
+                findings.add(Some(item.id), Mismatch { key: Some(item.key.clone()), turn, why });
+            }
+        }
+    }
+}
+
+/// The item's entries that can be read, and its faults, each with its attempt.
+fn check_item(item: &Item, editions: &Editions) -> (Vec<Entry>, Vec<(Option<u32>, String)>) {
+    let mut faults: Vec<_> = item.breaks().into_iter().map(|Break { turn, why }| (turn, why.to_owned())).collect();
+    let read = |link: &Link| link.entry().inspect_err(|error| faults.push((Some(link.turn), error.cause.clone()))).ok();
+    let entries: Vec<_> = item.links.iter().map_while(read).collect();
+    let mut attempts = 0;
+    for (link, entry) in item.links.iter().zip(&entries) {
+        attempts += u32::from(entry.attempt.is_some());
+        if link.turn != attempts {
+            let why = format!("it stands as attempt {attempts}, so an attempt was removed, added or moved");
+            faults.push((Some(link.turn), why));
+            attempts = link.turn;
+        }
+        if entry.stamp.item != item.hash {
+            faults.push((Some(link.turn), "it was made for other content than the item has".to_owned()));
+        }
+    }
+    let documents = |stamp: &Stamp| {
+        let Documents { quest, turn } = editions.get(&(stamp.gate.clone(), stamp.turn.clone()))?.as_ref()?;
+        Some((quest, turn))
+    };
+    match (!entries.is_empty()).then(|| item.value()).transpose() {
+        Ok(value) => {
+            let found = value.map(|value| discrepancies(&value, &entries, documents)).unwrap_or_default();
+            let placed = |Discrepancy { entry, why }| (item.links.get(entry).map(|link| link.turn), why);
+            faults.extend(found.into_iter().map(placed));
+        }
+        Err(error) => faults.push((None, error.cause)),
+    }
+    let (state, tries) = entries.last().map(|entry| (entry.state, entry.tries)).unwrap_or_default();
+    let [stored, derived] = [(item.state, item.tries, item.attempts), (state, tries, attempts)];
+    if stored != derived && entries.len() == item.links.len() {
+        let [stored, derived] =
+            [stored, derived].map(|(state, tries, attempts)| format!("{state} (tries {tries}, attempts {attempts})"));
+        faults.push((None, format!("the item is stored as {stored}, but its entries give {derived}")));
+    }
+    (entries, faults)
+}
+
+fn check_tally(log: &mut Log, findings: &mut Findings) -> Result<()> {
+    let (stored, derived) = (log.tally()?, &findings.tally);
+    if stored == *derived {
+        return Ok(());
+    }
+    let counts = |tally: &Tally| tally.by_state().chain([("attempts", tally.attempts())]).collect::<Vec<_>>();
+    let pairs = counts(&stored).into_iter().zip(counts(derived)).filter(|(stored, derived)| stored != derived);
+    let differences: Vec<_> =
+        pairs.map(|((name, stored), (_, derived))| format!("{name} {stored} for {derived}")).collect();
+    let lacks_items = stored.total() > derived.total();
+    let detail =
+        if differences.is_empty() { "other root causes, passes or tokens".to_owned() } else { differences.join(", ") };
+    let cause = if lacks_items { "an item was removed" } else { "the tally is not that of the entries" };
+    findings.add_general(format!("{cause}: the tally has {detail}"));
+    if lacks_items { name_removed(log, findings) } else { Ok(()) }
+}
+
+/// Names the items whose entries were left behind.
+fn name_removed(log: &mut Log, findings: &mut Findings) -> Result<()> {
+    let (hasher, mut present) = (RandomState::new(), rustc_hash::FxHashSet::default());
+    log.each_item(Walk::All, |item| {
+        present.insert(hasher.hash_one(item.key.as_str()));
+        Ok(())
+    })?;
+    log.each_entry(|key, _| {
+        if present.insert(hasher.hash_one(key)) {
+            findings.add(None, Mismatch { key: Some(key.into()), turn: None, why: "the item was removed".to_owned() });
+        }
+        Ok(())
+    })
+}
