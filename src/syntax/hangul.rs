@@ -40,7 +40,7 @@ const AFTER_BARE_WORDS: [(&str, &[&str]); 10] = [
 const LONGEST_RUN: usize = 10;
 
 static KEYWORDS: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| keywords(Locale::Korean).into_iter().chain(PARTICLES.into_iter().flatten()).collect());
+    LazyLock::new(|| keywords(Locale::Korean).iter().chain(PARTICLES.as_flattened()).copied().collect());
 
 pub fn is_particle(word: &str) -> bool {
     PARTICLES.as_flattened().contains(&word)

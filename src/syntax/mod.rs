@@ -13,6 +13,9 @@ mod read;
 pub mod tree;
 mod wording;
 
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
 pub use codes::CODES;
 pub use format::format;
 pub(crate) use wording::Form;
@@ -47,11 +50,11 @@ pub fn parse(text: &str, file: u32) -> Parsed {
 }
 
 /// Every way to spell a keyword or a particle in this locale, sorted.
-pub fn keywords(locale: Locale) -> Vec<&'static str> {
-    let mut words: Vec<_> = wording::all().flat_map(|phrase| phrase.words(locale)).collect();
-    words.sort_unstable();
-    words.dedup();
-    words
+pub fn keywords(locale: Locale) -> &'static [&'static str] {
+    static KEYWORDS: [OnceLock<Vec<&str>>; 2] = [OnceLock::new(), OnceLock::new()];
+    KEYWORDS[locale as usize].get_or_init(|| {
+        wording::all().flat_map(|phrase| phrase.words(locale)).collect::<BTreeSet<_>>().into_iter().collect()
+    })
 }
 
 /// A computed form in English, around the words of its operands, its binder or pattern, and its condition.

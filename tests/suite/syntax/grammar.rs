@@ -137,7 +137,7 @@ fn the_parser_reads_what_a_grammar_generates_and_has_no_other_words() {
                 panic!("{}: {} ▶{}", finding.message, before.lines().last().unwrap(), after.lines().next().unwrap());
             }
         }
-        let unwritten: Vec<_> = keywords(locale).into_iter().filter(|word| !writer.words.contains(word)).collect();
+        let unwritten: Vec<_> = keywords(locale).iter().copied().filter(|word| !writer.words.contains(word)).collect();
         assert_eq!(unwritten, [""; 0], "the {locale:?} grammar never produced these");
     }
 }
