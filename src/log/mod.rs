@@ -60,6 +60,8 @@ pub struct Log {
     holding: bool,
     swept: Option<Instant>,
     in_transaction: bool,
+    /// Since when no call has got through. Once one has given up, those after it try only once.
+    cut_off: Option<Instant>,
     notify: Notify,
 }
 
@@ -78,7 +80,15 @@ impl Log {
 
     fn over(store: Box<dyn Store>) -> Self {
         let holder = (RandomState::new().hash_one(std::process::id()) >> 3) as i64 + 1;
-        Self { store, holder, holding: false, swept: None, in_transaction: false, notify: Box::new(|_| {}) }
+        Self {
+            store,
+            holder,
+            holding: false,
+            swept: None,
+            in_transaction: false,
+            cut_off: None,
+            notify: Box::new(|_| {}),
+        }
     }
 
     /// This Log behind another store, such as one that injects faults.
@@ -133,17 +143,22 @@ impl Log {
         let mut pauses = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(20))
             .with_max_delay(Duration::from_secs(2))
-            .with_total_delay(Some(RECONNECT_FOR))
             .without_max_times()
             .build();
         let mut told = false;
         loop {
             let error = match work(self) {
-                Ok(value) => return Ok(value),
+                Ok(value) => {
+                    self.cut_off = None;
+                    return Ok(value);
+                }
                 Err(Fault::Lasting(error)) => return Err(error),
                 Err(Fault::Busy(error)) => error,
                 Err(Fault::CutOff(error)) => {
-                    std::thread::sleep(pauses.next().ok_or_else(|| error.clone())?);
+                    if self.cut_off.get_or_insert_with(Instant::now).elapsed() > RECONNECT_FOR {
+                        return Err(error);
+                    }
+                    std::thread::sleep(pauses.next().unwrap_or_default());
                     error
                 }
             };

@@ -3,21 +3,31 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::places::Places;
 use super::session::{Session, Stage};
 use crate::items::{self, Origin, Reading};
-use crate::log::{Fields, Scanned};
+use crate::log::{Fields, Scanned, Walk};
 use crate::turn::digest;
 use crate::value::{Text, text};
 use crate::{Error, Result};
+
+/// Marks a Log that has scanned any of the front matter's files, and so takes whatever they gain.
+const FOLLOWS: &str = "front matter";
 
 impl Session {
     /// Adds the new items in `files`, or with none in the front matter's. `-` is standard input.
     pub fn scan(&mut self, files: &[PathBuf]) -> Result<Scanned> {
         let is_current = self.book.admit(&self.stage)?;
-        let scanned = match files {
-            [] => self.add(&self.own_origins()?, true, false)?,
-            _ => self.add(&items::find(files, Path::new(""), &self.places().own_files())?, false, false)?,
+        let scanned = if files.is_empty() {
+            let origins = self.own_origins()?;
+            self.add(&origins, &[FOLLOWS, &fingerprint(&origins, self.places())], false)?
+        } else {
+            let origins = items::find(files, Path::new(""), &self.places().own_files())?;
+            let own: FxHashSet<_> = real_paths(&self.own_origins().unwrap_or_default()).collect();
+            let follows = real_paths(&origins).any(|path| own.contains(&path));
+            self.add(&origins, follows.then_some(FOLLOWS).as_slice(), false)?
         };
         if !is_current {
             self.book.adopt(&self.stage)?;
@@ -29,19 +39,47 @@ impl Session {
     /// what no item has.
     pub(super) fn scan_if_changed(&mut self) -> Result<()> {
         match self.own_origins() {
-            Ok(origins) => {
-                let mark = fingerprint(&origins, self.places());
-                if self.book.existing()?.map(|log| log.has_scanned(&mark)).transpose()? != Some(true) {
-                    let Scanned { added, skipped, .. } = self.add(&origins, true, true)?;
-                    (self.book.notify)(&format!("Scanned the items: {added} added, {skipped} skipped."));
-                }
-            }
+            Ok(origins) => self.follow(&origins)?,
             Err(error) if self.status()?.total() == 0 => return Err(error),
             Err(_) if self.stage.documents.quest.settings.items.is_empty() => {}
             // A worker needs only the Log, which holds every item.
             Err(error) => (self.book.notify)(&format!("Using only the items in the Log: {}.", error.cause)),
         }
         self.stage.check_fields(&self.book.log()?.fields()?)
+    }
+
+    fn follow(&mut self, origins: &[Origin]) -> Result<()> {
+        // Taken first, so that a file which changes as it is read is read again.
+        let mark = fingerprint(origins, self.places());
+        if self.book.existing()?.map(|log| log.has_scanned(&mark)).transpose()? == Some(true) {
+            return Ok(());
+        }
+        if self.is_selection(origins)? {
+            self.add(&[], &[&mark], false)?;
+            (self.book.notify)("This Log holds a selection of the quest's items. `reins scan` would add the rest.");
+        } else {
+            let Scanned { added, skipped, .. } = self.add(origins, &[FOLLOWS, &mark], true)?;
+            (self.book.notify)(&format!("Scanned the items: {added} added, {skipped} skipped."));
+        }
+        Ok(())
+    }
+
+    /// Whether the Log was filled by hand with only some of these items, as it is to try the DONE
+    /// ones again. Adding the others would have them all paid for twice.
+    fn is_selection(&mut self, origins: &[Origin]) -> Result<bool> {
+        if self.status()?.total() == 0 || self.book.log()?.has_scanned(FOLLOWS)? {
+            return Ok(false);
+        }
+        let (mut keys, mut has_others) = (FxHashSet::default(), false);
+        self.book.log()?.each_item(Walk::All, |item| {
+            keys.insert(item.key);
+            Ok(())
+        })?;
+        items::read(origins, &self.stage.reading(self.places()), |item| {
+            has_others |= !keys.remove(&item.key);
+            Ok(())
+        })?;
+        Ok(has_others && keys.is_empty())
     }
 
     /// The files that the front matter names.
@@ -54,12 +92,9 @@ impl Session {
         items::find(patterns, places.quest.parent().unwrap_or(Path::new("")), &places.own_files())
     }
 
-    /// With `mark`, the files are not scanned again until they change. With `check`, nothing is
-    /// added unless the documents can then run.
-    fn add(&mut self, origins: &[Origin], mark: bool, check: bool) -> Result<Scanned> {
+    /// With `check`, nothing is added unless the documents can then run.
+    fn add(&mut self, origins: &[Origin], marks: &[&str], check: bool) -> Result<Scanned> {
         let (stage, places, interrupt) = (&self.stage, self.book.places.clone(), &self.waiter.interrupt);
-        // Taken first, so that a file which changes as it is read is read again.
-        let mark = mark.then(|| fingerprint(origins, &places));
         let scanned = self.book.log()?.scan(|scan| {
             items::read(origins, &stage.reading(&places), |item| match interrupt.is_raised() {
                 true => Err(Error::new("the scan was interrupted", "It added nothing. Run the command again.")),
@@ -68,7 +103,7 @@ impl Session {
             if check {
                 stage.check_fields(scan.fields()?)?;
             }
-            mark.map_or(Ok(()), |mark| scan.mark(&mark))
+            marks.iter().try_for_each(|mark| scan.mark(mark))
         })?;
         if scanned.changed > 0 {
             let more = scanned.changed.saturating_sub(scanned.changed_keys.len() as u64);
@@ -108,6 +143,10 @@ impl Stage {
         }
         Ok(())
     }
+}
+
+fn real_paths(origins: &[Origin]) -> impl Iterator<Item = PathBuf> {
+    origins.iter().filter_map(|origin| origin.path()?.canonicalize().ok())
 }
 
 /// Changes when any of the files does.

@@ -1,1 +1,48 @@
+//! Stored Logs keep opening, and a PostgreSQL Log works through the commands.
 
+use std::io::Write;
+
+use tangeul::log::{FORMAT, Location, Log, Walk};
+
+use crate::support::{Folder, edit, project};
+
+#[test]
+fn a_log_of_each_format_opens_and_its_chains_hold() {
+    for format in 1..=FORMAT {
+        let (folder, fixture) = (Folder::empty(), |end| project(&format!("tests/fixtures/logs/format-{format}{end}")));
+        std::fs::copy(fixture(".db"), folder.path("old.db")).unwrap();
+        let (mut log, mut entries) = (Log::open(&Location::File(folder.path("old.db"))).unwrap().unwrap(), 0);
+        let checked = log.each_item(Walk::All, |item| {
+            assert_eq!(item.breaks(), []);
+            item.entries().map(|read| entries += read.len())
+        });
+        assert_eq!((checked, entries), (Ok(()), 16));
+        // A results file that an older reins wrote must still be recognised as the Log's own.
+        std::fs::copy(fixture("-results.jsonl"), folder.path("old-results.jsonl")).unwrap();
+        assert_eq!(folder.run("export --session old.db --json").exits(0).json()["written"], 0);
+    }
+}
+
+#[test]
+fn postgres_takes_a_copy_and_adopts_documents_only_when_told() {
+    let Ok(server) = std::env::var("REINS_TEST_POSTGRES") else {
+        let notice = b"skipped: the commands on PostgreSQL, as REINS_TEST_POSTGRES is not set\n";
+        return std::io::stderr().write_all(notice).unwrap();
+    };
+    let mut folder = Folder::contacts(2);
+    let url = format!("{server}{}quest={}", if server.contains('?') { '&' } else { '?' }, folder.path("").display());
+    folder.pipe("submit --key k0", r#"{"email": "u0@example.com"}"#).exits(0);
+    folder.run(&format!("copy --to '{url}'")).exits(0);
+    folder.env.push(("REINS_SESSION".into(), url));
+
+    folder.write("gate.md", edit(&folder.read("gate.md"), "Never guess", "Do not guess"));
+    assert!(folder.run("next").exits(2).stderr.contains("--adopt"));
+    assert_eq!(folder.run("next --adopt --json").exits(0).json()["key"], "k1");
+    folder.write("answers.jsonl", r#"{"key": "k1", "answers": ["", {"email": "u1@example.com"}]}"#);
+    folder.run("loop --model answers:answers.jsonl").exits(0);
+    folder.run("status --check").exits(0);
+    assert_eq!(folder.read("gate-results.jsonl").lines().count(), 2);
+
+    folder.run("copy --to back.db").exits(0);
+    assert_eq!(folder.run("log --json --session back.db").exits(0).stdout, folder.run("log --json").stdout);
+}

@@ -1,0 +1,98 @@
+//! `export`, `review` and `copy`.
+
+use serde_json::json;
+
+use super::right;
+use crate::support::Folder;
+
+/// `k0` is PASS, `k1` REVIEW, `k2` DONE and `k3` open.
+fn worked() -> Folder {
+    let folder = Folder::contacts(4);
+    folder.prepare_answers(3, |n| [vec![right(0)], vec!["u1@gmail.com".into()], vec!["x".into(); 3]][n].clone());
+    folder.run("loop --model answers:answers.jsonl --max-items 3").exits(0);
+    folder
+}
+
+#[test]
+fn a_result_has_the_item_and_only_a_submission_that_was_accepted() {
+    let mut results = worked().result_lines();
+    let done = results[2].as_object_mut().unwrap();
+    assert!(done.remove("collected_at").unwrap().as_str().unwrap().ends_with('Z'));
+    assert_eq!(done.remove("gate").unwrap().as_str().unwrap().len(), 64);
+    let reason = "email-format: email (expected valid email format, got x)";
+    let log = [1, 2, 3].map(|n| json!({"try": n, "outcome": "FAIL", "reason": reason}));
+    let payload = json!({"id": "k2", "source": "Write to u2@example.com or u2@gmail.com."});
+    assert_eq!(
+        results[2],
+        json!({"key": "k2", "state": "DONE", "tries": 3, "verdict": "FAIL", "reason": reason, "log": log, "payload": payload, "root_cause": "email-format"})
+    );
+    assert_eq!(results[1]["submission"], json!({"email": "u1@gmail.com"}));
+}
+
+#[test]
+fn a_review_shows_in_snapshots_and_leaves_the_state_and_the_results() {
+    let folder = worked();
+    let results = folder.read("gate-results.jsonl");
+    assert_eq!(folder.run("export --to -").exits(0).stdout, results);
+    for refused in ["--key k0 --accept", "--accept", "--key k1 --accept --reject", "--key k1 --note why"] {
+        folder.run(&format!("review {refused}")).exits(2);
+    }
+    folder.run("review --key k1 --accept").exits(0);
+    folder.run("review --key k1 --reject --note 'not theirs'").exits(0);
+    let listed = folder.run("review --json").exits(0).json();
+    assert_eq!(
+        (&listed["state"], &listed["review"]),
+        (&json!("REVIEW"), &json!({"accepted": false, "note": "not theirs"}))
+    );
+    folder.run("export").exits(0);
+    assert_eq!(folder.read("gate-results.jsonl"), results);
+
+    folder.run("export --to table.csv").exits(0);
+    let table = folder.read("table.csv");
+    let rows: Vec<_> = table.lines().collect();
+    assert_eq!(rows[0], "\u{feff}id,source,email,state,reason,review");
+    assert!(rows[2].contains(",u1@gmail.com,REVIEW,") && rows[2].ends_with(",rejected: not theirs"), "{table}");
+    assert_eq!(rows[4], "k3,Write to u3@example.com or u3@gmail.com.,,TODO,,");
+}
+
+#[test]
+fn a_table_has_no_heading_twice() {
+    let folder = Folder::contacts(0);
+    folder.write("items.csv", "id,source,email,state\nk0,u0@example.com,old,Ohio\n");
+    folder.submit_email("k0", &right(0)).exits(0);
+    assert_eq!(
+        folder.run("export --format csv").exits(0).stdout,
+        "\u{feff}id,source,email,state,submission.email,reins.state,reason,review\r\n\
+         k0,u0@example.com,old,Ohio,u0@example.com,PASS,PASS,\r\n"
+    );
+}
+
+#[test]
+fn exported_items_and_workbooks_can_be_scanned_again() {
+    let folder = worked();
+    let done = folder.run("export --state done --format items --to -").exits(0).stdout;
+    folder.pipe("scan - --session again.db", &done).exits(0);
+    folder.prepare_answers(4, |n| vec![right(n)]);
+    folder.run("loop --session again.db --model answers:answers.jsonl").exits(0);
+    assert_eq!(folder.read("again-results.jsonl").lines().count(), 1);
+    folder.run("export --to table.xlsx").exits(0);
+    assert_eq!(folder.run("scan table.xlsx --session other.db --json").exits(0).json()["added"], 4);
+}
+
+#[test]
+fn a_snapshot_never_replaces_one_of_the_quests_own_files() {
+    let folder = worked();
+    for own in ["items.csv", "./gate.md", ".reins/gate.db", "gate-results.jsonl"] {
+        assert!(folder.run(&format!("export --format csv --to {own}")).exits(2).stderr.contains("own files"), "{own}");
+    }
+}
+
+#[test]
+fn a_copy_carries_on_where_the_log_was() {
+    let folder = worked();
+    assert_eq!(folder.run("copy --to copy.db --json").exits(0).json(), json!({"items": 4, "attempts": 5}));
+    for words in ["log --json", "status", "export --to -", "next --json"] {
+        assert_eq!(folder.run(&format!("{words} --session copy.db")).exits(0).stdout, folder.run(words).stdout);
+    }
+    assert!(folder.run("copy --to copy.db").exits(2).stderr.contains("has items already"));
+}
