@@ -133,9 +133,9 @@ struct Run<'s> {
     told_of_waiting: bool,
 }
 
-type Paused<'s> = (Box<Job<'s>>, Result<Pause>);
+type Paused<'s> = (Job<'s>, Result<Pause>);
 
-async fn proceed<'s>(mut job: Box<Job<'s>>, crew: &Crew) -> Paused<'s> {
+async fn proceed<'s>(mut job: Job<'s>, crew: &Crew) -> Paused<'s> {
     let pause = job.proceed(Some(crew)).await;
     (job, pause)
 }
@@ -177,7 +177,7 @@ impl<'s> Run<'s> {
         }
     }
 
-    fn start(&mut self, room: usize) -> Result<Vec<Box<Job<'s>>>> {
+    fn start(&mut self, room: usize) -> Result<Vec<Job<'s>>> {
         if self.interrupt.is_raised() {
             self.stop(Stopped::Interrupted);
         } else if self.max_tokens.is_some_and(|most| self.crew.spent.get().tokens >= most) {
@@ -188,7 +188,7 @@ impl<'s> Run<'s> {
         }
         let log = self.book.log()?;
         let items = self.queue.take(log, room)?.into_iter();
-        items.map(|item| Job::new(self.stage, log, Driver::Loop, item, None, self.streaks).map(Box::new)).collect()
+        items.map(|item| Job::new(self.stage, log, Driver::Loop, item, None, self.streaks)).collect()
     }
 
     /// With no job running and no item to take: whether there is nothing to wait for either.
@@ -208,12 +208,12 @@ impl<'s> Run<'s> {
     }
 
     /// Deals with jobs that have paused, and gives those that go on.
-    fn attend(&mut self, paused: Vec<Paused<'s>>) -> Result<Vec<Box<Job<'s>>>> {
+    fn attend(&mut self, paused: Vec<Paused<'s>>) -> Result<Vec<Job<'s>>> {
         let mut saving = Vec::new();
         for (job, pause) in paused {
             match pause {
                 Ok(Pause::Save(commit)) => saving.push((job, commit)),
-                Ok(Pause::Finished(report)) => self.finish(*job, report),
+                Ok(Pause::Finished(report)) => self.finish(job, report),
                 Ok(Pause::Halted(Halt::Interrupted)) => self.queue.let_go(&job.item),
                 Ok(Pause::Halted(Halt::Fatal(error))) | Err(error) => self.fail(error),
             }

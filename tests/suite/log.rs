@@ -2,23 +2,19 @@
 
 use std::io::Write;
 
-use tangeul::log::{FORMAT, Location, Log, Walk};
+use tangeul::log::FORMAT;
 
 use crate::support::{Folder, edit, project};
 
 #[test]
-fn a_log_of_each_format_opens_and_its_chains_hold() {
+fn a_log_of_each_format_opens_and_verifies() {
     for format in 1..=FORMAT {
         let (folder, fixture) = (Folder::empty(), |end| project(&format!("tests/fixtures/logs/format-{format}{end}")));
         std::fs::copy(fixture(".db"), folder.path("old.db")).unwrap();
-        let (mut log, mut entries) = (Log::open(&Location::File(folder.path("old.db"))).unwrap().unwrap(), 0);
-        let checked = log.each_item(Walk::All, |item| {
-            assert_eq!(item.breaks(), []);
-            item.entries().map(|read| entries += read.len())
-        });
-        assert_eq!((checked, entries), (Ok(()), 16));
+        let verified = folder.run("verify --session old.db --json").exits(0).json();
+        assert_eq!((verified["attempts"].as_u64(), verified["mismatches"].as_array()), (Some(14), Some(&vec![])));
         // A results file that an older reins wrote must still be recognised as the Log's own.
-        std::fs::copy(fixture("-results.jsonl"), folder.path("old-results.jsonl")).unwrap();
+        std::fs::copy(fixture(".jsonl"), folder.path("old-results.jsonl")).unwrap();
         assert_eq!(folder.run("export --session old.db --json").exits(0).json()["written"], 0);
     }
 }
