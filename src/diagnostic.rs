@@ -213,6 +213,8 @@ pub fn refusal(sources: &[Source], diagnostics: &[Diagnostic]) -> crate::Error {
     crate::Error::new(cause, format!("Mend it until `reins check {}` passes.", shell_words::quote(name)))
 }
 
+const WIDEST_LINE: usize = 1000;
+
 /// The lines of a source that a finding touches.
 #[derive(Debug)]
 struct Excerpt<'a> {
@@ -243,12 +245,19 @@ impl miette::SourceCode for Excerpt<'_> {
     fn read_span<'s>(
         &'s self,
         span: &SourceSpan,
-        before: usize,
-        after: usize,
+        _: usize,
+        _: usize,
     ) -> Result<Box<dyn SpanContents<'s> + 's>, MietteError> {
-        let found = self.text.read_span(span, before, after)?;
+        let (above, below) = self.text.split_at_checked(span.offset()).ok_or(MietteError::OutOfBounds)?;
+        let start = above.rfind('\n').map_or(0, |at| at + 1);
+        let after = below.get(span.len()..).and_then(|rest| rest.split(['\r', '\n']).next()).unwrap_or_default();
+        let whole_lines = start..span.offset() + span.len() + after.len();
+        // A list may be one enormous line.
+        let shown = if whole_lines.len() > span.len() + WIDEST_LINE { *span } else { whole_lines.into() };
+        let (found, column) =
+            (self.text.read_span(&shown, 0, 0)?, above.get(start..).unwrap_or_default().chars().count());
         let (name, line) = (text::inert(self.name).into_owned(), found.line() + self.lines_above);
-        let (column, count) = (found.column(), found.line_count());
+        let count = found.line_count();
         Ok(Box::new(MietteSpanContents::new_named(name, found.data(), *found.span(), line, column, count)))
     }
 }

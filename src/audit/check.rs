@@ -73,7 +73,11 @@ pub fn check(source: Source, files: &dyn Files, now: &Text) -> Checked {
                 assurances.extend(faults.is_empty().then(|| format!("examples judged as written: {rows}")));
                 diagnostics.extend(faults);
             }
-            Document::Turn(turn) => diagnostics.extend(proof::findings(turn)),
+            Document::Turn(turn) => {
+                let proof = proof::prove(turn);
+                assurances.extend(proof.to_string().lines().map(str::to_owned));
+                diagnostics.extend(proof.findings());
+            }
             Document::Plain(_) => {}
         }
         silenced = silence::apply(document.program(), &mut diagnostics);
@@ -85,6 +89,6 @@ pub fn check(source: Source, files: &dyn Files, now: &Text) -> Checked {
 /// Every kind of finding.
 pub fn codes() -> impl Iterator<Item = &'static Code> {
     let reading = [crate::syntax::CODES, crate::program::CODES, crate::gate::CODES, crate::turn::CODES];
-    let auditing = [examples::CODES, silence::CODES];
+    let auditing = [examples::CODES, proof::CODES, silence::CODES];
     reading.into_iter().chain(auditing).flatten().copied().chain(lints::LINTS.iter().map(|lint| &lint.code))
 }

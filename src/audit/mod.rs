@@ -7,6 +7,7 @@ pub mod lints;
 pub mod picture;
 pub mod proof;
 pub mod replay;
+mod search;
 mod silence;
 
 pub use check::{Checked, Document, check, codes};

@@ -1,11 +1,148 @@
 //! `reins diff`.
 
+use std::collections::hash_map::{Entry as Slot, HashMap};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::output::counted;
 use super::{Exit, Out, Shared};
+use crate::audit::Document;
+use crate::audit::diff::{Diff, Flip, Replayed, diff, gate_flip, turn_flip};
+use crate::log::{Location, Log, Walk};
+use crate::program::{Bundle, Kind};
+use crate::runner::documents::{Documents, load, now, read_document};
+use crate::turn::Quest;
+use crate::value::Text;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The document as it was
+    old: PathBuf,
+    /// The document as edited
+    new: PathBuf,
+}
 
-pub fn run(_: Args, _: &Shared, _: &mut Out) -> Result<Exit> {
-    Err(Error::new("this command is not built yet", "Use another."))
+#[derive(Serialize)]
+struct Recorded<T> {
+    key: Text,
+    turn: u32,
+    #[serde(flatten)]
+    what: T,
+}
+
+#[derive(Default, Serialize)]
+struct History {
+    replayed: u64,
+    flips: Vec<Recorded<Flip>>,
+    /// The attempts that cannot be replayed under the new document.
+    unreplayed: Vec<Recorded<()>>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    diff: &'a Diff,
+    #[serde(flatten)]
+    history: &'a History,
+}
+
+pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
+    let (old, new) = (document(&args.old)?, document(&args.new)?);
+    if matches!(old, Document::Turn(_)) != matches!(new, Document::Turn(_)) {
+        let cause = format!("only one of {} and {} is a turn", args.old.display(), args.new.display());
+        return Err(Error::new(cause, "Compare two versions of one document."));
+    }
+    let quest = if old.gate().is_some() { &args.old } else { &shared.quest };
+    let history = shared.session.as_ref().map(|session| replay(session, quest, &new)).transpose()?;
+    let diff = diff(&old, &new, &now());
+    if shared.json {
+        out.json(&Answer { diff: &diff, history: &history.unwrap_or_default() })?;
+    } else {
+        show(&diff, out)?;
+        history.map_or(Ok(()), |history| show_history(&history, out))?;
+    }
+    Ok(Exit::found_if(diff.equivalent != Some(true)))
+}
+
+/// A document that declares a submission is a gate, even without a task.
+fn document(path: &Path) -> Result<Document> {
+    let (source, folder) = read_document(path)?;
+    let bundle = Bundle::read(source.clone(), &folder);
+    let definitions = crate::syntax::parse(&source.text, 0).document.definitions;
+    if bundle.kind() == Kind::Plain && definitions.iter().any(|definition| definition.name.text == "submission") {
+        return Ok(Document::Quest(Box::new(Quest::build(bundle).into_result()?)));
+    }
+    Ok(load(path)?.0)
+}
+
+fn replay(session: &str, quest: &Path, new: &Document) -> Result<History> {
+    if matches!(new, Document::Plain(_)) {
+        return Err(Error::new("only a quest or a turn has recorded attempts", "Leave out --session."));
+    }
+    let location = Location::parse(session, &quest.file_stem().unwrap_or_default().to_string_lossy())?;
+    let missing = || Error::new(format!("there is no Log at {location}"), "Check the path given to --session.");
+    let open = || Log::open(&location)?.ok_or_else(missing);
+    // The walk keeps its connection busy.
+    let (mut library, mut editions) = (open()?, HashMap::new());
+    let mut history = History::default();
+    open()?.each_item(Walk::All, |item| {
+        if item.links.is_empty() {
+            return Ok(());
+        }
+        let (value, entries) = (item.value()?, item.entries()?);
+        for (number, (entry, link)) in entries.iter().zip(&item.links).enumerate() {
+            let replayed = match new.gate() {
+                Some(gate) => gate_flip(gate, &value, entry),
+                None if entry.review.is_some() => continue,
+                None => {
+                    let Documents { quest, turn } = match editions.entry(entry.stamp.gate.clone()) {
+                        Slot::Occupied(known) => known.into_mut(),
+                        Slot::Vacant(slot) => {
+                            let gate = library.documents(&entry.stamp.gate)?.unwrap_or_default();
+                            slot.insert(Documents::stored(gate, new.program().sources.clone())?)
+                        }
+                    };
+                    turn_flip(quest, turn, &value, entries.split_at(number).0, entry)
+                }
+            };
+            let (key, turn) = (item.key.clone(), link.turn);
+            history.replayed += u64::from(matches!(replayed, Replayed::Same | Replayed::Flipped(_)));
+            match replayed {
+                Replayed::Unjudged | Replayed::Same => {}
+                Replayed::Flipped(what) => history.flips.push(Recorded { key, turn, what }),
+                Replayed::Unrecorded => history.unreplayed.push(Recorded { key, turn, what: () }),
+            }
+        }
+        Ok(())
+    })?;
+    Ok(history)
+}
+
+fn show(diff: &Diff, out: &mut Out) -> Result<()> {
+    if diff.changes.is_empty() {
+        out.line("No statement, prompt, setting or list has changed.\n")?;
+    }
+    for change in &diff.changes {
+        out.line(format_args!("Changed: {}\n{}\n", change.part, change.lines.join("\n")))?;
+    }
+    for found in &diff.new_actions {
+        out.line(format_args!("`{}` can newly reach: {}", found.endpoint, found.action))?;
+    }
+    out.line(&diff.explanation)
+}
+
+fn show_history(History { replayed, flips, unreplayed }: &History, out: &mut Out) -> Result<()> {
+    out.line(format_args!("\nOf {} replayed, {} would flip.", counted(*replayed, "recorded attempt"), flips.len()))?;
+    for Recorded { key, turn, what } in flips {
+        let [old, new] = [what.old, what.new].map(|verdict| verdict.unwrap_or("no verdict"));
+        let cause = what.root_cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default();
+        out.line(format_args!("  {key}, attempt {turn}: {old} -> {new}{cause}"))?;
+    }
+    if unreplayed.is_empty() {
+        return Ok(());
+    }
+    let count = counted(unreplayed.len(), "attempt");
+    out.line(format_args!("{count} would need a ground or a reply that was not recorded; --json lists them."))
 }

@@ -4,6 +4,10 @@ mod constant_certainty;
 mod hidden_text;
 mod idle_attack;
 mod idle_supersession;
+mod impossible;
+mod lazy_reply_passes;
+mod never_fires;
+mod never_passes;
 mod repeats_every_tick;
 mod step_order;
 mod unchecked_field;
@@ -12,12 +16,16 @@ mod unused_rule;
 use super::Document;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::gate::Gate;
+use impossible::Impossible;
 
 pub static LINTS: &[&Lint] = &[
     &constant_certainty::LINT,
     &hidden_text::LINT,
     &idle_attack::LINT,
     &idle_supersession::LINT,
+    &lazy_reply_passes::LINT,
+    &never_fires::LINT,
+    &never_passes::LINT,
     &repeats_every_tick::LINT,
     &step_order::LINT,
     &unchecked_field::LINT,
@@ -36,6 +44,7 @@ pub struct Lint {
 enum Find {
     InAny(fn(&Document) -> Vec<Diagnostic>),
     InGate(fn(&Gate) -> Vec<Diagnostic>),
+    InProof(fn(&Gate, &Impossible) -> Vec<Diagnostic>),
 }
 
 impl Lint {
@@ -50,9 +59,11 @@ const fn warning(name: &'static str, explanation: &'static str) -> Code {
 }
 
 pub fn run(document: &Document) -> Vec<Diagnostic> {
+    let proved = document.gate().and_then(|gate| Some((gate, Impossible::in_gate(gate)?)));
     let find = |lint: &&Lint| match lint.find {
         Find::InAny(find) => find(document),
         Find::InGate(find) => document.gate().map(find).unwrap_or_default(),
+        Find::InProof(find) => proved.as_ref().map(|(gate, proved)| find(gate, proved)).unwrap_or_default(),
     };
     LINTS.iter().flat_map(find).collect()
 }

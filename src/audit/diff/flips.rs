@@ -1,0 +1,54 @@
+//! What a recorded attempt would have come to under an edited document.
+
+use serde::Serialize;
+
+use crate::audit::replay::{self, Rejudged};
+use crate::gate::{Gate, Verdict};
+use crate::turn::{Entry, Quest, Turn};
+use crate::value::{Text, Value};
+
+#[derive(Debug, Serialize)]
+pub struct Flip {
+    /// As recorded: a verdict, or the item's state where a turn would change only that. `None` is no verdict.
+    pub old: Option<&'static str>,
+    pub new: Option<&'static str>,
+    /// The root cause of the new verdict.
+    pub root_cause: Option<Text>,
+}
+
+#[derive(Debug)]
+pub enum Replayed {
+    /// It has no verdict to compare.
+    Unjudged,
+    Same,
+    Flipped(Flip),
+    /// The edited document needs a ground or a reply that was not recorded.
+    Unrecorded,
+}
+
+fn between(old: Option<&Verdict>, new: Option<&Verdict>) -> Option<Flip> {
+    let root_cause = new.and_then(|verdict| verdict.root_cause.clone());
+    let [old, new] = [old, new].map(|verdict| verdict.map(|verdict| verdict.outcome.name()));
+    (old != new).then_some(Flip { old, new, root_cause })
+}
+
+pub fn gate_flip(gate: &Gate, item: &Value, recorded: &Entry) -> Replayed {
+    let new = match recorded.verdict().and_then(|_| replay::rejudge(gate, item, recorded)) {
+        None => return Replayed::Unjudged,
+        Some(Rejudged::Unrecorded(_)) => return Replayed::Unrecorded,
+        Some(Rejudged::Trouble(_) | Rejudged::Unscreened) => None,
+        Some(Rejudged::Verdict(verdict)) => Some(verdict),
+    };
+    between(recorded.verdict(), new.as_ref()).map_or(Replayed::Same, Replayed::Flipped)
+}
+
+/// The item's `earlier` entries are taken as they were recorded.
+pub fn turn_flip(quest: &Quest, turn: &Turn, item: &Value, earlier: &[Entry], recorded: &Entry) -> Replayed {
+    let replay::Replayed::Saved(saved) = replay::replay(quest, turn, item, earlier, recorded) else {
+        return Replayed::Unrecorded;
+    };
+    let state = saved.last().or(earlier.last()).map(|entry| entry.state).unwrap_or_default();
+    let restated = Flip { old: Some(recorded.state.name()), new: Some(state.name()), root_cause: None };
+    let flip = between(recorded.verdict(), saved.iter().find_map(Entry::verdict));
+    flip.or((state != recorded.state).then_some(restated)).map_or(Replayed::Same, Replayed::Flipped)
+}

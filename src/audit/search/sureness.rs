@@ -1,0 +1,59 @@
+//! Which values are always there and which tests are always decided, given an item of the declared shape.
+
+use crate::program::{Check, ConditionKind, Expr, ExprKind, Part, Program, Test};
+use crate::syntax::tree::{Binary, Relation, Unary};
+use crate::value::Type;
+
+/// False when in doubt. An optional field that is left out decides its tests, so it is sure.
+pub fn is_sure(program: &Program, part: Part) -> bool {
+    program.reach([part]).all(|part| match part {
+        Part::Value(value) => value_is_sure(value),
+        Part::Condition(condition) => match &condition.kind {
+            ConditionKind::Test(test) => sides_fit(test),
+            ConditionKind::Quantified(_, binding, _) => is_list(&binding.list),
+            ConditionKind::Predicate(_) | ConditionKind::Established(_) => false,
+            _ => true,
+        },
+    })
+}
+
+fn is_list(value: &Expr) -> bool {
+    matches!(value.about.kind, Type::List(_))
+}
+
+fn value_is_sure(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Constant(constant, _) => !constant.is_null(),
+        ExprKind::Input(_) | ExprKind::Submitted(_) | ExprKind::Definition(_) | ExprKind::List(_) => true,
+        ExprKind::Binder(_) | ExprKind::Field(..) => value.about.kind != Type::Anything,
+        ExprKind::Where(binding, _) | ExprKind::ForEach(binding, _) => is_list(&binding.list),
+        ExprKind::PartsAtPattern(whole, _) | ExprKind::MatchesOf(_, whole) => whole.about.kind.is_textual(),
+        ExprKind::Unary(form, operand) => match form {
+            Unary::Count | Unary::Distinct => is_list(operand),
+            Unary::Length | Unary::Trimmed | Unary::LowerCase | Unary::UpperCase => operand.about.kind.is_textual(),
+            Unary::Words | Unary::Lines | Unary::Sentences | Unary::EmailAddressesIn => operand.about.kind.is_textual(),
+            _ => false,
+        },
+        ExprKind::Binary(form, ..) => *form == Binary::Otherwise,
+        ExprKind::Ground(_) | ExprKind::ResultOf(_) => false,
+    }
+}
+
+fn sides_fit(test: &Test) -> bool {
+    let left = &test.left.about.kind;
+    let (relation, right) = match &test.check {
+        Check::Empty | Check::Valid(_) => return true,
+        Check::Matches(_) => return left.is_textual(),
+        Check::Against(relation, right, _) => (relation, right),
+    };
+    let is_number = |kind: &Type| matches!(kind, Type::Integer | Type::Number);
+    let numbers = |a, b| is_number(a) && is_number(b);
+    let texts = |a: &Type, b: &Type| a.is_textual() && b.is_textual();
+    match (relation, left, &right.about.kind) {
+        (Relation::In, a, Type::List(b)) => !right.about.optional_entries && (numbers(a, b) || texts(a, b)),
+        (Relation::In, ..) => false,
+        (Relation::Equals, a, b) => numbers(a, b) || texts(a, b) || (*a == Type::Boolean && a == b),
+        (Relation::GreaterThan | Relation::LessThan | Relation::AtLeast | Relation::AtMost, a, b) => numbers(a, b),
+        (_, a, b) => texts(a, b),
+    }
+}

@@ -1,0 +1,125 @@
+//! The proofs against brute force, on small random gates.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use tangeul::audit::{Document, diff::diff};
+use tangeul::eval::Answers;
+use tangeul::gate::{Judgment, Outcome, Setting, Verdict};
+use tangeul::value::Value;
+
+use super::{NOW, built, messages, with_case};
+use crate::support::seeded;
+
+const FIELDS: [&str; 3] = ["has `i` as Integer", "may have `x` as Number", "has `c` as one of \"p\", \"q\", \"r\""];
+
+/// With constants of 0, 1 and 2, these stand in every order that `i` and `x` can.
+fn submissions() -> impl Iterator<Item = String> {
+    let xs = || (-3..8).map(|half| (f64::from(half) / 2.0).to_string()).chain(["null".to_owned()]);
+    (-1..4)
+        .flat_map(move |i| xs().flat_map(move |x| ["p", "q", "r"].map(|c| format!(r#"{{"i":{i},"x":{x},"c":"{c}"}}"#))))
+}
+
+fn verdicts(document: &Document) -> Vec<Verdict> {
+    let gate = document.gate().unwrap();
+    let setting = Setting { item: &Value::Null, now: &NOW.into(), answers: &Answers::default() };
+    let judge = |reply: String| match gate.judge(&gate.read(&reply), setting) {
+        Judgment::Verdict(verdict) => verdict,
+        other => panic!("{other:?}"),
+    };
+    submissions().map(judge).collect()
+}
+
+fn test(with_doubts: bool) -> impl Strategy<Value = String> {
+    let relations = vec!["equals", "does not equal", "is greater than", "is less than", "is at least", "is at most"];
+    let lefts = if with_doubts { vec!["`i`", "`x`", "2 divided by `i`"] } else { vec!["`i`", "`x`"] };
+    let numeric = (select(lefts), select(relations), select(vec!["0", "1", "2", "`i`"]));
+    let others =
+        vec!["`x` is empty", "`c` equals \"p\"", "`c` is in \"p\", \"q\"", "not `x` equals 1", "`i` is not in 0, 2"];
+    prop_oneof![2 => numeric.prop_map(|(a, relation, b)| format!("{a} {relation} {b}")), 1 => select(others).prop_map(str::to_owned)]
+}
+
+/// Three rules of two tests each, their roles and two edges.
+#[derive(Clone, Debug)]
+struct Draft {
+    tests: Vec<String>,
+    joins: Vec<&'static str>,
+    roles: Vec<&'static str>,
+    edges: Vec<&'static str>,
+}
+
+impl Draft {
+    fn text(&self) -> String {
+        let conditions: Vec<_> = self.tests.chunks(2).zip(&self.joins).map(|(pair, join)| pair.join(join)).collect();
+        let nodes = self.roles.iter().enumerate().map(|(n, role)| format!("`r{n}` is {role}"));
+        with_case(
+            &FIELDS,
+            &conditions,
+            &nodes.chain(self.edges.iter().map(|edge| edge.to_string())).collect::<Vec<_>>(),
+        )
+    }
+}
+
+fn draft(with_doubts: bool) -> impl Strategy<Value = Draft> {
+    use proptest::collection::vec;
+    let roles =
+        vec!["a counter rule", "a counter rule", "a counter rule, level review", "an except rule", "a general rule"];
+    let edges = vec!["don't `r0` when `r1`", "don't `r1` when `r2`", "`r1` supersedes `r0`", "`r2` supersedes `r1`"];
+    let parts = (
+        vec(test(with_doubts), 6),
+        vec(select(vec![" and ", " or "]), 3),
+        vec(select(roles), 3),
+        proptest::sample::subsequence(edges, 0..=2),
+    );
+    parts.prop_map(|(tests, joins, roles, edges)| Draft { tests, joins, roles, edges })
+}
+
+/// A gate, and the same gate with one part taken from another.
+fn edited(with_doubts: bool) -> impl Strategy<Value = [String; 2]> {
+    (draft(with_doubts), draft(with_doubts), 0..10_usize).prop_map(|(old, other, part)| {
+        let mut new = old.clone();
+        match part {
+            0..6 => new.tests[part].clone_from(&other.tests[part]),
+            6..9 => new.roles[part - 6] = other.roles[part - 6],
+            _ => new.edges = other.edges,
+        }
+        [old.text(), new.text()]
+    })
+}
+
+/// What `diff` says, and what brute force does.
+fn equivalence(texts: &[String; 2]) -> (Option<bool>, bool) {
+    let [old, new] = [built(&texts[0]), built(&texts[1])];
+    let agree =
+        verdicts(&old).iter().zip(verdicts(&new)).all(|(a, b)| a.outcome == b.outcome && a.root_cause == b.root_cause);
+    (diff(&old, &new, &NOW.into()).equivalent, agree)
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn equivalence_is_exact(texts in edited(false)) {
+        let (said, agree) = equivalence(&texts);
+        prop_assert_eq!(said, Some(agree));
+    }
+
+    #[test]
+    fn equivalence_is_never_claimed_falsely_beside_undecided_rules(texts in edited(true)) {
+        let (said, agree) = equivalence(&texts);
+        prop_assert!(agree || said != Some(true));
+    }
+
+    #[test]
+    fn never_passes_and_never_fires_are_exact(draft in draft(false)) {
+        let text = draft.text();
+        let document = built(&text);
+        let verdicts = verdicts(&document);
+        let passes = verdicts.iter().any(|verdict| verdict.outcome == Outcome::Pass);
+        prop_assert_eq!(messages(&text, "never-passes").is_empty(), passes);
+        let reported = messages(&text, "never-fires").join(" ");
+        for node in document.gate().unwrap().case().nodes.iter().filter(|node| node.level.is_some()) {
+            let counts = verdicts.iter().flat_map(|verdict| &verdict.facts).any(|fact| fact.rule == node.name);
+            prop_assert_eq!(reported.contains(node.name.as_str()), !counts, "{}", node.name);
+        }
+    }
+}
