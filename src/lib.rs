@@ -15,6 +15,7 @@ pub mod items;
 pub mod log;
 pub mod models;
 pub mod program;
+mod report;
 pub mod runner;
 pub mod syntax;
 pub mod turn;

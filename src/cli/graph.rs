@@ -1,11 +1,59 @@
 //! `reins graph`.
 
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::report::replace_own;
 use super::{Exit, Out, Shared};
+use crate::audit::Document;
+use crate::audit::picture::{Picture, SIGNATURE};
+use crate::runner::documents::load;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The document [default: the quest]
+    file: Option<PathBuf>,
+    /// [default: by the ending of --to, else svg]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Draw only this case
+    #[arg(long, value_name = "NAME")]
+    case: Option<String>,
+    /// Write to this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    to: Option<PathBuf>,
+}
 
-pub fn run(_: Args, _: &Shared, _: &mut Out) -> Result<Exit> {
-    Err(Error::new("this command is not built yet", "Use another."))
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// A picture that any browser shows
+    Svg,
+    /// For a Markdown page
+    #[value(alias = "mmd")]
+    Mermaid,
+    /// For Graphviz
+    #[value(alias = "gv")]
+    Dot,
+}
+
+pub fn run(Args { file, format, case, to }: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
+    let picture = match load(file.as_ref().unwrap_or(&shared.quest))?.0 {
+        Document::Quest(quest) => Picture::of_gate(&quest.gate, case.as_deref())?,
+        other => Picture::of(other.program(), case.as_deref())?,
+    };
+    let by_ending = || Format::from_str(to.as_ref()?.extension()?.to_str()?, true).ok();
+    let drawn = match format.or_else(by_ending).unwrap_or(Format::Svg) {
+        Format::Svg => picture.svg()?,
+        Format::Mermaid => picture.mermaid(),
+        Format::Dot => picture.dot(),
+    };
+    match to.filter(|to| to != "-") {
+        None => out.raw(&drawn)?,
+        Some(to) => replace_own(&to, SIGNATURE, "picture", shared, |file| {
+            file.write_all(drawn.as_bytes()).map_err(|error| Error::file("write", &to, &error))
+        })?,
+    }
+    Ok(Exit::Done)
 }

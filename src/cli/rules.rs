@@ -1,11 +1,14 @@
 //! `reins rules`.
 
 use super::{Exit, Out, Shared};
-use crate::{Error, Result};
+use crate::Result;
+use crate::audit::picture::Rules;
+use crate::runner::documents::load_gate;
 
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: Args, _: &Shared, _: &mut Out) -> Result<Exit> {
-    Err(Error::new("this command is not built yet", "Use another."))
+pub fn run(_: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
+    let rules = Rules::of(&load_gate(&shared.quest)?.0.gate);
+    if shared.json { out.json(&rules) } else { out.line(rules) }.map(|()| Exit::Done)
 }

@@ -1,0 +1,202 @@
+//! A picture laid out and written as SVG. Colours are attributes, which a page's style sheet can override.
+
+use std::fmt::Write;
+
+use graphlay::svg::{FontSpec, HeuristicMeasurer, TextMeasurer};
+use graphlay::{Direction, Edge, EdgeRoute, Effort, GraphBuilder, LayoutOptions, NodeId, Placement, Size};
+use minijinja::HtmlEscape;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::line::{Line, Run};
+use super::{Arrow, Card, Link, Picture, SIGNATURE, Tone};
+use crate::{Error, Result};
+
+/// The most cards, lines and arrows together. A larger picture is slow to lay out and of no use to read.
+const MOST_PARTS: usize = 1500;
+/// The most points at which arrows may pass a row of cards.
+const MOST_BENDS: usize = 4000;
+/// Past this many arrows, the layout is found quickly rather than well.
+const FEW_ARROWS: usize = 100;
+
+const FONTS: &str = "system-ui, 'Segoe UI', Roboto, 'Noto Sans', 'Noto Sans CJK KR', 'Malgun Gothic', sans-serif";
+const SIZE: f64 = 13.0;
+const SMALL: f64 = 12.0;
+const LEADING: f64 = 18.0;
+const INDENT: f64 = 22.0;
+const PADDING: f64 = 11.0;
+const MARGIN: f64 = 16.0;
+
+/// A card's text, broken into rows.
+struct Typeset {
+    rows: Vec<Row>,
+    size: Size,
+}
+
+struct Row {
+    line: Line,
+    indent: f64,
+    width: f64,
+}
+
+impl Picture {
+    pub fn svg(&self) -> Result<String> {
+        let too_large = || {
+            let help = "Draw one case with --case, or give --format dot to a program made for large graphs.";
+            Error::new(format!("`{}` is too large for one picture", self.title), help)
+        };
+        if self.cards.iter().map(|card| 1 + card.lines.len()).sum::<usize>() + self.arrows.len() > MOST_PARTS {
+            return Err(too_large());
+        }
+        let texts: Vec<_> = self.cards.iter().map(|card| Typeset::of(card, self.widest(card))).collect();
+        let layout = self.lay_out(&texts).map_err(|_| too_large())?;
+        let (left, top) = (layout.bounds.min.x - MARGIN, layout.bounds.min.y - MARGIN);
+        let (width, height) = (layout.bounds.max.x + MARGIN - left, layout.bounds.max.y + MARGIN - top);
+        let mut svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" \
+             viewBox=\"{left:.0} {top:.0} {width:.0} {height:.0}\" font-family=\"{FONTS}\" font-size=\"{SIZE}\" \
+             fill=\"#1d2530\"><!-- {SIGNATURE} -->\n<title>{}</title>\n\
+             <rect class=\"paper\" x=\"{left:.0}\" y=\"{top:.0}\" width=\"{width:.0}\" height=\"{height:.0}\" fill=\"#fff\"/>\n",
+            HtmlEscape(&self.title)
+        );
+        let routes = || self.arrows.iter().zip(&layout.edges);
+        svg.extend(routes().map(|(arrow, route)| shaft(arrow.kind, route)));
+        svg.extend(self.cards.iter().zip(&texts).zip(&layout.nodes).map(|((it, text), at)| card(it.tone, text, at)));
+        svg.extend(routes().filter_map(|(arrow, route)| label(arrow, route)));
+        Ok(svg + "</svg>\n")
+    }
+
+    /// How wide a card's text may be.
+    fn widest(&self, card: &Card) -> f64 {
+        match card.tone {
+            Tone::Case => 380.0,
+            _ if card.heading.runs.len() == 1 => 110.0,
+            _ if self.across => 250.0,
+            _ => 290.0,
+        }
+    }
+
+    fn lay_out(&self, texts: &[Typeset]) -> Result<graphlay::Layout, graphlay::LayoutError> {
+        let mut graph = GraphBuilder::new();
+        let cards: Vec<NodeId> = texts.iter().map(|text| graph.add_box(text.size)).collect();
+        for arrow in &self.arrows {
+            let label_size = (!arrow.label.is_empty()).then(|| label_size(&arrow.label));
+            graph.add_edge(Edge { label_size, ..Edge::new(cards[arrow.from], cards[arrow.to]) });
+        }
+        let mut options = LayoutOptions::layered_default();
+        options.direction = if self.across { Direction::LeftRight } else { Direction::TopBottom };
+        (options.spacing.layer_gap, options.spacing.node_gap) = (40.0, 20.0);
+        options.limits.max_dummies = Some(MOST_BENDS);
+        if self.arrows.len() > FEW_ARROWS {
+            options.effort = Effort::Fast;
+        }
+        graphlay::layout(&graph.build(), &options)
+    }
+}
+
+/// An estimate that errs on the wide side, as the reader's font is not known.
+fn width_of(text: &str, size: f64, is_bold: bool) -> f64 {
+    let font = FontSpec { family: String::new(), size, weight: if is_bold { 1000.0 } else { 500.0 }, italic: false };
+    HeuristicMeasurer::new().measure(text, &font).width * 1.04
+}
+
+impl Typeset {
+    fn of(card: &Card, widest: f64) -> Self {
+        let has_steps = card.lines.iter().any(|line| line.number.is_some());
+        let mut rows = Vec::new();
+        for line in std::iter::once(&card.heading).chain(&card.lines) {
+            let indent = if line.number.is_some() || (line.is_aside && has_steps) { INDENT } else { 0.0 };
+            wrap(line, indent, widest, &mut rows);
+        }
+        let width = rows.iter().map(|row| row.width).fold(0.0, f64::max);
+        Self { size: Size::new(width.ceil() + 2.0 * PADDING, rows.len() as f64 * LEADING + 2.0 * PADDING), rows }
+    }
+}
+
+/// Breaks `line` after spaces, and inside a word only if it is wider than a whole row.
+fn wrap(line: &Line, indent: f64, widest: f64, rows: &mut Vec<Row>) {
+    let size = if line.is_aside { SMALL } else { SIZE };
+    let empty =
+        |number| Row { line: Line { number, is_aside: line.is_aside, runs: Vec::new() }, indent, width: indent };
+    let mut row = empty(line.number);
+    for Run { text, is_name } in &line.runs {
+        let width = |text: &str| width_of(text, size, *is_name);
+        let fits = |text: &str| indent + width(text) <= widest;
+        let words = if *is_name && fits(text) { vec![text.as_str()] } else { text.split_inclusive(' ').collect() };
+        for piece in
+            words.into_iter().flat_map(|word| if fits(word) { vec![word] } else { word.graphemes(true).collect() })
+        {
+            if row.width + width(piece.trim_end()) > widest && !piece.trim_matches([' ', ',']).is_empty() {
+                rows.push(std::mem::replace(&mut row, empty(None)));
+            }
+            row.width += width(piece);
+            match row.line.runs.last_mut() {
+                Some(last) if last.is_name == *is_name => last.text.push_str(piece),
+                _ => row.line.runs.push(Run { text: piece.to_owned(), is_name: *is_name }),
+            }
+        }
+    }
+    rows.push(row);
+}
+
+fn card(tone: Tone, text: &Typeset, at: &Placement) -> String {
+    let (name, fill, outline) = tone.look();
+    let (Size { width, height }, x, y) =
+        (at.size, at.center.x - at.size.width / 2.0, at.center.y - at.size.height / 2.0);
+    let mut group = format!(
+        "<g class=\"card {name}\" transform=\"translate({x:.1} {y:.1})\">\
+         <rect width=\"{width:.0}\" height=\"{height:.0}\" rx=\"7\" fill=\"{fill}\" stroke=\"{outline}\"/>\n"
+    );
+    for (index, Row { line, indent, .. }) in text.rows.iter().enumerate() {
+        let y = PADDING + SIZE + index as f64 * LEADING;
+        if let Some(number) = line.number {
+            let _ =
+                write!(group, "<text x=\"{}\" y=\"{y}\" text-anchor=\"end\">{number}.</text>", PADDING + INDENT - 6.0);
+        }
+        let look =
+            if line.is_aside { format!(" class=\"aside\" font-size=\"{SMALL}\" fill=\"#566170\"") } else { "".into() };
+        let _ = write!(group, "<text x=\"{}\" y=\"{y}\"{look}>", PADDING + indent);
+        for Run { text, is_name } in &line.runs {
+            let _ = match is_name {
+                true => write!(group, "<tspan font-weight=\"600\">{}</tspan>", HtmlEscape(text)),
+                false => write!(group, "{}", HtmlEscape(text)),
+            };
+        }
+        group += "</text>\n";
+    }
+    group + "</g>\n"
+}
+
+/// The line and its head. A marker would need an id, which two pictures in one page would share.
+fn shaft(kind: Link, route: &EdgeRoute) -> String {
+    let [.., before, tip] = route.points.as_slice() else { return String::new() };
+    let points =
+        route.points.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect::<Vec<_>>().join(" ");
+    let (name, colour) = kind.look();
+    let dashes = if kind == Link::Supersedes { " stroke-dasharray=\"5 4\"" } else { "" };
+    let angle = (tip.y - before.y).atan2(tip.x - before.x).to_degrees();
+    format!(
+        "<g class=\"arrow {name}\" stroke=\"{colour}\" fill=\"{colour}\" stroke-linejoin=\"round\">\
+         <polyline points=\"{points}\" fill=\"none\" stroke-width=\"1.3\"{dashes}/>\
+         <path d=\"M-1 0l-7-3.5v7z\" transform=\"translate({:.1} {:.1}) rotate({angle:.0})\"/></g>\n",
+        tip.x, tip.y
+    )
+}
+
+fn label_size(label: &str) -> Size {
+    Size::new(width_of(label, SMALL, false).ceil() + 4.0, LEADING)
+}
+
+fn label(arrow: &Arrow, route: &EdgeRoute) -> Option<String> {
+    let at = route.label_anchor.filter(|_| !arrow.label.is_empty())?;
+    let (Size { width, height }, (name, colour)) = (label_size(&arrow.label), arrow.kind.look());
+    Some(format!(
+        "<g class=\"label {name}\" transform=\"translate({:.1} {:.1})\">\
+         <rect class=\"paper\" x=\"{}\" y=\"{}\" width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\
+         <text y=\"4\" text-anchor=\"middle\" font-size=\"{SMALL}\" fill=\"{colour}\">{}</text></g>\n",
+        at.x,
+        at.y,
+        -width / 2.0,
+        -height / 2.0,
+        HtmlEscape(&arrow.label)
+    ))
+}

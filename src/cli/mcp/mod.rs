@@ -1,0 +1,104 @@
+//! `reins mcp`: the protocol. What the tools do is in [`desk`].
+
+mod desk;
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::io::{AsyncBufReadExt, BufReader, DuplexStream};
+use tokio::sync::Mutex;
+
+use super::{Exit, Out, Shared, notice};
+use crate::runner::{Adopt, Interrupt, Options, Session};
+use crate::{Error, Result};
+use desk::Desk;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
+    if shared.adopt {
+        return Err(Error::new("`reins mcp` never adopts edited documents", "Run `reins scan --adopt` first."));
+    }
+    let options = Options { adopt: Adopt::Never, host: shared.shared_host()?, notify: Arc::new(|why| notice(why)) };
+    let (mut session, interrupt) = (Session::open(shared.places()?, options)?, Interrupt::on_signal());
+    session.stop_on(interrupt.clone());
+    let desk = Arc::new(Mutex::new(Desk::new(session)));
+
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build().map_err(stopped)?;
+    let (replies, sink) = tokio::io::duplex(1 << 16);
+    let serving = runtime.spawn(serve(Server(desk.clone()), sink));
+    let ended = runtime.block_on(async {
+        tokio::select! {
+            relayed = relay(replies, out) => relayed.and(serving.await.map_err(stopped)?).map(|()| Exit::Done),
+            () = interrupt.raised() => Ok(Exit::Interrupted),
+        }
+    });
+    // A turn under way is let finish. A read of standard input might never do so.
+    drop(desk.blocking_lock());
+    runtime.shutdown_background();
+    ended
+}
+
+async fn serve(server: Server, sink: DuplexStream) -> Result<()> {
+    match server.serve((tokio::io::stdin(), sink)).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(stopped),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(stopped(error)),
+    }
+}
+
+/// Only this thread can write to standard output, since `out` holds its lock.
+async fn relay(replies: DuplexStream, out: &mut Out) -> Result<()> {
+    let mut lines = BufReader::new(replies).lines();
+    while let Some(line) = lines.next_line().await.map_err(stopped)? {
+        out.line(line)?;
+        out.finish()?;
+    }
+    Ok(())
+}
+
+fn stopped(why: impl std::fmt::Display) -> Error {
+    Error::new(format!("the MCP server stopped: {why}"), "Have an agent's MCP client start `reins mcp`.")
+}
+
+/// Calls take the desk one at a time, in the order that they ask for it.
+struct Server(Arc<Mutex<Desk>>);
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("reins", env!("CARGO_PKG_VERSION")))
+            .with_instructions(desk::INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(desk::tools()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let unknown = format!("there is no tool {}: call next, submit, status or rules", request.name);
+        let mut desk = self.0.clone().lock_owned().await;
+        let call = tokio::task::spawn_blocking(move || desk.call(&request.name, request.arguments.unwrap_or_default()));
+        let answer = call.await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(match answer.ok_or_else(|| ErrorData::invalid_params(unknown, None))? {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        }
+        .into())
+    }
+}
