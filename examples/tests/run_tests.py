@@ -16,7 +16,6 @@ def failure(tests: str, code: str) -> str | None:
     with tempfile.TemporaryDirectory(dir=os.environ["REINS_SCRATCH"]) as folder:
         Path(folder, "subject.py").write_text(code, encoding="utf-8")
         Path(folder, "test_subject.py").write_text(tests, encoding="utf-8")
-        # An empty environment, or the tests could look up the item and its bugs.
         command = [sys.executable, "-m", "unittest", "test_subject"]
         run = subprocess.run(command, cwd=folder, env={}, capture_output=True, text=True, errors="replace")
         return run.stderr.replace(folder + os.sep, "") if run.returncode else None
