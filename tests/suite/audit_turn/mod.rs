@@ -1,0 +1,46 @@
+//! The turn's promises, the comparison of two turns, and `reins verify`.
+
+mod differences;
+mod guide;
+mod mutants;
+mod promises;
+mod verify;
+
+use tangeul::diagnostic::{Built, Source};
+use tangeul::program::Bundle;
+use tangeul::turn::Turn;
+use tangeul::value::Type;
+
+use crate::support::{TURN, edit};
+
+fn built(text: &str) -> Built<Turn> {
+    let source = Source { name: "turn.md".into(), text: text.into() };
+    Turn::build(Bundle::read(source, &Vec::<Source>::new()), &Type::Anything)
+}
+
+#[track_caller]
+fn turn(text: &str) -> Turn {
+    built(text).into_result().unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The shipped turn with these further `rules`, and with each of `edits` made.
+#[track_caller]
+fn edited(rules: &[&str], edits: &[(&str, &str)]) -> String {
+    let rules: String = rules.iter().map(|rule| format!("- {rule}\n")).collect();
+    let text = edit(TURN, "- `unattended` when", &format!("{rules}- `unattended` when"));
+    renumbered(&edits.iter().fold(text, |text, (old, new)| edit(&text, old, new)))
+}
+
+/// What follows the number of a numbered step.
+fn step(line: &str) -> Option<&str> {
+    line.strip_prefix("  ")?.split_once(". ").filter(|(number, _)| number.parse::<u32>().is_ok()).map(|(_, rest)| rest)
+}
+
+fn renumbered(text: &str) -> String {
+    let mut number = 0;
+    let lines = text.lines().map(|line| {
+        number = if step(line).is_some() { number + 1 } else { 0 };
+        step(line).map_or_else(|| format!("{line}\n"), |rest| format!("  {number}. {rest}\n"))
+    });
+    lines.collect()
+}
