@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::path::{Known, Moment, ORIGIN, Path, Start};
 use super::reading::Counter;
 use super::story::{self, Line, listed};
-use super::walk::{Known, Moment, ORIGIN, Obstacle, Path, Start, Walker};
+use super::walk::{Obstacle, Walker};
 use super::witness::{Unknown, World};
 use crate::gate::Outcome;
 use crate::turn::{Driver, State, Turn, Verb};
@@ -56,8 +57,8 @@ pub fn disagreement(old: &Turn, new: &Turn) -> Disagreement {
     };
     let walked = old.check_requirements().and(new.check_requirements()).and_then(|()| {
         Start::all().try_for_each(|start| {
-            each_ending(&old, old.open(start, Known::default(), 0), &mut |before| {
-                each_ending(&new, new.open(start, before.known.clone(), 0), &mut |after| {
+            each_ending(&old, Path::open(old.turn, start, Known::default(), 0), &mut |before| {
+                each_ending(&new, Path::open(new.turn, start, before.known.clone(), 0), &mut |after| {
                     compare(before, after);
                     Ok(())
                 })
@@ -118,12 +119,13 @@ pub(super) fn differing_prompts<'t>(
     report: &mut dyn FnMut(&Path<'t>, Moment, String),
 ) -> Result<(), Obstacle> {
     for start in Start::all().filter(|start| start.driver == Driver::Next && start.state.is_open()) {
-        each_ending(walker, walker.open(start, Known::default(), 0), &mut |shown| {
+        each_ending(walker, Path::open(walker.turn, start, Known::default(), 0), &mut |shown| {
             if !shown.situation.stored.0.is_open() || shown.situation.trouble.is_some() || shown.failure.is_some() {
                 return Ok(());
             }
             // The two are different runs, each with streaks of its own.
-            let looped = walker.open(Start { driver: Driver::Loop, ..start }, shown.known.clone(), shown.epoch + 1);
+            let looped =
+                Path::open(walker.turn, Start { driver: Driver::Loop, ..start }, shown.known.clone(), shown.epoch + 1);
             walker.walk(looped, &mut |sent, moment| {
                 let sends =
                     matches!(moment, Moment::Before(_, Verb::Generate)) && !sent.situation.ignores(Verb::Generate);

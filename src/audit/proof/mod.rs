@@ -11,6 +11,7 @@
 //! it. If none are, the promise is unproved.
 
 mod compare;
+mod path;
 mod promise;
 mod reading;
 mod story;

@@ -1,7 +1,7 @@
 //! The promises, and what breaks each of them on one path.
 
+use super::path::{Moment, ORIGIN, Path};
 use super::reading::Counter;
-use super::walk::{Moment, ORIGIN, Path};
 use crate::diagnostic::{Code, codes};
 use crate::turn::{Driver, Refusal, State, TroubleKind, Verb};
 

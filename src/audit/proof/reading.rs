@@ -1,5 +1,6 @@
 //! What each test of a turn reads, and how the prover can decide it.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -48,6 +49,8 @@ pub(super) struct Reading<'t> {
     pub denies: bool,
     /// If it compares one counter with constants: each count from which its truth is another.
     pub runs: Option<Vec<(u64, bool)>>,
+    /// Whether any values that were tried leave it undecided.
+    pub is_ever_undecided: OnceCell<bool>,
 }
 
 impl<'t> Reading<'t> {
@@ -60,7 +63,8 @@ impl<'t> Reading<'t> {
             slots.sort_unstable();
             slots.dedup();
             let (meaning, denies) = meanings.of_test(condition);
-            let mut reading = Self { program, condition, slots, meaning, denies, runs: None };
+            let mut reading =
+                Self { program, condition, slots, meaning, denies, runs: None, is_ever_undecided: OnceCell::new() };
             reading.runs = reading.split();
             (condition.id, Rc::new(reading))
         });

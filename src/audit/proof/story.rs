@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::path::{Known, Moment, Path, Start};
 use super::reading::Counter;
-use super::walk::{Known, Moment, Path, Start};
 use super::witness::World;
 use crate::diagnostic::Span;
 use crate::eval::words;
@@ -77,7 +77,8 @@ pub(super) fn situation(start: Start, known: &Known, world: &World) -> String {
         let (program, condition) = (fact.test.program, fact.test.condition);
         let (line, said) =
             (Line::new(program, condition.span, "").line, words::condition(program, condition, &|_| None));
-        format!("It is {} that {said} (line {line}).", fact.holds)
+        let truth = fact.holds.map_or("undecided whether".to_owned(), |holds| format!("{holds} that"));
+        format!("It is {truth} {said} (line {line}).")
     }));
     sentences.join(" ")
 }

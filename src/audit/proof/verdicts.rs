@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::compare::differing_prompts;
+use super::path::{Known, Moment, Move, Path, Start};
 use super::promise::{Breach, PROMISES, PROMPTS_DIFFER, UNPROVED};
 use super::reading::{Counter, UNBOUNDED};
 use super::story::{self, Counterexample, Line, MANY};
-use super::walk::{Known, Moment, Move, Obstacle, Path, Start, Walker};
+use super::walk::{Obstacle, Walker};
 use super::witness::World;
 use super::{Promised, Standing};
 use crate::diagnostic::{Code, Span};
@@ -63,7 +64,7 @@ impl<'t> Evidence<'t> {
     fn gather(&mut self, walker: &Walker<'t>) -> Result<(), Obstacle> {
         let (mut unhalted, mut endless) = (Vec::new(), Vec::new());
         for start in Start::all() {
-            walker.walk(walker.open(start, Known::default(), 0), &mut |path, moment| {
+            walker.walk(Path::open(walker.turn, start, Known::default(), 0), &mut |path, moment| {
                 for breach in Breach::found(path, moment) {
                     if breach != Breach::EndlessOutage {
                         self.add(breach, path, moment, None);

@@ -5,134 +5,23 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use rust_decimal::prelude::ToPrimitive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::path::{Fact, Known, Moment, Path, act, added, fork, is_unknown};
 use super::reading::{ASSUMED, Counter, Reading, UNBOUNDED, assumed, input};
 use super::witness::World;
 use crate::diagnostic::Span;
-use crate::eval::{Answer, Cascade, Ending, Need, Question};
+use crate::eval::{Answer, Ending, Need, Question};
 use crate::gate::Outcome;
 use crate::program::{Effect, ExprKind, Order, Origins, Part, Requirement, Step};
-use crate::turn::{Driver, Event, Situation, State, Streaks, Turn, Verb};
+use crate::turn::{Event, Situation, Turn, Verb};
 use crate::value::{Text, Type, Value};
 
 /// How many steps and questions one [`Walker`] may take. It is below the limit on one pass, which
 /// no path that was walked can therefore meet.
-const BUDGET: usize = 600_000;
-
-/// In a path's situation, a counter holds this plus whatever the turn has added to it. One that
-/// holds less has been reset, and holds its true value.
-pub(super) const ORIGIN: u32 = 1 << 30;
-const ANY_STREAKS: Streaks = Streaks { outages: ORIGIN, losses: ORIGIN };
-/// Stands for whichever rule the gate names.
-pub(super) const ANY_CAUSE: &str = "some rule";
-
-/// A test that was taken one way.
-pub(super) struct Fact<'t> {
-    pub test: Rc<Reading<'t>>,
-    pub holds: bool,
-    /// The context and the reading of the streaks under which it was asked.
-    pub context: [Value; 13],
-    pub epoch: u32,
-    /// Whether it would go the other way, or neither, for a new item with no fields in a new run.
-    pub is_notable: bool,
-}
-
-impl Fact<'_> {
-    /// Facts with the same subject must agree.
-    fn subject(&self) -> (Text, Vec<Value>, u32) {
-        let read = self.test.slots.iter().map(|slot| self.context[*slot].clone()).collect();
-        let reads_streaks = [Situation::OUTAGES, Situation::LOSSES].iter().any(|slot| self.test.slots.contains(slot));
-        (self.test.meaning.clone(), read, if reads_streaks { self.epoch } else { 0 })
-    }
-
-    fn affirms(&self) -> bool {
-        self.holds != self.test.denies
-    }
-}
-
-/// What a path has settled about the world.
-#[derive(Clone, Default)]
-pub(super) struct Known<'t> {
-    pub ranges: BTreeMap<Counter, RangeInclusive<u64>>,
-    pub facts: Vec<Rc<Fact<'t>>>,
-    /// An action that is taken again, or by another turn in this one's place, turns out the same.
-    pub events: Vec<(Verb, Option<Event>)>,
-}
-
-impl Known<'_> {
-    pub fn range(&self, counter: Counter) -> RangeInclusive<u64> {
-        self.ranges.get(&counter).cloned().unwrap_or(0..=UNBOUNDED)
-    }
-
-    pub fn is_unbounded(&self, counter: Counter) -> bool {
-        *self.range(counter).end() == UNBOUNDED
-    }
-}
-
-/// What a turn starts from, apart from its counters.
-#[derive(Clone, Copy)]
-pub(super) struct Start {
-    pub driver: Driver,
-    pub state: State,
-    pub last_verdict: Option<Outcome>,
-}
-
-impl Start {
-    /// The likeliest come first, and so win among counterexamples of one length.
-    pub fn all() -> impl Iterator<Item = Self> {
-        use Outcome::{Blocked, Fail, Pass, Review, Skipped};
-        let lasts = [None].into_iter().chain([Fail, Review, Pass, Skipped, Blocked].map(Some));
-        let of_driver = |last_verdict, driver| State::ALL.map(|state| Self { driver, state, last_verdict });
-        lasts.flat_map(move |last| Driver::ALL.into_iter().rev().flat_map(move |driver| of_driver(last, driver)))
-    }
-}
-
-/// An action that a path took.
-#[derive(Clone, Copy)]
-pub(super) struct Move {
-    pub action: usize,
-    pub verb: Verb,
-    pub event: Option<Event>,
-    pub is_ignored: bool,
-}
-
-/// One way that a turn can go, as far as it has got.
-#[derive(Clone)]
-pub(super) struct Path<'t> {
-    cascade: Cascade<'t>,
-    pub start: Start,
-    pub situation: Situation,
-    pub known: Known<'t>,
-    /// Numbers the present reading of the run's streaks.
-    pub epoch: u32,
-    pub moves: Vec<Move>,
-    /// Whether the ratchet would have refused one of them.
-    pub was_refused: bool,
-    /// Why the document could not be run to its end.
-    pub failure: Option<String>,
-}
-
-impl Path<'_> {
-    pub fn did(&self, verb: Verb) -> bool {
-        self.moves.iter().any(|taken| taken.verb == verb && !taken.is_ignored)
-    }
-
-    /// Whether a new item in a new run could take this path.
-    fn suits_new_item(&self) -> bool {
-        self.start.last_verdict.is_none()
-            && self.known.ranges.values().all(|range| *range.start() == 0)
-            && self.known.facts.iter().all(|fact| fact.test.reads_item() || !fact.is_notable)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Moment {
-    /// This action, which is this verb, is next.
-    Before(usize, Verb),
-    End,
-}
+const BUDGET: usize = 400_000;
+/// What a search for values takes from the budget.
+const SEARCH_COST: usize = 100;
 
 /// Why a walk could not be finished.
 #[derive(Clone, Debug)]
@@ -151,7 +40,7 @@ struct Outlook {
     facts: Vec<((Text, Vec<Value>, u32), bool)>,
     events: Vec<(Verb, Option<Event>)>,
     epoch: u32,
-    flags: [bool; 3],
+    flags: [bool; 2],
 }
 
 /// What running a case can come to read.
@@ -181,17 +70,6 @@ impl<'t> Walker<'t> {
     /// A walker with a new budget, which follows only one of the paths that share an outlook if it is `merging`.
     pub fn again(self, merging: bool) -> Self {
         Self { spent: Cell::new(0), seen: merging.then(RefCell::default), ..self }
-    }
-
-    pub fn open(&self, start: Start, known: Known<'t>, epoch: u32) -> Path<'t> {
-        let situation = Situation {
-            item: Value::object([("any field", Value::from(true))]),
-            last_verdict: start.last_verdict,
-            streaks: ANY_STREAKS,
-            ..Situation::new(start.driver, start.state, ORIGIN)
-        };
-        let cascade = Cascade::new(&self.turn.program, self.turn.orders(start.driver)).assuming(ASSUMED);
-        Path { cascade, start, situation, known, epoch, moves: Vec::new(), was_refused: false, failure: None }
     }
 
     /// The evaluator cannot be made to assume a requirement, so one that some item or history might not meet stops a walk.
@@ -274,33 +152,41 @@ impl<'t> Walker<'t> {
                 answered(path, Some(truth))
             });
         }
-        let blank = World::default().context(&context, path.epoch);
-        let (usual, epoch) = (test.truth(&blank), path.epoch);
-        let fact = |holds| Fact {
-            test: test.clone(),
-            holds,
-            context: context.clone(),
-            epoch,
-            is_notable: usual != Some(holds),
-        };
-        let same = path.known.facts.iter().filter(|known| known.test.meaning == test.meaning);
-        if let Some(known) = same.into_iter().find(|known| known.subject() == fact(true).subject()) {
-            let holds = known.affirms() != test.denies;
+        let asked = Fact { test: test.clone(), holds: None, context, epoch: path.epoch, is_notable: true };
+        let is_same = |known: &&Rc<Fact>| known.test.meaning == test.meaning && known.subject() == asked.subject();
+        if let Some(holds) = path.known.facts.iter().find(is_same).map(|known| known.affirms() != test.denies) {
             return forks.push(answered(path, Some(holds)));
         }
         self.forked_at.set(test.condition.span);
-        // An item's field may leave a rule undecided, and the attempt is then saved as trouble.
-        // A rule that is undecided for every new item is a fault of the document.
-        if usual.is_none() && !test.reads_item() && path.suits_new_item() {
-            if let Need::Done(Ending::Failed(failure)) = path.cascade.clone().assuming(Origins::ITEM).advance(&blank) {
-                forks.push(Path { failure: Some(failure), ..path.clone() });
-            }
-        }
-        let first = usual.unwrap_or(false);
-        fork(path, [first, !first], forks, |mut path, holds| {
-            path.known.facts.push(Rc::new(fact(holds)));
-            answered(path, Some(holds))
+        forks.extend(self.stopped_by(&asked, &path));
+        let usual = test.truth(&World::default().context(&asked.context, asked.epoch));
+        fork(path, [usual == Some(true), usual != Some(true)].map(Some), forks, |mut path, holds| {
+            path.known.facts.push(Rc::new(Fact { holds, is_notable: holds != usual, ..asked.clone() }));
+            answered(path, holds)
         });
+    }
+
+    /// `path` stopped by a test that is `undecided`, if values can be found on which it really is.
+    /// That is a fault of the document, unless the test reads the item: then it is ITEM trouble.
+    fn stopped_by(&self, undecided: &Fact<'t>, path: &Path<'t>) -> Option<Path<'t>> {
+        let with_fact = |mut known: Known<'t>| {
+            known.facts.push(Rc::new(undecided.clone()));
+            known
+        };
+        let test = &undecided.test;
+        let is_ever =
+            || [None, Some(Outcome::Fail)].iter().any(|last| World::find(&with_fact(Known::default()), *last).is_ok());
+        if test.reads_item() || !*test.is_ever_undecided.get_or_init(is_ever) {
+            return None;
+        }
+        self.spent.update(|spent| spent + SEARCH_COST);
+        let known = with_fact(path.known.clone());
+        let context = World::find(&known, path.start.last_verdict).ok()?.context(&undecided.context, path.epoch);
+        // The rest of the rule may settle it.
+        match path.cascade.clone().assuming(Origins::ITEM).advance(&context) {
+            Need::Done(Ending::Failed(failure)) => Some(Path { known, failure: Some(failure), ..path.clone() }),
+            _ => None,
+        }
     }
 
     /// Whether a path that was no longer has come to the same outlook. Whatever no later rule
@@ -328,7 +214,7 @@ impl<'t> Walker<'t> {
             facts: path.known.facts.iter().filter(is_read).map(|fact| (fact.subject(), fact.affirms())).collect(),
             events: path.known.events.clone(),
             epoch: path.epoch,
-            flags: [path.did(Verb::SetAside), path.did(Verb::Halt), path.suits_new_item()],
+            flags: [path.did(Verb::SetAside), path.did(Verb::Halt)],
         };
         let mut seen = seen.borrow_mut();
         let fewest = seen.entry(outlook).or_insert(usize::MAX);
@@ -349,63 +235,5 @@ impl<'t> Walker<'t> {
             })
         };
         self.reaches.borrow_mut().entry(case).or_insert_with(survey).clone()
-    }
-}
-
-/// Takes an action in each way that it can turn out. One that the ratchet would refuse is taken too.
-fn act<'t>(mut path: Path<'t>, action: usize, verb: Verb, forks: &mut Vec<Path<'t>>) {
-    let is_ignored = path.situation.ignores(verb);
-    path.was_refused |= path.situation.refusals(verb).next().is_some();
-    path.cascade.acted(Ok(()));
-    path.situation.change(verb);
-    if verb == Verb::Save {
-        let mut saved = Situation { streaks: ANY_STREAKS, ..path.situation.clone() };
-        if saved.save() {
-            (path.situation, path.epoch) = (saved, path.epoch + 1);
-        }
-    }
-    let earlier = path.known.events.iter().find(|(of, _)| *of == verb).map(|(_, event)| *event);
-    let events = if is_ignored { &[None] } else { verb.events() };
-    let is_new = earlier.is_none() && events.len() > 1;
-    let events = events.iter().copied().filter(|event| is_ignored || earlier.is_none_or(|earlier| earlier == *event));
-    fork(path, events, forks, |mut path, event| {
-        path.known.events.extend(is_new.then_some((verb, event)));
-        path.moves.push(Move { action, verb, event, is_ignored });
-        if let Some(event) = event {
-            path.situation.meet(verb, event);
-        }
-        if matches!(event, Some(Event::Verdict(outcome)) if outcome != Outcome::Pass) {
-            path.situation.root_cause = Some(ANY_CAUSE.into());
-        }
-        path
-    });
-}
-
-/// Adds a path for each of `ways`. The last needs no copy, and usually it is the only one.
-fn fork<'t, W>(
-    path: Path<'t>,
-    ways: impl IntoIterator<Item = W>,
-    forks: &mut Vec<Path<'t>>,
-    take: impl Fn(Path<'t>, W) -> Path<'t>,
-) {
-    let mut ways = ways.into_iter().peekable();
-    while let Some(way) = ways.next() {
-        if ways.peek().is_none() {
-            return forks.push(take(path, way));
-        }
-        forks.push(take(path.clone(), way));
-    }
-}
-
-/// What the turn has added to a counter, unless it has reset it.
-pub(super) fn added(counter: &Value) -> Option<u64> {
-    counter.as_number()?.to_u64()?.checked_sub(ORIGIN.into())
-}
-
-fn is_unknown(slot: usize, context: &[Value], situation: &Situation) -> bool {
-    match slot {
-        Situation::ITEM | Situation::LOG | Situation::QUEST => true,
-        Situation::ROOT_CAUSE => situation.root_cause.is_some(),
-        _ => Counter::at(slot, 0).is_some() && added(&context[slot]).is_some(),
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::path::{ANY_CAUSE, Fact, Known, added};
 use super::reading::Counter;
-use super::walk::{ANY_CAUSE, Fact, Known, added};
 use crate::gate::Outcome;
 use crate::program::{ExprKind, Part};
 use crate::turn::{Driver, Situation, TroubleKind};
@@ -40,7 +40,9 @@ impl World {
     /// able to. Not so a test of a counter, whose range may be what prevents it.
     pub fn find<'t>(known: &Known<'t>, last_verdict: Option<Outcome>) -> Result<Self, Rc<Fact<'t>>> {
         let search = |facts: &[Rc<Fact<'t>>]| Search::new(known, last_verdict, facts).run();
-        let is_testable = |fact: &&Rc<Fact<'t>>| fact.test.reads_counter() || search(&[(*fact).clone()]).is_some();
+        let is_testable = |fact: &&Rc<Fact<'t>>| {
+            fact.test.reads_counter() || fact.holds.is_none() || search(&[(*fact).clone()]).is_some()
+        };
         let (mut facts, mut world) = (Vec::new(), Self::least(known));
         for fact in known.facts.iter().filter(is_testable) {
             facts.push(fact.clone());
@@ -96,7 +98,7 @@ impl World {
     }
 
     fn bears_out(&self, fact: &Fact) -> bool {
-        fact.test.truth(&self.context(&fact.context, fact.epoch)) == Some(fact.holds)
+        fact.test.truth(&self.context(&fact.context, fact.epoch)) == fact.holds
     }
 }
 

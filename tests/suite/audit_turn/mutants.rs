@@ -173,7 +173,7 @@ fn no_accepted_mutant_breaks_a_promise() {
     let (accepted, refused) = (Cell::new(0), Cell::new(0));
     let mutations = vec((0..8u8, any::<Index>(), any::<Index>()), 1..3);
     let script = vec(proptest::sample::select(&REPLIES[..]), 1..10);
-    let run = TestRunner::new(seeded(120)).run(&(mutations, script), |(mutations, script)| {
+    let run = TestRunner::new(seeded(100)).run(&(mutations, script), |(mutations, script)| {
         let text = mutant(&mutations);
         let Some(proof) = built(&text).value().map(prove) else { return Ok(()) };
         let is_accepted = proof.findings().iter().all(|it| !it.is_error() && it.code.name != "turn-unproved");

@@ -77,8 +77,16 @@ fn an_attempt_is_saved_once_and_last() {
     stands(&["loses-attempt"], &[], &[(SAVE, &then(SAVE, SAVE))]);
     stands(&["loses-attempt"], &[], &[(&format!("{DONE}\n  2. {SAVE}"), &then(SAVE, DONE)), (EXPORT, SAVE)]);
     stands(&["loses-attempt", "never-ends"], &[], &[(SAVE, "do `ratchet`.`save` when `passed`")]);
-    stands(&["loses-attempt"], &["`driven` when `driver` does not equal \"next\""], &[(SAVE, "do `ratchet`.`save` when `driven`")]);
-    stands(&["loses-attempt", "never-ends"], &[], &[(GENERATE, &then(GENERATE, SAVE)), (&format!("  2. {SAVE}\n"), "")]);
+    stands(
+        &["loses-attempt"],
+        &["`driven` when `driver` does not equal \"next\""],
+        &[(SAVE, "do `ratchet`.`save` when `driven`")],
+    );
+    stands(
+        &["loses-attempt", "never-ends"],
+        &[],
+        &[(GENERATE, &then(GENERATE, SAVE)), (&format!("  2. {SAVE}\n"), "")],
+    );
 }
 
 #[test]
@@ -119,14 +127,29 @@ fn a_limit_that_can_be_missed_is_not_one() {
     stands(&["never-ends"], &[], &[(AT_LIMIT, "`tries` is greater than `max tries`")]);
     stands(&["never-ends"], &[], &[(AT_LIMIT, "`tries` is in 3, 4, 5")]);
     stands(&["never-ends"], &[], &[(AT_LIMIT, "`tries` equals 3"), (BELOW_LIMIT, "`tries` does not equal 3")]);
-    stands(&["never-ends"], &[URGENT], &[(AT_LIMIT, "`tries` is at least 3\n  - and not `urgent` holds"), (BELOW_LIMIT, "`tries` is at least 0")]);
-    stands(&["never-ends"], &[], &[(COUNT, "do `ratchet`.`count a try` when `blocked`"), ("  4. do `ratchet`.`lock as BLOCKED` when `blocked`\n", "")]);
+    stands(
+        &["never-ends"],
+        &[URGENT],
+        &[(AT_LIMIT, "`tries` is at least 3\n  - and not `urgent` holds"), (BELOW_LIMIT, "`tries` is at least 0")],
+    );
+    stands(
+        &["never-ends"],
+        &[],
+        &[
+            (COUNT, "do `ratchet`.`count a try` when `blocked`"),
+            ("  4. do `ratchet`.`lock as BLOCKED` when `blocked`\n", ""),
+        ],
+    );
     stands(&[], &[], &[(COUNT, &then(COUNT, COUNT))]);
 }
 
 #[test]
 fn a_lasting_outage_must_halt_whatever_else_is_true() {
-    stands(&["never-ends"], &[], &[("`halt the loop` when `the service is down`", "`set aside` when `the service is down`")]);
+    stands(
+        &["never-ends"],
+        &[],
+        &[("`halt the loop` when `the service is down`", "`set aside` when `the service is down`")],
+    );
     for also in ["`tries` is at least 1", "`losses in a row` is less than 5", "`item`.`priority` equals \"high\""] {
         stands(&["never-ends"], &[], &[(LASTING, &format!("{LASTING}\n  - and {also}"))]);
     }
@@ -141,11 +164,20 @@ fn a_lasting_outage_must_halt_whatever_else_is_true() {
 
 #[test]
 fn a_path_that_stops_with_an_error_keeps_no_promise_that_it_had_yet_to_keep() {
-    for rule in ["10 divided by `tries` is greater than 2", "(last of `log`).`verdict` equals \"FAIL\"", "1 divided by 0 equals 1"] {
+    for rule in [
+        "10 divided by `tries` is greater than 2",
+        "(last of `log`).`verdict` equals \"FAIL\"",
+        "1 divided by 0 equals 1",
+        "1 divided by (`tries` minus 2) equals 1",
+        "1 divided by (count of `log` minus 2) equals 1",
+    ] {
         let edits = [(STRONGER, "`choose the stronger model` when `odd`")];
         stands(&["loses-attempt", "never-ends"], &[&format!("`odd` when {rule}")], &edits);
     }
-    for guarded in ["`tries` is at least 1\n  - and 10 divided by `tries` is greater than 2", "(last of `log`).`verdict` equals \"FAIL\"\n  - and count of `log` is at least 1"] {
+    for guarded in [
+        "`tries` is at least 1\n  - and 10 divided by `tries` is greater than 2",
+        "(last of `log`).`verdict` equals \"FAIL\"\n  - and count of `log` is at least 1",
+    ] {
         stands(&[], &[&format!("`odd` when\n  - {guarded}")], &[(STRONGER, "`choose the stronger model` when `odd`")]);
     }
 }
@@ -154,7 +186,11 @@ fn a_path_that_stops_with_an_error_keeps_no_promise_that_it_had_yet_to_keep() {
 fn warnings_are_for_wasted_tries_and_other_prompts() {
     stands(&["trouble-costs-try"], &[], &[("`set aside` when", "`count a try` when")]);
     stands(&["prompts-differ"], &[], &[("`add the manual`", "`add the manual` when `unattended`")]);
-    stands(&["prompts-differ"], &["`shaky` when `losses in a row` is at least 2"], &[("`add the manual`", "`add the manual` when `shaky`")]);
+    stands(
+        &["prompts-differ"],
+        &["`shaky` when `losses in a row` is at least 2"],
+        &[("`add the manual`", "`add the manual` when `shaky`")],
+    );
     for rule in [URGENT, "`urgent` when count of `log` is at least 2", "`urgent` when `tries` equals 1"] {
         stands(&[], &[rule], &[("`add the manual`", "`add the manual` when `urgent`")]);
     }
@@ -165,9 +201,15 @@ fn a_test_of_the_item_goes_one_way_in_a_turn_however_it_is_worded() {
     for (yes, no) in [
         ("`item`.`priority` equals \"high\"", "`item`.`priority` does not equal \"high\""),
         ("`item`.`size` is at least 5", "`item`.`size` is less than 5"),
-        ("any of `log` as `a` satisfies `a`.`trouble` equals \"ITEM\"", "none of `log` as `b` satisfies `b`.`trouble` equals \"ITEM\""),
+        (
+            "any of `log` as `a` satisfies `a`.`trouble` equals \"ITEM\"",
+            "none of `log` as `b` satisfies `b`.`trouble` equals \"ITEM\"",
+        ),
     ] {
-        let rules = [&format!("`hopeless` when\n  - `failed` holds\n  - and {yes}"), &format!("`hopeful` when\n  - `failed` holds\n  - and {no}")];
+        let rules = [
+            &format!("`hopeless` when\n  - `failed` holds\n  - and {yes}"),
+            &format!("`hopeful` when\n  - `failed` holds\n  - and {no}"),
+        ];
         let steps = then("do `ratchet`.`count a try` when `hopeful`", "do `ratchet`.`lock as BLOCKED` when `hopeless`");
         stands(&[], &rules.map(String::as_str), &[(COUNT, &steps)]);
     }
@@ -175,15 +217,40 @@ fn a_test_of_the_item_goes_one_way_in_a_turn_however_it_is_worded() {
 
 #[test]
 fn a_root_cause_changes_within_a_turn() {
-    let rules = ["`no cause` when `root cause` equals \"NONE\"", "`bad format` when `root cause` equals \"email-format\""];
-    stands(&[], &rules, &[("`add the manual`", "`add the manual` when `no cause`"), ("`count a try` when `failed`", "`count a try` when `failed`\n  1. do `ratchet`.`set aside` when `bad format`")]);
-    stands(&["loses-attempt", "never-ends"], &rules, &[("`add the manual`", "`add the manual` when `no cause`"), (SAVE, "do `ratchet`.`save` when `no cause`")]);
+    let rules =
+        ["`no cause` when `root cause` equals \"NONE\"", "`bad format` when `root cause` equals \"email-format\""];
+    stands(
+        &[],
+        &rules,
+        &[
+            ("`add the manual`", "`add the manual` when `no cause`"),
+            (
+                "`count a try` when `failed`",
+                "`count a try` when `failed`\n  1. do `ratchet`.`set aside` when `bad format`",
+            ),
+        ],
+    );
+    stands(
+        &["loses-attempt", "never-ends"],
+        &rules,
+        &[("`add the manual`", "`add the manual` when `no cause`"), (SAVE, "do `ratchet`.`save` when `no cause`")],
+    );
 }
 
 #[test]
 fn what_only_an_impossible_assumption_breaks_is_unproved() {
-    stands(&["?never-ends"], &[], &[(BELOW_LIMIT, "`tries` times `tries` is less than 9"), (AT_LIMIT, "`tries` is at least 1\n  - and `tries` times `tries` is at least 9")]);
-    let rules = ["`a` when\n  - `unattended` holds\n  - and `item`.`kind` equals \"a\"", "`not a` when\n  - `unattended` holds\n  - and `item`.`kind` is not in \"a\""];
+    stands(
+        &["?never-ends"],
+        &[],
+        &[
+            (BELOW_LIMIT, "`tries` times `tries` is less than 9"),
+            (AT_LIMIT, "`tries` is at least 1\n  - and `tries` times `tries` is at least 9"),
+        ],
+    );
+    let rules = [
+        "`a` when\n  - `unattended` holds\n  - and `item`.`kind` equals \"a\"",
+        "`not a` when\n  - `unattended` holds\n  - and `item`.`kind` is not in \"a\"",
+    ];
     let steps = then("do `model`.`generate` when `a`", "do `model`.`generate` when `not a`");
     stands(&["?extra-generation", "?never-ends"], &rules, &[(GENERATE, &steps)]);
     let text = edited(&rules, &[(GENERATE, &steps)]);
@@ -193,7 +260,11 @@ fn what_only_an_impossible_assumption_breaks_is_unproved() {
 
 #[test]
 fn a_requirement_on_the_item_is_not_assumed_away() {
-    stands(&[], &[], &[("- provides `loop`\n", "- provides `loop`\n  - `item` is required\n  - `tries` is required as Integer\n")]);
+    stands(
+        &[],
+        &[],
+        &[("- provides `loop`\n", "- provides `loop`\n  - `item` is required\n  - `tries` is required as Integer\n")],
+    );
     let text = edit(TURN, "- provides `loop`\n", "- provides `loop`\n  - `item` is required as Text\n");
     assert!(findings(&turn(&text)).iter().all(|finding| finding.code.name == "turn-unproved"));
     assert_eq!(findings(&turn(&text)).len(), 8);
@@ -203,18 +274,27 @@ fn a_requirement_on_the_item_is_not_assumed_away() {
 fn cases_may_be_renamed_inlined_and_bulleted() {
     assert_eq!(findings(&turn(&TURN.replace("`close`", "`wrap up`").replace("`passed`", "`good`"))), []);
     let breaker = "do `ratchet`.`halt the loop` when `the service is down`";
-    stands(&["never-ends"], &[], &[("run `circuit breaker`", "do `ratchet`.`halt the loop` when `nothing is passing`")]);
+    stands(
+        &["never-ends"],
+        &[],
+        &[("run `circuit breaker`", "do `ratchet`.`halt the loop` when `nothing is passing`")],
+    );
     stands(&[], &[], &[("run `circuit breaker`", breaker)]);
     let nodes = "  - `submitted` is a general rule\n  - `blocked` is an except rule\n  - don't `submitted` when `blocked`\n  - do `gate`.`judge` when `submitted`";
     stands(&[], &[], &[("  1. do `gate`.`judge` when `submitted`", nodes)]);
-    stands(&["never-ends"], &[], &[("  1. do `gate`.`judge` when `submitted`", &nodes.replace("`blocked`", "`failed before`"))]);
+    stands(
+        &["never-ends"],
+        &[],
+        &[("  1. do `gate`.`judge` when `submitted`", &nodes.replace("`blocked`", "`failed before`"))],
+    );
 }
 
 /// `count` tests of the item, `each` to a case.
 fn many_tests(count: usize, each: usize) -> String {
     let rules: Vec<_> = (0..count).map(|n| format!("`r{n}` when `item`.`f{n}` equals true")).collect();
     let steps = |case| (case * each..(case + 1) * each).map(|n| format!("  1. do `ratchet`.`export` when `r{n}`\n"));
-    let cases: String = (0..count / each).map(|n| format!("- in case of `c{n}`\n{}\n", steps(n).collect::<String>())).collect();
+    let cases: String =
+        (0..count / each).map(|n| format!("- in case of `c{n}`\n{}\n", steps(n).collect::<String>())).collect();
     let runs: String = (0..count / each).map(|n| format!("\n  1. run `c{n}` when `passed`")).collect();
     let edits = [(EXPORT, &*format!("{EXPORT}{runs}")), ("## tangl:Provides", &format!("{cases}## tangl:Provides"))];
     edited(&rules.iter().map(String::as_str).collect::<Vec<_>>(), &edits)
@@ -247,6 +327,12 @@ fn a_counterexample_is_the_shortest_and_names_its_lines() {
 fn a_broken_turn_runs_nothing() {
     let folder = Folder::contacts(1);
     folder.write("turn.md", edit(TURN, "`lock as REVIEW` when", "`lock as PASS` when"));
-    assert!(folder.pipe("submit --key k0", r#"{"email": "u0@gmail.com"}"#).exits(2).stderr.contains("turn-pass-without-gate"));
+    assert!(
+        folder
+            .pipe("submit --key k0", r#"{"email": "u0@gmail.com"}"#)
+            .exits(2)
+            .stderr
+            .contains("turn-pass-without-gate")
+    );
     assert!(!folder.path(".reins/gate.db").exists());
 }

@@ -9,7 +9,8 @@ use crate::support::{Folder, GATE, TURN, edit, quest};
 /// k0 fails twice and passes, k1 is reviewed, k2 fails once, and k3 is untouched.
 fn worked() -> Folder {
     let folder = Folder::contacts(4);
-    let replies = [("k0", "u0"), ("k0", "x@example.com"), ("k0", "u0@example.com"), ("k1", "u1@gmail.com"), ("k2", "no")];
+    let replies =
+        [("k0", "u0"), ("k0", "x@example.com"), ("k0", "u0@example.com"), ("k1", "u1@gmail.com"), ("k2", "no")];
     for (key, email) in replies {
         folder.pipe(&format!("submit --key {key}"), &json!({"email": email}).to_string());
     }
@@ -20,7 +21,8 @@ fn worked() -> Folder {
 fn database(folder: &Folder) -> Connection {
     let database = Connection::open(folder.path(".reins/gate.db")).unwrap();
     let triggers = "SELECT name FROM sqlite_schema WHERE type = 'trigger'";
-    let names: Vec<String> = database.prepare(triggers).unwrap().query_map([], |row| row.get(0)).unwrap().flatten().collect();
+    let names: Vec<String> =
+        database.prepare(triggers).unwrap().query_map([], |row| row.get(0)).unwrap().flatten().collect();
     names.iter().for_each(|name| database.execute_batch(&format!("DROP TRIGGER {name}")).unwrap());
     database
 }
@@ -58,7 +60,8 @@ fn mismatches(sql: &str, is_rechained: bool) -> Vec<String> {
         rechain(&database);
     }
     let found = folder.run("verify --json").exits(1).json();
-    let line = |it: &Value| format!("{} {} {}", it["key"].as_str().unwrap_or("-"), it["turn"], it["why"].as_str().unwrap());
+    let line =
+        |it: &Value| format!("{} {} {}", it["key"].as_str().unwrap_or("-"), it["turn"], it["why"].as_str().unwrap());
     found["mismatches"].as_array().unwrap().iter().map(line).collect()
 }
 
@@ -107,7 +110,12 @@ fn grounds_and_exact_numbers_are_replayed_from_the_record() {
     let definitions = ["`note` means the file at `path`"];
     let rules = ["`unlisted` when `note` does not contain \"ok\"", "`small` when `amount` is less than 0.10"];
     let case = ["`unlisted` is a counter rule", "`small` is a counter rule"];
-    let gate = quest(&["has `path` as Text", "has `amount` as Number", "may have `extra` as Anything"], &definitions, &rules, &case);
+    let gate = quest(
+        &["has `path` as Text", "has `amount` as Number", "may have `extra` as Anything"],
+        &definitions,
+        &rules,
+        &case,
+    );
     folder.write("gate.md", gate);
     folder.write("items.csv", "id\na\n");
     folder.write("note.txt", "ok");
@@ -134,7 +142,9 @@ fn a_forgery_whose_chain_was_recomputed_is_named() {
     let pass = "UPDATE entries SET entry = json_set(entry, '$.state', 'PASS', '$.tries', 0, '$.attempt.verdict',
                     json('{\"verdict\": \"PASS\", \"root_cause\": null, \"facts\": []}')) WHERE id = 5";
     names("k2 1 the recorded verdict is PASS, but replay gives FAIL", pass, true);
-    let set = |path: &str, value: &str, id: u32| format!("UPDATE entries SET entry = json_set(entry, '{path}', {value}) WHERE id = {id}");
+    let set = |path: &str, value: &str, id: u32| {
+        format!("UPDATE entries SET entry = json_set(entry, '{path}', {value}) WHERE id = {id}")
+    };
     names("k2 1 the recorded state is DONE", &set("$.state", "'DONE'", 5), true);
     names("k2 1 the recorded tries are 0", &set("$.tries", "0", 5), true);
     names("k2 1 the recorded prompt", &set("$.attempt.prompt", "'Say no.'", 5), true);
@@ -151,6 +161,10 @@ fn a_forgery_whose_chain_was_recomputed_is_named() {
 fn a_removed_item_and_an_altered_document_are_found() {
     names("k2 null the item was removed", "DELETE FROM items WHERE state = 'TODO' AND tries = 1", false);
     names("- null an item was removed", "DELETE FROM contents WHERE key = 'k3'", false);
-    names("- null the documents adopted", "UPDATE documents SET sources = replace(sources, 'gmail.com', 'x.com')", false);
+    names(
+        "- null the documents adopted",
+        "UPDATE documents SET sources = replace(sources, 'gmail.com', 'x.com')",
+        false,
+    );
     names("- null the tally is not", "UPDATE counters SET amount = 4 WHERE name = 'PASS'", false);
 }
