@@ -70,7 +70,7 @@ wording! {
     ATTACKS = "{1} attacks {0} with force {2}", "{1} ~이면 {0} ~을 {2} +~의 세기 ~로 공격한다";
     ATTACKS_FULLY = "{1} attacks {0}", "{1} ~이면 {0} ~을 공격한다";
     SUPERSEDES = "{0} supersedes {1}", "{0} ~이면 {1} 배제한다";
-    CHAIN = "supersede in order: {0}; supersede in order : {0}", "{0} 순서 ~로 배제한다";
+    CHAIN = "supersede in order: {0}", "{0} 순서 ~로 배제한다";
     STEP = "{0} {1}", "{1} {0}";
     DO = "do {0} {1}", "{0} {1} 실행한다";
     ONCE = "once", "한 번만; 한번만";

@@ -71,7 +71,7 @@ impl Printer {
             }
             ValueKind::Path(names) => return self.path(None, names),
             ValueKind::Fields(of, names) => {
-                let of = format!("({})", self.last_value(of));
+                let of = format!("({})", self.midway(|printer| printer.last_value(of)));
                 return self.path(Some(of), names);
             }
             ValueKind::Spec(names) => return self.say(&wording::SPEC, &[&self.path(None, names)]),
@@ -90,21 +90,44 @@ impl Printer {
         // No English word closes a `where`, so it would take in whatever follows it.
         let is_open = form == Form::Where && self.locale == Locale::English && !is_last;
         if form.binding() > loosest || is_open {
-            format!("({})", self.form(form, operands, true))
+            format!("({})", self.midway(|printer| printer.form(form, operands, true)))
+        } else if is_last {
+            self.form(form, operands, true)
         } else {
-            self.form(form, operands, is_last)
+            self.midway(|printer| printer.form(form, operands, false))
         }
+    }
+
+    fn midway(&mut self, print: impl FnOnce(&mut Self) -> String) -> String {
+        let outer = std::mem::replace(&mut self.midway, true);
+        let printed = print(self);
+        self.midway = outer;
+        printed
+    }
+
+    /// The condition of a quantifier or a filter. A further quantifier is easier to read on a line of its own.
+    fn body(&mut self, body: &Condition) -> String {
+        let mut inner = body;
+        while let ConditionKind::Not(negated) = &inner.kind {
+            inner = negated;
+        }
+        let can_nest = !self.flat && !self.midway && self.nested.is_empty();
+        if can_nest && matches!(inner.kind, ConditionKind::Quantified { .. }) {
+            self.nest(body, &[]);
+            return wording::THE_FOLLOWING.say(self.locale, Mood::BeforeNoun, &[]);
+        }
+        self.condition(body, Mood::BeforeNoun)
     }
 
     fn form(&mut self, form: Form, (values, label, condition): Operands<'_>, is_last: bool) -> String {
         let words = wording::of(&wording::TIGHT_FORMS, &form).or_else(|| wording::of(&wording::OPERATORS, &form));
         let Some(words) = words else { return String::new() };
-        let last_slot = words.canonical(self.locale).last().and_then(|piece| piece.slot()).filter(|_| is_last);
+        let last_slot = words.canonical(Locale::English).last().and_then(|piece| piece.slot()).filter(|_| is_last);
         let [a, b] = [0, 1].map(|slot| {
             let loosest = form.admits(words, slot, self.locale);
             values[slot].map(|value| self.operand(value, loosest, last_slot == Some(slot))).unwrap_or_default()
         });
-        let condition = condition.map(|condition| self.condition(condition, Mood::BeforeNoun)).unwrap_or_default();
+        let condition = condition.map(|condition| self.body(condition)).unwrap_or_default();
         self.say(words, &[&a, &b, &label.map(name).unwrap_or_default(), &condition])
     }
 
@@ -129,7 +152,7 @@ impl Printer {
             }
             ConditionKind::Holds(called) => wording::HOLDS.say(locale, mood, &[&function(called)]),
             ConditionKind::Quantified { quantifier, list, binder, body } => {
-                let (list, body) = (self.value(list), self.condition(body, Mood::BeforeNoun));
+                let (list, body) = (self.value(list), self.body(body));
                 self.say_row(&wording::QUANTIFIERS, *quantifier, mood, &[&list, &name(binder), &body])
             }
         }

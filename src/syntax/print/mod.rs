@@ -101,11 +101,13 @@ pub(super) struct Printer {
     flat: bool,
     /// The list to nest under the line that is being printed.
     nested: Vec<Item>,
+    /// Whether more of the line follows the part that is being printed, in English.
+    midway: bool,
 }
 
 impl Printer {
     pub(super) fn new(locale: Locale) -> Self {
-        Self { locale, flat: false, nested: Vec::new() }
+        Self { locale, flat: false, nested: Vec::new(), midway: false }
     }
 
     fn flat(locale: Locale) -> Self {

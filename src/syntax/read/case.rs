@@ -25,6 +25,10 @@ const DETAIL: Example = ["expect \"at most 100\"", "\"100 이하\" 를 기대한
 
 impl Reader {
     pub(super) fn case(&mut self, item: &Item<'_>) -> Option<Case> {
+        if self.begins_as(item, case_statement) {
+            let help = "Indent it, so that it is nested under the line that names its case.";
+            return self.refuse(codes::NESTED_LIST.at(item.span, "this statement is in no case", help));
+        }
         let name = self.line(item, CASE, |input| around(&wording::CASE, name).parse(input));
         let statements = self.each_child(item, Self::case_statement);
         Some(Case { name: name?, statements, span: item.span })

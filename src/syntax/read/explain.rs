@@ -66,6 +66,13 @@ impl Expectations {
         let found = unread.first().filter(|token| token.kind == Kind::Word)?;
         let word = cut(&found.text, 40);
         let slip = |help: String| Some(codes::UNREADABLE.at(found.span, format!("`{word}` cannot stand here"), help));
+        if is_or_equal(unread) {
+            return slip("Write `is at least` or `is at most`, which allow equal values.".into());
+        }
+        if found.text.contains('`') {
+            let help = "Put a backtick at each end of the name.";
+            return Some(codes::BARE_NAME.at(found.span, "this backtick has no partner", help));
+        }
         if !read.is_empty() && is_connective(found, locale) {
             return Some(connective_in_line(found));
         }
@@ -134,6 +141,9 @@ impl Expectations {
             let choice = match what {
                 Expected::Words { hushed: true, .. } => continue,
                 Expected::Name | Expected::Other(_) if wants_value => continue,
+                Expected::Words { pieces, .. } if wants_value && words(pieces).next().is_some_and(begins_value) => {
+                    continue;
+                }
                 Expected::Words { pieces, .. } => format!("`{}`", words(pieces).collect::<Vec<_>>().join(" ")),
                 Expected::Name => "a name in backticks".to_owned(),
                 Expected::Value => "a value".to_owned(),
@@ -155,6 +165,19 @@ fn words(pieces: &'static [Piece]) -> impl Iterator<Item = &'static str> {
         PieceKind::Word { forms, .. } => forms.first().copied(),
         _ => None,
     })
+}
+
+fn begins_value(word: &str) -> bool {
+    use wording::{FALSE, NOW, RESULT_OF, SPEC, TRUE, VERBATIM};
+    let phrases = [&TRUE, &FALSE, &NOW, &VERBATIM, &SPEC, &RESULT_OF];
+    phrases
+        .iter()
+        .any(|phrase| [Locale::English, Locale::Korean].map(|locale| phrase.words(locale).next()).contains(&Some(word)))
+}
+
+/// The rest of `greater than or equal to`.
+pub fn is_or_equal(tokens: &[Token<'_>]) -> bool {
+    matches!(tokens, [or, equal, ..] if or.is("or") && equal.is("equal"))
 }
 
 pub fn is_connective(token: &Token<'_>, locale: Locale) -> bool {

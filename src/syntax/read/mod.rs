@@ -163,6 +163,11 @@ impl Reader {
         self.line_over(item, None, example, parser).map(|(found, _)| found)
     }
 
+    /// Whether `parser` would match the start of an item's line. Nothing is reported.
+    fn begins_as<T>(&self, item: &Item<'_>, parser: fn(Input<'_>) -> Read<'_, T>) -> bool {
+        parser(Input::new(&item.tokens, &Line::default(), self.locale)).is_ok()
+    }
+
     /// Parses an item that can have nothing nested under it.
     fn leaf<T>(&mut self, item: &Item<'_>, example: Example, parser: fn(Input<'_>) -> Read<'_, T>) -> Option<T> {
         let found = self.line(item, example, parser)?;

@@ -9,7 +9,7 @@ use super::atom::{code, function, interval, kind, name, names, seconds, text, wo
 use super::case::{level_or_qualifier, requirement};
 use super::condition::condition;
 use super::explain::Expected;
-use super::input::{Input, Line, MISS, Read, around, end, phrase};
+use super::input::{Input, MISS, Read, around, end, phrase};
 use super::value::{value, value_or_words};
 use super::{Example, Reader, Statement};
 use crate::syntax::markdown::{Item, Section};
@@ -61,26 +61,19 @@ impl Reader {
     }
 
     fn definition(&mut self, item: &Item<'_>) -> Option<Definition> {
-        let line = Line::default();
-        let (name, meaning) = match shape(Input::new(&item.tokens, &line, self.locale)) {
-            Ok(_) if item.live_children().next().is_none() => {
-                let help =
-                    format!("Give it a value, or nest fields under it, such as: - {}", FIELD[self.locale as usize]);
+        let (name, meaning) = match item.live_children().next() {
+            None if self.begins_as(item, shape) => {
+                let example = FIELD[self.locale as usize];
+                let help = format!("Give it a value, or nest fields under it, such as: - {example}");
                 return self.refuse(codes::NESTED_LIST.at(item.span, "this does not say what the name means", help));
             }
-            Ok(_) => {
+            Some(child) if self.begins_as(item, shape) || self.begins_as(child, field) => {
                 let fields = self.each_child(item, |reader, child| reader.leaf(child, FIELD, field));
                 (self.line(item, DEFINITION, shape)?, Meaning::Shape(fields))
             }
-            Err(_) if self.has_fields(item) => return self.line(item, DEFINITION, shape).and(None),
-            Err(_) => self.over_conditions(item, DEFINITION, definition)?,
+            _ => self.over_conditions(item, DEFINITION, definition)?,
         };
         Some(Definition { name, meaning, span: item.span })
-    }
-
-    fn has_fields(&self, item: &Item<'_>) -> bool {
-        let line = Line::default();
-        item.live_children().next().is_some_and(|child| field(Input::new(&child.tokens, &line, self.locale)).is_ok())
     }
 }
 

@@ -6,7 +6,7 @@ use nom::multi::separated_list0;
 
 use super::atom::{code, fields, function, is_numeral, name, number, path, sign, text, written};
 use super::condition::{condition_height, inner_condition};
-use super::explain::{Expected, connective_in_line, is_connective};
+use super::explain::{Expected, connective_in_line, is_connective, is_or_equal};
 use super::input::{Input, MISS, Read, Stop, around, attempt, first_match, mark, phrase};
 use crate::syntax::markdown::token::Kind;
 use crate::syntax::phrase::{Phrase, Piece};
@@ -182,7 +182,7 @@ pub fn value_or_words<'t>(
     stops: impl Fn(Input<'t>) -> bool,
 ) -> Read<'t, Value> {
     let input = input.past_particles();
-    let Some(count) = bare_run(input, stops) else { return value(input) };
+    let Some(count) = bare_run(input, stops).filter(|_| !is_or_equal(input.tokens)) else { return value(input) };
     match attempt(value(input))? {
         Some((rest, value)) if rest.tokens.len() + count <= input.tokens.len() => Ok((rest, value)),
         _ => {

@@ -33,6 +33,20 @@ fn statements_become_canonical() {
 }
 
 #[test]
+fn a_quantifier_inside_another_gets_a_line_of_its_own() {
+    let inner = "any of `x` as `y` satisfies `y` is empty";
+    for (section, head) in [
+        ("Rules", "`r` when all of `l` as `x` satisfies"),
+        ("Definitions", "`d` means count of each of `l` as `x` where"),
+    ] {
+        let nested = with(section, &format!("- {head}\n  - {inner}"));
+        becomes(&with(section, &format!("- {head} {inner}")), &nested);
+        let korean = format(&nested, Some(Locale::Korean)).unwrap();
+        assert!(korean.contains("\n  - `x` 중 `y` 가 `y` 가 비어 있는 것이 있으면\n"), "{korean}");
+    }
+}
+
+#[test]
 fn line_ends_and_front_matter_stay() {
     let saved = |text: &str| format!("\u{feff}---\nkey:   id\n---\n{text}").replace('\n', "\r\n");
     becomes(&saved(&case("  * `a` attacks `b`")), &saved(&case("  - don't `b` when `a`")));

@@ -127,6 +127,8 @@ fn a_bad_condition_says_what_to_write() {
         ("`a` is graeter than 1", "unreadable-statement", "graeter", "Did you mean `greater`?"),
         ("cuont of `a` equals 1", "unreadable-statement", "cuont", "Did you mean `count`?"),
         ("`a` is bigger than 1", "unreadable-statement", "bigger", "`greater than`"),
+        ("`a` is greater than or equal to 1", "unreadable-statement", "or", "`is at least`"),
+        ("`a is empty", "name-without-backticks", "`a", "each end"),
         ("`a` >= 1", "unreadable-statement", ">=", "`is at least`"),
         ("`a` equals `b` + 1", "unreadable-statement", "+", "`plus`"),
         ("`a` equals", "unreadable-statement", "equals", "a value"),
@@ -181,6 +183,7 @@ fn a_bad_line_in_a_case_costs_only_itself() {
         assert!(document.unread_names.contains(&"x".into()), "{line}");
     }
     finds(&case("  - `n` is a counter rule\n    - expect \"a\"\n    - expect \"b\""), "said-twice", "expect \"b\"");
+    advises(&case("- `a` supersedes `b`"), "nested-list", "`a` supersedes `b`", "Indent");
     finds(&case("  - `a` supersedes `b`\n    - coach \"c\""), "nested-list", "coach \"c\"");
 }
 
