@@ -10,7 +10,7 @@ use crate::syntax::phrase::{Mood, Phrase};
 use crate::syntax::read::Statement;
 use crate::syntax::tree::{
     Action, Case, CaseStatement, CaseStatementKind, Definition, Endpoint, Field, Meaning, Name, Node, Order,
-    Requirement, Rule, RuleBody, Schedule, See, Step, Trigger, Value,
+    Requirement, Rule, RuleBody, Schedule, See, Step, Trigger, Value, ValueKind,
 };
 use crate::syntax::wording::{self, Ground};
 use crate::value::Decimal;
@@ -56,6 +56,11 @@ impl Printer {
                 let text = self.say(&wording::READS, &[&defined, &name(format), &self.text(path)]);
                 return self.item(text, definition.span.start);
             }
+            Meaning::Value { value: Value { kind: ValueKind::List(entries), .. }, constructor: None }
+                if entries.iter().all(|entry| matches!(entry.kind, ValueKind::Text(_) | ValueKind::Number(_))) =>
+            {
+                (self.wrapped_list(entries, defined.chars().count()), String::new())
+            }
             Meaning::Value { value, constructor: None } => (self.last_value(value), String::new()),
             Meaning::Value { value, constructor } => {
                 (self.value(value), self.say_if(&wording::AS, constructor.as_ref().map(function)))
@@ -69,6 +74,24 @@ impl Printer {
             }
         };
         self.item(self.say(&wording::MEANS, &[&defined, &meant, &ending]), definition.span.start)
+    }
+
+    /// A list that begins `column` characters in, over as many lines as it needs.
+    fn wrapped_list(&mut self, entries: &[Value], mut column: usize) -> String {
+        const WIDTH: usize = 108;
+        let mut list = String::new();
+        for entry in entries {
+            let entry = self.value(entry);
+            let width = entry.chars().count() + ", ".len();
+            if !list.is_empty() {
+                let fits = column + width <= WIDTH;
+                list.push_str(if fits { ", " } else { ",\n" });
+                column = if fits { column } else { 0 };
+            }
+            list.push_str(&entry);
+            column += width;
+        }
+        format!("[{list}]")
     }
 
     fn ground(&mut self, ground: Ground, value: &Value) -> String {

@@ -47,6 +47,13 @@ fn a_quantifier_inside_another_gets_a_line_of_its_own() {
 }
 
 #[test]
+fn a_long_list_of_constants_wraps() {
+    let row = |count| vec!["\"example.com\""; count].join(", ");
+    let list = |entries: String| with("Definitions", &format!("- `hosts` means [{entries}]"));
+    becomes(&list(row(15)), &list(format!("{},\n  {},\n  {}", row(6), row(7), row(2))));
+}
+
+#[test]
 fn line_ends_and_front_matter_stay() {
     let saved = |text: &str| format!("\u{feff}---\nkey:   id\n---\n{text}").replace('\n', "\r\n");
     becomes(&saved(&case("  * `a` attacks `b`")), &saved(&case("  - don't `b` when `a`")));
