@@ -24,5 +24,5 @@ pub mod value;
 pub use error::{Error, Result};
 pub use eval::{Call, CallKind, Ending, Explanation, Host, NodeAccount, Reply};
 pub use gate::{Fact, Outcome, Ruling, Submission, Verdict};
-pub use runner::{Interrupt, Ran, Referee, Rulebook, Session};
+pub use runner::{Interrupt, Options, Places, Ran, Referee, Rulebook, Session};
 pub use value::{Decimal, Text, Value};
