@@ -70,7 +70,8 @@ pub fn check(source: Source, files: &dyn Files, now: &Text) -> Checked {
             Document::Quest(quest) => {
                 let faults = check_examples(&quest.gate, now);
                 let rows: usize = quest.gate.program.document.examples.iter().map(|table| table.rows.len()).sum();
-                assurances.extend(faults.is_empty().then(|| format!("examples judged as written: {rows}")));
+                assurances
+                    .extend((rows > 0 && faults.is_empty()).then(|| format!("examples judged as written: {rows}")));
                 diagnostics.extend(faults);
             }
             Document::Turn(turn) => {

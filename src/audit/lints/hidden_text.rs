@@ -15,7 +15,7 @@ pub static LINT: Lint = Lint {
     code: warning(
         "hidden-text",
         "A statement, a prompt or a list holds a character that is invisible or changes the direction of the \
-         text, a word with a look-alike letter of another alphabet, or two names that look the same. What runs \
+         text, several spaces that show as one, a word with a look-alike letter of another alphabet, or two names that look the same. What runs \
          is then not what a reader sees.",
     ),
     bad: "\
@@ -30,6 +30,7 @@ pub static LINT: Lint = Lint {
     find: Find::InAny(find),
 };
 
+const KEYCAP: &str = "\u{fe0f}\u{20e3}";
 /// More in one file would say nothing new.
 const MOST_IN_A_FILE: usize = 100;
 
@@ -54,10 +55,13 @@ fn find(document: &Document) -> Vec<Diagnostic> {
     findings
 }
 
-/// Nothing but visible ASCII, and no `&` to spell anything else.
+/// Nothing but visible ASCII with single spaces, and no `&` to spell anything else.
 fn is_plain(source: &str) -> bool {
     let is_plain = |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t') & (byte != b'&');
+    let is_wide_gap = |&[a, b, c]: &[u8; 3]| (a > b' ') & (b == b' ') & (c == b' ');
+    // Without an early exit these loops are vectorised.
     source.bytes().fold(true, |so_far, byte| so_far & is_plain(byte))
+        && !source.as_bytes().array_windows().fold(false, |so_far, bytes| so_far | is_wide_gap(bytes))
 }
 
 struct Reader<'s> {
@@ -109,7 +113,10 @@ impl Reader<'_> {
         };
         let earlier = self.findings.len();
         for (at, c) in hidden(words, place).take(MOST_IN_A_FILE) {
-            let message = format!("there is a hidden character here, U+{:04X}", u32::from(c));
+            let message = match c {
+                ' ' => "this text has several spaces in a row, which a page shows as one".to_owned(),
+                _ => format!("there is a hidden character here, U+{:04X}", u32::from(c)),
+            };
             self.findings.push(LINT.code.at(part(at, c.len_utf8()), message, "Delete it, or type these words again."));
         }
         for (at, word, letter) in disguised(words).take(MOST_IN_A_FILE) {
@@ -151,11 +158,15 @@ fn hidden(words: &str, place: Place) -> impl Iterator<Item = (usize, char)> {
     let (mut before, mut in_quotes) = (' ', false);
     words.char_indices().filter(move |&(at, c)| {
         let joins = || !before.is_ascii() && !matches!(before.script(), Script::Latin | Script::Hangul);
-        let is_keycap = || words.get(at..).is_some_and(|rest| rest.starts_with("\u{fe0f}\u{20e3}"));
+        let is_before = |start| words.get(at..).is_some_and(|rest| rest.starts_with(start));
         let is_hidden = match c {
             '\r' => false,
+            // A page shows a run of spaces as one.
+            ' ' => in_quotes && place == Place::Statement && before == ' ' && !is_before("  "),
             '\u{feff}' => at > 0 || place != Place::Prose,
-            '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => !joins() && !is_keycap(),
+            '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => {
+                !joins() && !is_before(KEYCAP)
+            }
             '\u{e0000}'..='\u{e007f}' => before != '🏴' && !('\u{e0000}'..='\u{e007e}').contains(&before),
             '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' => true,
             '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{2028}' | '\u{2029}' => true,

@@ -16,6 +16,7 @@ mod formula;
 mod keys;
 mod logic;
 mod model;
+mod near;
 mod numbers;
 mod pool;
 mod samples;

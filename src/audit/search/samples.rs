@@ -15,18 +15,30 @@ use crate::program::{Check, Condition, ConditionKind, Expr, ExprKind, ITEM, Part
 use crate::value::{Text, Type, Value};
 
 /// An item and a submission. A submission that is text is a raw reply.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sample {
     pub item: Value,
     pub submission: Value,
 }
 
 /// A place in a sample: an input's slot, then names.
-type Path = (usize, Vec<Text>);
+pub(super) type Path = (usize, Vec<Text>);
 
 impl Sample {
     pub(super) fn blank() -> Self {
         Self { item: Value::object::<&str>([]), submission: Value::object::<&str>([]) }
+    }
+
+    /// Roughly the work of reading it once.
+    pub(super) fn size(&self) -> usize {
+        fn size(value: &Value) -> usize {
+            match value {
+                Value::Text(text) => 1 + text.len() / 4,
+                Value::List(list) => list.iter().map(|entry| 4 + size(entry)).sum(),
+                other => 1 + other.fields().map(|(_, field)| size(field)).sum::<usize>(),
+            }
+        }
+        size(&self.item) + size(&self.submission)
     }
 
     /// The real gate's judgment, with no ground fetched.

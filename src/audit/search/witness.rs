@@ -1,9 +1,12 @@
 //! Looks for an item and a submission that two gates judge differently.
 
+use rustc_hash::FxHashSet;
+
 use super::formula::Tally;
 use super::logic::{Budget, Finding, Logic, MOST_CELLS, Truth};
 use super::model::Model;
-use super::samples::{Leaf, Sample, Samples};
+use super::near::near;
+use super::samples::{Leaf, Path, Sample, Samples};
 use crate::eval::{Answers, Judge};
 use crate::gate::{Gate, Judgment, Ruling, Setting};
 use crate::program::{Condition, ConditionKind, Origins, SUBMISSION};
@@ -12,8 +15,10 @@ use crate::value::{Text, Type, Value};
 const WORK: usize = 20_000_000;
 /// How many combinations of values all the tests on several fields may be tried on.
 const SHARED_CELLS: usize = 200_000;
-/// How many rules may be judged in trying samples one by one.
-const MOST_RULES_JUDGED: usize = 600_000;
+/// How many for a test on more than three fields, which no number of combinations would cover.
+const WIDE_CELLS: usize = 256;
+
+type Change = (Path, Value);
 
 /// A sample, and what the old gate and the new one say of it.
 #[derive(Clone, Debug)]
@@ -22,37 +27,59 @@ pub struct Witness {
     pub rulings: [Ruling; 2],
 }
 
-/// Tries the examples, then what a search of all combinations suggests, then small changes to each.
+/// Tries the examples and slips in them, then the [search](searched).
 pub fn witness(gates: [&Gate; 2], model: Option<&Model>, now: &Text) -> Option<Witness> {
-    let budget = Budget::new(WORK);
-    let mut seeds: Vec<_> = gates.into_iter().flat_map(Sample::examples).collect();
-    let mut changes = Vec::new();
-    let mut samples = Samples::new(&gates, &budget);
-    if let Some(samples) = &mut samples {
-        model.inspect(|model| samples.learn(model));
-        let pools: Vec<_> = samples.leaves.iter().map(Leaf::pool).collect();
-        let search = Search { gates, samples, pools: narrowed(samples, &pools), now };
-        seeds.extend(search.suggestions(&budget).unwrap_or_default());
-        seeds.push(search.sample(&vec![0; pools.len()]));
-        for (leaf, pool) in samples.leaves.iter().zip(pools) {
-            // A field that one gate requires and the other does not is told by leaving it out.
-            let left_out = (leaf.path.0 == SUBMISSION && !leaf.path.1.is_empty()).then_some(Value::Null);
-            changes.extend(left_out.into_iter().chain(pool).enumerate().map(|(rank, value)| (rank, &leaf.path, value)));
-        }
-        changes.sort_by_key(|(rank, ..)| *rank);
-    }
-    let changed =
-        changes.iter().flat_map(|(_, path, value)| seeds.iter().map(|seed| seed.clone().with(path, value.clone())));
-    let rules: usize = gates.iter().map(|gate| gate.case().nodes.len() + 5).sum();
-    let candidates = seeds.iter().cloned().chain(changed.take(MOST_RULES_JUDGED / rules));
     let mut troubled = None;
-    for found in candidates.filter_map(|sample| confirmed(gates, sample, now)) {
-        if found.rulings.iter().all(|ruling| matches!(ruling, Ruling::Verdict(_))) {
-            return Some(found);
-        }
-        troubled.get_or_insert(found);
+    let mut first = |samples: &mut dyn Iterator<Item = Sample>| {
+        affordable(samples, gates).filter_map(|sample| confirmed(gates, sample, now)).find(|found| {
+            troubled.get_or_insert_with(|| found.clone());
+            found.rulings.iter().all(|ruling| matches!(ruling, Ruling::Verdict(_)))
+        })
+    };
+    let mut seen = FxHashSet::default();
+    let examples = gates.into_iter().flat_map(Sample::examples);
+    let examples: Vec<_> = examples.filter(|example| seen.insert(example.clone())).collect();
+    let found = first(&mut with_slips(&examples)).or_else(|| {
+        let (suggested, changes) = searched(gates, model, now)?;
+        let seeds = || suggested.iter().chain(&examples);
+        let mut changed =
+            changes.iter().flat_map(|(path, value)| seeds().map(|seed| seed.clone().with(path, value.clone())));
+        first(&mut with_slips(&suggested)).or_else(|| first(&mut changed))
+    });
+    found.or(troubled)
+}
+
+fn with_slips(seeds: &[Sample]) -> impl Iterator<Item = Sample> {
+    seeds.iter().cloned().chain(seeds.iter().flat_map(|seed| {
+        let submissions = near(&seed.submission).map(|submission| Sample { submission, ..seed.clone() });
+        submissions.chain(near(&seed.item).map(|item| Sample { item, ..seed.clone() }))
+    }))
+}
+
+/// What a search of all combinations suggests, and every value to try in each field, the likeliest first.
+fn searched(gates: [&Gate; 2], model: Option<&Model>, now: &Text) -> Option<(Vec<Sample>, Vec<Change>)> {
+    let budget = Budget::new(WORK);
+    let mut samples = Samples::new(&gates, &budget)?;
+    model.inspect(|model| samples.learn(model));
+    let pools: Vec<_> = samples.leaves.iter().map(Leaf::pool).collect();
+    let search = Search { gates, samples: &samples, pools: narrowed(&samples, &pools), now };
+    let mut suggested = search.suggestions(&budget).unwrap_or_default();
+    suggested.push(search.sample(&vec![0; pools.len()]));
+    suggested.dedup();
+    let mut changes = Vec::new();
+    for (leaf, pool) in samples.leaves.iter().zip(pools) {
+        // A field that one gate requires and the other does not is told by leaving it out.
+        let left_out = (leaf.path.0 == SUBMISSION && !leaf.path.1.is_empty()).then_some(Value::Null);
+        changes.extend(left_out.into_iter().chain(pool).map(|value| (leaf.path.clone(), value)).enumerate());
     }
-    troubled
+    changes.sort_by_key(|(rank, _)| *rank);
+    Some((suggested, changes.into_iter().map(|(_, change)| change).collect()))
+}
+
+/// As many samples as may be judged. Each costs its size once for every rule.
+fn affordable(samples: impl Iterator<Item = Sample>, gates: [&Gate; 2]) -> impl Iterator<Item = Sample> {
+    let (budget, rules) = (Budget::new(WORK / 4), gates.map(|gate| gate.case().nodes.len() + 5));
+    samples.take_while(move |sample| budget.spend(sample.size() * rules.iter().sum::<usize>()).is_some())
 }
 
 fn confirmed(gates: [&Gate; 2], sample: Sample, now: &Text) -> Option<Witness> {
@@ -81,6 +108,7 @@ fn narrowed(samples: &Samples, pools: &[Vec<Value>]) -> Vec<Vec<Value>> {
     let most =
         (SHARED_CELLS / samples.reads.values().filter(|leaves| leaves.len() > 1).count().max(1)).clamp(64, MOST_CELLS);
     for leaves in joint {
+        let most = if leaves.len() > 3 { WIDE_CELLS } else { most };
         while leaves.iter().fold(1_usize, |cells, &leaf| cells.saturating_mul(pools[leaf].len())) > most
             && let Some(&largest) = leaves.iter().max_by_key(|&&leaf| pools[leaf].len())
         {
@@ -136,9 +164,9 @@ impl Search<'_> {
         };
         let (leaves, answers) = (self.samples.reads.get(&std::ptr::from_ref(atom))?, Answers::default());
         logic.tabulate(leaves, |numbers| {
-            logic.budget.spend(10 + slots.len() / 4)?;
-            let Sample { item, submission } =
-                self.filled(blank.clone(), leaves.iter().copied().zip(numbers.iter().copied()));
+            let sample = self.filled(blank.clone(), leaves.iter().copied().zip(numbers.iter().copied()));
+            logic.budget.spend(sample.size())?;
+            let Sample { item, submission } = sample;
             let inputs = Setting { item: &item, now: self.now, answers: &answers }.inputs(submission);
             Some(match Judge::new(&gate.program, &inputs, &answers).truth(atom, &[]) {
                 Ok(holds) => holds.into(),

@@ -73,6 +73,12 @@ fn edits_are_told_apart_or_proved_harmless() {
 }
 
 #[test]
+fn slips_in_the_examples_are_tried() {
+    let witness = between(GATE, &edit(GATE, " ignoring case", "")).witness.unwrap();
+    assert_eq!(witness.field("submission").to_json(), r#"{"email":"KIM@EXAMPLE.COM"}"#);
+}
+
+#[test]
 fn a_changed_shape_is_a_difference() {
     let gate = |field| limits(&["has `a` as Number", field], &["`a` equals 1"]);
     for new in ["has `b` as Integer", "may have `b` as Number", "has `c` as Number", "has `b` as a list of Number"] {

@@ -55,9 +55,16 @@ fn attacks_are_idle_only_where_they_change_nothing() {
 #[test]
 fn hidden_text_is_found_where_it_runs_and_honest_text_is_left_alone() {
     let found = |old: &str, new: &str| messages(&edit(GATE, old, new), "hidden-text").len();
-    for hidden in
-        ["ya\u{200b}hoo", "\u{202e}yahoo", "yаhoo", "ya\u{200d}hoo", "ya&shy;hoo", "ya\u{a0}hoo", "야\u{3164}후"]
-    {
+    for hidden in [
+        "ya\u{200b}hoo",
+        "\u{202e}yahoo",
+        "yаhoo",
+        "ya\u{200d}hoo",
+        "ya&shy;hoo",
+        "ya   hoo",
+        "ya\u{a0}hoo",
+        "야\u{3164}후",
+    ] {
         assert_eq!(found("yahoo", hidden), 1, "{hidden:?}");
     }
     let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
