@@ -228,7 +228,7 @@ fn cell_value(cell: &Block, kind: &Type) -> Result<Value, Diagnostic> {
     }
 }
 
-fn with_path(owner: &Value, path: &[Text], value: Value) -> Value {
+pub(super) fn with_path(owner: &Value, path: &[Text], value: Value) -> Value {
     match path.split_first() {
         Some((name, rest)) => owner.with_field(name, with_path(owner.field(name), rest, value)),
         None => value,

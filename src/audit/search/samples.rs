@@ -8,7 +8,7 @@ use super::formula::atoms;
 use super::logic::Budget;
 use super::model::Model;
 use super::pool::Hints;
-use crate::audit::examples::example_inputs;
+use crate::audit::examples::{example_inputs, with_path};
 use crate::eval::Answers;
 use crate::gate::{Gate, Judgment, Setting};
 use crate::program::{Check, Condition, ConditionKind, Expr, ExprKind, ITEM, Part, Program, SUBMISSION};
@@ -57,12 +57,8 @@ impl Sample {
 
     #[must_use]
     pub(super) fn with(mut self, (input, names): &Path, value: Value) -> Self {
-        fn placed(owner: &Value, names: &[Text], value: Value) -> Value {
-            let [name, rest @ ..] = names else { return value };
-            owner.with_field(name, placed(owner.field(name), rest, value))
-        }
         let root = if *input == ITEM { &mut self.item } else { &mut self.submission };
-        *root = placed(root, names, value);
+        *root = with_path(root, names, value);
         self
     }
 }

@@ -61,8 +61,9 @@ impl Draft {
 
 fn draft(with_doubts: bool) -> impl Strategy<Value = Draft> {
     use proptest::collection::vec;
-    let roles =
+    let mut roles =
         vec!["a counter rule", "a counter rule", "a counter rule, level review", "an except rule", "a general rule"];
+    roles.extend(with_doubts.then_some("a counter rule, level skip"));
     let edges = vec!["don't `r0` when `r1`", "don't `r1` when `r2`", "`r1` supersedes `r0`", "`r2` supersedes `r1`"];
     let parts = (
         vec(test(with_doubts), 6),

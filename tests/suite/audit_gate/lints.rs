@@ -144,6 +144,19 @@ fn what_never_holds_is_proved_and_nothing_is_guessed() {
 }
 
 #[test]
+fn a_checked_case_is_followed() {
+    let never_passes = |limit: &str| {
+        let case = ["`r0` is a general rule", "`r1` is a counter rule", "don't `r0` when `r1`"];
+        let inner =
+            with_case(&["has `a` as Integer"], &["`a` is greater than 5", &format!("`a` is at least {limit}")], &case);
+        let outer = "- in case of `outer`\n  - `ok` is a general rule checking `can pass`\n\n\
+                     ## tangl:Provides\n- provides `gate`\n  - check `outer`\n";
+        messages(&format!("{inner}{outer}"), "never-passes").len()
+    };
+    assert_eq!(["6", "7"].map(never_passes), [1, 0]);
+}
+
+#[test]
 fn two_hundred_independent_rules_stay_exact() {
     let fields: Vec<_> = (0..200).map(|n| format!("has `f{n}` as Integer")).collect();
     let fields: Vec<_> = fields.iter().map(String::as_str).collect();
