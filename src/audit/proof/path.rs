@@ -32,9 +32,11 @@ pub(super) struct Fact<'t> {
     pub is_notable: bool,
 }
 
+/// A test's meaning, with what it read and when. Facts with the same subject must agree.
+pub(super) type Subject = (Text, Vec<Value>, u32);
+
 impl Fact<'_> {
-    /// Facts with the same subject must agree.
-    pub fn subject(&self) -> (Text, Vec<Value>, u32) {
+    pub fn subject(&self) -> Subject {
         let read = self.test.slots.iter().map(|slot| self.context[*slot].clone()).collect();
         let reads_streaks = [Situation::OUTAGES, Situation::LOSSES].iter().any(|slot| self.test.slots.contains(slot));
         (self.test.meaning.clone(), read, if reads_streaks { self.epoch } else { 0 })

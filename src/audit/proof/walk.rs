@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::path::{Fact, Known, Moment, Path, act, added, fork, is_unknown};
+use super::path::{Fact, Known, Moment, Path, Subject, act, added, fork, is_unknown};
 use super::reading::{ASSUMED, Counter, Reading, UNBOUNDED, assumed, input};
 use super::witness::World;
 use crate::diagnostic::Span;
@@ -37,7 +37,7 @@ struct Outlook {
     orders: usize,
     situation: Situation,
     ranges: BTreeMap<Counter, RangeInclusive<u64>>,
-    facts: Vec<((Text, Vec<Value>, u32), bool)>,
+    facts: Vec<(Subject, bool)>,
     events: Vec<(Verb, Option<Event>)>,
     epoch: u32,
     flags: [bool; 2],
@@ -72,7 +72,7 @@ impl<'t> Walker<'t> {
         Self { spent: Cell::new(0), seen: merging.then(RefCell::default), ..self }
     }
 
-    /// The evaluator cannot be made to assume a requirement, so one that some item or history might not meet stops a walk.
+    /// The evaluator cannot be made to assume a requirement, so one that might not be met stops a walk.
     pub fn check_requirements(&self) -> Result<(), Obstacle> {
         let program = &self.turn.program;
         let of_endpoints =
@@ -189,7 +189,7 @@ impl<'t> Walker<'t> {
         }
     }
 
-    /// Whether a path that was no longer has come to the same outlook. Whatever no later rule
+    /// Whether another path has come to the same outlook in as few moves. Whatever no later rule
     /// can read is left out of it, so tests in different cases add to the work and do not multiply it.
     fn was_here(&self, path: &Path<'t>) -> bool {
         let Some(seen) = &self.seen else { return false };
