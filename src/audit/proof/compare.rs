@@ -14,6 +14,8 @@ use crate::value::Value;
 
 /// How many paths to a difference may prove impossible before no more are tried.
 const MOST_DOUBTS: usize = 200;
+/// Said of a turn that only leaves out what the other does.
+const NONE_OF_THAT: &str = "does none of that";
 
 /// Whether two turns ever act differently.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +39,10 @@ pub struct Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n  The old turn {}.\n  The new turn {}.", self.situation, self.old, self.new)
+        let mut sides = [("old", &self.old), ("new", &self.new)];
+        sides.sort_by_key(|(_, deeds)| *deeds == NONE_OF_THAT);
+        f.write_str(&self.situation)?;
+        sides.iter().try_for_each(|(side, deeds)| write!(f, "\n  The {side} turn {deeds}."))
     }
 }
 
@@ -106,7 +111,7 @@ impl Difference {
             let only =
                 |a: &[String], b: &[String]| a.iter().filter(|deed| !b.contains(deed)).cloned().collect::<Vec<_>>();
             let own = only(own, other);
-            if own.is_empty() { "does not".to_owned() } else { listed(&own) }
+            if own.is_empty() { NONE_OF_THAT.to_owned() } else { listed(&own) }
         };
         let witness = Value::object(fields.into_iter().filter(|(_, value): &(_, Value)| !value.is_empty()));
         Self { situation, witness, old: apart(&old, &new), new: apart(&new, &old) }
