@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
   - do `pay` when `owed` if at least 40% certain
 ",
     mend: ("40%", "80%"),
-    find: Find::InAny(find),
+    find: Find::Anywhere(find),
 };
 
 fn find(document: &Document) -> Vec<Diagnostic> {

@@ -27,7 +27,7 @@ pub static LINT: Lint = Lint {
   - `blocked` is a general rule
 ",
     mend: ("&#8203;", ""),
-    find: Find::InAny(find),
+    find: Find::Anywhere(find),
 };
 
 const KEYCAP: &str = "\u{fe0f}\u{20e3}";

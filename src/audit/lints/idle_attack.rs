@@ -28,7 +28,7 @@ pub static LINT: Lint = Lint {
   - don't `too large` when `signed off`
 ",
     mend: ("`signed off` is a counter", "`signed off` is an except"),
-    find: Find::InAny(find),
+    find: Find::Anywhere(find),
 };
 
 fn find(document: &Document) -> Vec<Diagnostic> {

@@ -20,7 +20,7 @@ pub static LINT: Lint = Lint {
   - do `ship` when `paid`
 ",
     mend: ("`recalled` supersedes `paid`", "don't `paid` when `recalled`"),
-    find: Find::InAny(find),
+    find: Find::Anywhere(find),
 };
 
 fn find(document: &Document) -> Vec<Diagnostic> {

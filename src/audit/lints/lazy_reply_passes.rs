@@ -27,7 +27,7 @@ pub static LINT: Lint = Lint {
   - `unsupported` is a counter rule
 ",
     mend: ("  - any of", "  - `quotes` is empty\n  - or any of"),
-    find: Find::InGate(find),
+    find: Find::OnGate(find),
 };
 
 const WORK: usize = 400_000;

@@ -42,9 +42,9 @@ pub struct Lint {
 }
 
 enum Find {
-    InAny(fn(&Document) -> Vec<Diagnostic>),
-    InGate(fn(&Gate) -> Vec<Diagnostic>),
-    InProof(fn(&Gate, &Impossible) -> Vec<Diagnostic>),
+    Anywhere(fn(&Document) -> Vec<Diagnostic>),
+    OnGate(fn(&Gate) -> Vec<Diagnostic>),
+    ByProof(fn(&Gate, &Impossible) -> Vec<Diagnostic>),
 }
 
 impl Lint {
@@ -61,9 +61,9 @@ const fn warning(name: &'static str, explanation: &'static str) -> Code {
 pub fn run(document: &Document) -> Vec<Diagnostic> {
     let proved = document.gate().and_then(|gate| Some((gate, Impossible::in_gate(gate)?)));
     let find = |lint: &&Lint| match lint.find {
-        Find::InAny(find) => find(document),
-        Find::InGate(find) => document.gate().map(find).unwrap_or_default(),
-        Find::InProof(find) => proved.as_ref().map(|(gate, proved)| find(gate, proved)).unwrap_or_default(),
+        Find::Anywhere(find) => find(document),
+        Find::OnGate(find) => document.gate().map(find).unwrap_or_default(),
+        Find::ByProof(find) => proved.as_ref().map(|(gate, proved)| find(gate, proved)).unwrap_or_default(),
     };
     LINTS.iter().flat_map(find).collect()
 }

@@ -26,7 +26,7 @@ pub static LINT: Lint = Lint {
   - `out of range` is a counter rule
 ",
     mend: ("- and", "- or"),
-    find: Find::InProof(find),
+    find: Find::ByProof(find),
 };
 
 fn find(gate: &Gate, impossible: &Impossible) -> Vec<Diagnostic> {

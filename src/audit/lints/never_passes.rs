@@ -26,7 +26,7 @@ pub static LINT: Lint = Lint {
   - `too high` is a counter rule
 ",
     mend: ("greater than 1", "greater than 100"),
-    find: Find::InProof(find),
+    find: Find::ByProof(find),
 };
 
 fn find(gate: &Gate, impossible: &Impossible) -> Vec<Diagnostic> {

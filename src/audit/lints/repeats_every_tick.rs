@@ -22,7 +22,7 @@ pub static LINT: Lint = Lint {
   - run `remind`
 ",
     mend: ("letter` when", "letter` once when"),
-    find: Find::InAny(find),
+    find: Find::Anywhere(find),
 };
 
 fn find(document: &Document) -> Vec<Diagnostic> {

@@ -18,7 +18,7 @@ pub static LINT: Lint = Lint {
   - do `ship` when `in stock`
 ",
     mend: ("- do `charge` when `card valid`\n  - do", "1. do `charge` when `card valid`\n  2. do"),
-    find: Find::InAny(find),
+    find: Find::Anywhere(find),
 };
 
 fn find(document: &Document) -> Vec<Diagnostic> {

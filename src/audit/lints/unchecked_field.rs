@@ -33,7 +33,7 @@ pub static LINT: Lint = Lint {
   - `invented` is a counter rule
 ",
     mend: ("when `name` does", "when any of [`name`, `city`] as `answer` satisfies `answer` does"),
-    find: Find::InGate(find),
+    find: Find::OnGate(find),
 };
 
 /// The parts of the submission that a value is made of, as paths to which lists add no name.

@@ -20,7 +20,7 @@ pub static LINT: Lint = Lint {
   - `adult` is a general rule
 ",
     mend: ("when `age` is at least 18", "when\n  - `age` is at least 18\n  - and `resident` holds"),
-    find: Find::InAny(find),
+    find: Find::Anywhere(find),
 };
 
 fn find(document: &Document) -> Vec<Diagnostic> {
