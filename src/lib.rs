@@ -1,28 +1,59 @@
-//! The interpreter behind `reins`.
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used))]
+//! The interpreter behind `reins`: a model generates, a gate judges, a ratchet records.
+//!
+//! | To | Use |
+//! |---|---|
+//! | judge replies against a gate, recording nothing | [`Referee`] |
+//! | work a quest, with its turn and its Log | [`Session`] |
+//! | run any TANGEUL document against your own functions | [`Rulebook`] and [`Host`] |
+//!
+//! Every call blocks. An item is locked only by a [`Session`]'s turn, and as PASS only on its gate's PASS.
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::print_stdout, clippy::print_stderr))]
 
-pub mod audit;
 mod child;
-pub mod cli;
-pub mod diagnostic;
-pub mod environment;
 mod error;
-pub mod eval;
-pub mod gate;
-pub mod grounds;
 mod http;
-pub mod items;
-pub mod log;
-pub mod models;
-pub mod program;
 mod report;
+
+// These are public for the binary, the tests and the fuzzers alone.
+#[doc(hidden)]
+pub mod audit;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod diagnostic;
+#[doc(hidden)]
+pub mod environment;
+#[doc(hidden)]
+pub mod eval;
+#[doc(hidden)]
+pub mod gate;
+#[doc(hidden)]
+pub mod grounds;
+#[doc(hidden)]
+pub mod items;
+#[doc(hidden)]
+pub mod log;
+#[doc(hidden)]
+pub mod models;
+#[doc(hidden)]
+pub mod program;
+#[doc(hidden)]
 pub mod runner;
+#[doc(hidden)]
 pub mod syntax;
+#[doc(hidden)]
 pub mod turn;
+#[doc(hidden)]
 pub mod value;
 
 pub use error::{Error, Result};
 pub use eval::{Call, CallKind, Ending, Explanation, Host, NodeAccount, Reply};
 pub use gate::{Fact, Outcome, Ruling, Submission, Verdict};
-pub use runner::{Interrupt, Options, Places, Ran, Referee, Rulebook, Session};
-pub use value::{Decimal, Text, Value};
+pub use grounds::SharedHost;
+pub use log::{Scanned, Tally};
+pub use runner::{
+    Adopt, Interrupt, Next, Options, Places, Plan, Progress, Ran, Referee, Rulebook, Session, Spent, Stopped,
+    Submitted, Summary, Trial, Watcher,
+};
+pub use turn::State;
+pub use value::{Decimal, JsonError, Object, Text, Value};

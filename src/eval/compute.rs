@@ -74,11 +74,10 @@ pub(super) fn unary(form: Unary, value: &Value, optional_entries: bool) -> Resul
         Unary::Count => as_list(value)?.len().into(),
         Unary::Sum => {
             let mut present = as_list(value)?.iter().filter(|entry| !(optional_entries && entry.is_null()));
-            let add = |sum: Decimal, entry: &Value| {
-                sum.checked_add(entry.as_number().ok_or("a list of numbers")?)
-                    .ok_or("numbers whose sum has at most 28 digits")
+            let add_entry = |sum: Decimal, entry: &Value| {
+                add(sum, entry.as_number().ok_or("a list of numbers")?).ok_or("numbers whose sum has at most 28 digits")
             };
-            present.try_fold(Decimal::ZERO, add)?.into()
+            present.try_fold(Decimal::ZERO, add_entry)?.into()
         }
         Unary::First | Unary::Last | Unary::Least | Unary::Greatest => {
             let list = as_list(value)?;
@@ -129,6 +128,31 @@ pub(super) fn position(n: &Value) -> Result<Option<usize>, Wanted> {
     Ok(n.to_usize().and_then(|n| n.checked_sub(1)))
 }
 
+/// A result past 28 digits is rounded, as must happen after a third is taken. That is overflow
+/// unless at least this many decimal places are left.
+const SURE_PLACES: u32 = 12;
+
+fn places(number: Decimal) -> u32 {
+    number.normalize().scale()
+}
+
+fn add(a: Decimal, b: Decimal) -> Option<Decimal> {
+    let is_sure = |sum: &Decimal| {
+        sum.scale() >= a.scale().max(b.scale())
+            || sum.is_zero()
+            || sum.scale() >= places(a).max(places(b)).min(SURE_PLACES)
+    };
+    a.checked_add(b).filter(is_sure)
+}
+
+fn multiply(a: Decimal, b: Decimal) -> Option<Decimal> {
+    let is_sure = |product: &Decimal| match product.is_zero() {
+        true => a.is_zero() || b.is_zero(),
+        false => product.scale() >= (places(a) + places(b)).min(SURE_PLACES),
+    };
+    a.checked_mul(b).filter(is_sure)
+}
+
 pub(super) fn binary(form: Binary, a: &Value, b: &Value) -> Result<Value, Misfit> {
     let arithmetic = |operation: fn(Decimal, Decimal) -> Option<Decimal>| {
         let (a, b) = pair(as_number(a), as_number(b))?;
@@ -137,9 +161,9 @@ pub(super) fn binary(form: Binary, a: &Value, b: &Value) -> Result<Value, Misfit
     let piece =
         |value| as_text(value).ok().filter(|piece| !piece.is_empty()).map(text::nfc).ok_or("text that is not empty");
     match form {
-        Binary::Plus => arithmetic(Decimal::checked_add),
-        Binary::Minus => arithmetic(Decimal::checked_sub),
-        Binary::Times => arithmetic(Decimal::checked_mul),
+        Binary::Plus => arithmetic(add),
+        Binary::Minus => arithmetic(|a, b| add(a, -b)),
+        Binary::Times => arithmetic(multiply),
         Binary::DividedBy => {
             pair(as_number(a), as_number(b).ok().filter(|b| !b.is_zero()).ok_or("a number other than 0"))?;
             arithmetic(|a, b| Some(a.checked_div(b)?.normalize()))

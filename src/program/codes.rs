@@ -28,7 +28,7 @@ crate::diagnostic::codes! {
     Warning UNKNOWN_SPEC = "unknown-spec";
     /// A node of a quest or a turn with no rule of its name.
     Error UNBOUND_NODE = "unbound-node";
-    /// A node with no rule of its name, which the host will be asked for.
+    /// A node or a `holds` with no rule of its name, which the host will be asked for.
     Warning NODE_NEEDS_HOST = "node-needs-host";
     /// A node is given two meanings: two of a rule of its name, `using` and `checking`.
     Error NODE_BOUND_TWICE = "node-bound-twice";

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::codes::{IMPOSSIBLE_CHOICE, MIXED_AND_OR};
+use super::codes::{IMPOSSIBLE_CHOICE, MIXED_AND_OR, NODE_NEEDS_HOST};
 use super::ir::{Check, Condition, ConditionKind, Expr, ExprKind, HostCall, Origins, Test};
 use super::resolver::{Lazy, Resolver};
 use super::types::{Wanted, entry_type, family};
@@ -109,12 +109,16 @@ impl Resolver<'_> {
             if let Some(&index) = rules.get(name.text.as_str()) {
                 return self.rule_holds(index, span);
             }
-            // In a quest a host predicate has an alias, so a name without one is a misspelt rule.
-            if self.is_strict() || function.alias.is_some() {
-                let otherwise = "Add it under Rules. A host's predicate is written `alias`.`name`.";
-                let help = self.suggest(name, rules.keys().copied(), otherwise);
+            let otherwise = "Add it under Rules. A host's predicate is clearer as `alias`.`name`.";
+            let help = self.suggest(name, rules.keys().copied(), otherwise);
+            let is_misspelt = self.is_strict() && help != otherwise;
+            if is_misspelt || function.alias.is_some() || self.here().unread.contains(name.text.as_str()) {
                 self.unknown(name, "there is no rule", help);
                 return self.always(span);
+            }
+            if self.is_strict() || help != otherwise {
+                let message = format!("there is no rule `{}`, so the host will be asked for it", name.text);
+                self.diagnostics.push(NODE_NEEDS_HOST.at(name.span, message, help));
             }
         }
         let call = self.host_call(function, &[]);

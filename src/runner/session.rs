@@ -39,7 +39,7 @@ impl Default for Options {
 /// code must keep it on a thread that may.
 ///
 /// ```
-/// use tangeul::runner::{Options, Places, Session, State};
+/// use tangeul::{Options, Places, Session, State};
 ///
 /// let folder = tempfile::tempdir()?;
 /// let (log, results) = (folder.path().join("log.db"), folder.path().join("results.jsonl"));

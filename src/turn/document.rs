@@ -108,6 +108,7 @@ fn check_endpoints(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
 
 /// The proof and replay both rest on a turn reading only its context.
 fn refuse_outside_world(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
+    let reported: Vec<_> = diagnostics.iter().filter(|d| d.is_error()).map(|error| error.span.key()).collect();
     let mut refuse = |span, what: &str, why: &str| {
         diagnostics.push(NOT_IN_A_TURN.at(span, format!("a turn cannot use {what}"), format!("Remove it. {why}")));
     };
@@ -131,7 +132,7 @@ fn refuse_outside_world(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
         refuse(trigger.span, "`on` or `every`", "A turn starts only from `next`, `submit` or `loop`.");
     }
     let orders: Vec<_> = program.own_cases().map(|(case, _)| Order::Check(case)).collect();
-    if let Some((name, span)) = program.host_needed(&orders).filter(|(name, _)| name.contains('.')) {
+    if let Some((name, span)) = program.host_needed(&orders).filter(|(_, span)| !reported.contains(&span.key())) {
         refuse(span, &format!("the host function `{name}`"), "Its rules can read only the turn's context.");
     }
 }

@@ -76,7 +76,10 @@ impl Task {
             report(name, format!("the task cannot use a Definition `{name}`"), help);
         }
         let reads = |variable: &str| paths.iter().any(|path| first_name(path) == variable);
-        let defined = usable().filter(|(_, (name, _))| reads("define") && block.text.contains(name.as_str()));
+        let spellings = |name: &str| [format!("\"{name}\""), format!("'{name}'"), format!("define.{name}")];
+        let is_named =
+            |name: &str| reads("define") && spellings(name).iter().any(|written| block.text.contains(written));
+        let defined = usable().filter(|(_, (name, _))| is_named(name));
         // A template that tests for a field may do without it.
         let is_guarded = block.text.contains("{%") || block.text.contains("default") || block.text.contains(" if ");
         let columns =

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod architecture;
 mod audit_gate;
 mod audit_report;
 mod audit_turn;

@@ -95,6 +95,10 @@ fn values_are_exact() {
         T -0.5 rounded to 0 places equals -1
         ? `n` divided by `zero` equals 1
         ? `huge` times 2 equals 1
+        ? `huge` minus 0.1 equals `huge`
+        ? 0.000000000000000001 times 0.000000000000000001 equals 0
+        T 1 divided by 3 times 100 plus 1 rounded to 2 places equals 34.33
+        T 0.5 times 0 minus 0.00 equals 0
         ? `word` plus 1 equals 1
         T absolute value of -3 equals 3
         T count of `numbers` equals 3
