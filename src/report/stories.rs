@@ -22,8 +22,6 @@ const BATCH_BYTES: usize = 2 << 20;
 const MOST_BYTES: usize = 200 << 20;
 /// The most characters of one text.
 const LONGEST: usize = 10_000;
-/// The most facts, fields or grounds in one table.
-const MOST_ROWS: usize = 200;
 
 /// Lines by their numbers. A last number of -1 says that the text was cut.
 type Lines = Vec<i64>;
@@ -83,8 +81,7 @@ impl Stories {
             return Ok(());
         }
         let content = item.value()?;
-        let fields =
-            content.fields().take(MOST_ROWS).map(|(name, value)| [self.text(name), self.value(value)]).collect();
+        let fields = content.fields().map(|(name, value)| [self.text(name), self.value(value)]).collect();
         let entries = entries.iter().map(|entry| self.entry(entry)).collect();
         self.stories.push(Story(fields, entries));
         Ok(())
@@ -125,11 +122,11 @@ impl Stories {
         };
         let texts = [model.as_deref(), system.as_deref(), prompt.as_deref(), reply.as_deref(), outcome, cause];
         let texts = texts.map(|text| text.map(|text| self.text(text)));
-        let facts = verdict.iter().flat_map(|verdict| &verdict.facts).take(MOST_ROWS).map(|fact| {
+        let facts = verdict.iter().flat_map(|verdict| &verdict.facts).map(|fact| {
             [&*fact.rule, &fact.place, &fact.expected, &fact.actual, &fact.evidence.join("\n")].map(|it| self.text(it))
         });
         let facts = facts.collect();
-        let grounds = answers.iter().take(MOST_ROWS).map(|(question, answer)| {
+        let grounds = answers.iter().map(|(question, answer)| {
             let answer = match answer {
                 Answer::Value(result) | Answer::Explained { result, .. } => self.value(result),
                 Answer::Trouble(why) => self.text(why),

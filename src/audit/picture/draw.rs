@@ -8,7 +8,8 @@ use super::written::Written;
 use super::{Arrow, Card, Link, Picture, Tone};
 use crate::gate::Outcome;
 use crate::program::{Case, ConditionKind, Effect, Order, Program};
-use crate::syntax::tree::{self, CaseStatementKind, Level};
+use crate::syntax::print;
+use crate::syntax::tree::{self, CaseStatementKind, Level, Meaning, ValueKind};
 
 /// The verdicts that levels lead to, from the one that decides over all others.
 const VERDICTS: [(Level, Outcome); 4] = [
@@ -41,6 +42,9 @@ pub fn cases(program: &Program, gate: Option<usize>, only: Option<usize>) -> Pic
     for ((index, case), written) in cases.filter(|((index, _), _)| only.is_none_or(|only| only == *index)) {
         drawing.case(index, case, written, gate == Some(index));
     }
+    if only.is_none() && gate.is_none() {
+        drawing.numbers();
+    }
     drawing.picture
 }
 
@@ -69,6 +73,17 @@ impl Drawing<'_> {
         let card = self.card(Tone::Case, &self.written.case(&case.name), place.iter().map(|p| Line::of(p)).collect());
         self.case_cards.insert(index, card);
         card
+    }
+
+    /// The Definitions that are plain numbers, such as a limit on tries.
+    fn numbers(&mut self) {
+        let numbers = self.program.document.definitions.iter().filter(|definition| {
+            matches!(&definition.meaning, Meaning::Value { value, .. } if matches!(value.kind, ValueKind::Number(_)))
+        });
+        let lines: Vec<_> = numbers.map(|it| Line::of(&print::definition(it, self.written.locale).concat())).collect();
+        if !lines.is_empty() {
+            self.card(Tone::Rule, self.say(words::TERMS), lines);
+        }
     }
 
     /// The endpoints, events and ticks. A gate's own endpoint only names the case that has the verdicts.
@@ -132,7 +147,7 @@ impl Drawing<'_> {
             lines.push(Line { number: Some(number), ..Line::of(&self.written.statement(step.span)) });
             let rule = step.when.filter(|node| spelled_out.insert(*node)).map(|node| &case.nodes[node]);
             let condition = rule.filter(|rule| rule.role.is_none()).and_then(|rule| self.written.condition(&rule.name));
-            lines.extend(condition.as_deref().map(Line::aside));
+            lines.extend(condition.map(|it| Line::aside(&words::THAT_IS.around(self.written.locale, it))));
             match &step.effect {
                 Effect::Do { undos, .. } => {
                     let undo =

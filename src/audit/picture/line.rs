@@ -32,7 +32,7 @@ impl Line {
                 Event::SoftBreak | Event::HardBreak => (" ", false),
                 _ => return None,
             };
-            let room = std::mem::replace(&mut left, 0).checked_sub(1)? + 1;
+            let room = Some(left).filter(|left| *left > 0)?;
             left = room.saturating_sub(said.chars().count());
             Some(Run { text: shown(&text::cut(said, room)), is_name })
         });

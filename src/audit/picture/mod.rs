@@ -7,6 +7,7 @@ mod line;
 mod notation;
 mod rules;
 mod svg;
+mod typeset;
 mod words;
 mod written;
 

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use graphlay::svg::{FontSpec, HeuristicMeasurer, TextMeasurer};
-use graphlay::{Direction, Edge, EdgeRoute, Effort, GraphBuilder, LayoutOptions, NodeId, Placement, Size};
+use graphlay::{Direction, Edge, EdgeRoute, Effort, GraphBuilder, LayoutOptions, Placement, Point, SeedMode, Size};
 use minijinja::HtmlEscape;
-use unicode_segmentation::UnicodeSegmentation;
 
-use super::line::{Line, Run};
-use super::{Arrow, Card, Link, Picture, SIGNATURE, Tone};
+use super::line::Run;
+use super::typeset::{FONTS, INDENT, LEADING, PADDING, Row, SIZE, SMALL, Typeset, width_of};
+use super::{Arrow, Link, Picture, SIGNATURE, Tone};
 use crate::{Error, Result};
 
 /// The most cards, lines and arrows together. A larger picture is slow to lay out and of no use to read.
@@ -18,25 +17,7 @@ const MOST_BENDS: usize = 4000;
 /// Past this many arrows, the layout is found quickly rather than well.
 const FEW_ARROWS: usize = 100;
 
-const FONTS: &str = "system-ui, 'Segoe UI', Roboto, 'Noto Sans', 'Noto Sans CJK KR', 'Malgun Gothic', sans-serif";
-const SIZE: f64 = 13.0;
-const SMALL: f64 = 12.0;
-const LEADING: f64 = 18.0;
-const INDENT: f64 = 22.0;
-const PADDING: f64 = 11.0;
 const MARGIN: f64 = 16.0;
-
-/// A card's text, broken into rows.
-struct Typeset {
-    rows: Vec<Row>,
-    size: Size,
-}
-
-struct Row {
-    line: Line,
-    indent: f64,
-    width: f64,
-}
 
 impl Picture {
     pub fn svg(&self) -> Result<String> {
@@ -47,7 +28,7 @@ impl Picture {
         if self.cards.iter().map(|card| 1 + card.lines.len()).sum::<usize>() + self.arrows.len() > MOST_PARTS {
             return Err(too_large());
         }
-        let texts: Vec<_> = self.cards.iter().map(|card| Typeset::of(card, self.widest(card))).collect();
+        let texts: Vec<_> = self.cards.iter().map(Typeset::of).collect();
         let layout = self.lay_out(&texts).map_err(|_| too_large())?;
         let (left, top) = (layout.bounds.min.x - MARGIN, layout.bounds.min.y - MARGIN);
         let (width, height) = (layout.bounds.max.x + MARGIN - left, layout.bounds.max.y + MARGIN - top);
@@ -65,19 +46,9 @@ impl Picture {
         Ok(svg + "</svg>\n")
     }
 
-    /// How wide a card's text may be.
-    fn widest(&self, card: &Card) -> f64 {
-        match card.tone {
-            Tone::Case => 380.0,
-            _ if card.heading.runs.len() == 1 => 110.0,
-            _ if self.across => 250.0,
-            _ => 290.0,
-        }
-    }
-
     fn lay_out(&self, texts: &[Typeset]) -> Result<graphlay::Layout, graphlay::LayoutError> {
         let mut graph = GraphBuilder::new();
-        let cards: Vec<NodeId> = texts.iter().map(|text| graph.add_box(text.size)).collect();
+        let cards: Vec<_> = texts.iter().map(|text| graph.add_box(text.size)).collect();
         for arrow in &self.arrows {
             let label_size = (!arrow.label.is_empty()).then(|| label_size(&arrow.label));
             graph.add_edge(Edge { label_size, ..Edge::new(cards[arrow.from], cards[arrow.to]) });
@@ -89,53 +60,26 @@ impl Picture {
         if self.arrows.len() > FEW_ARROWS {
             options.effort = Effort::Fast;
         }
-        graphlay::layout(&graph.build(), &options)
-    }
-}
-
-/// An estimate that errs on the wide side, as the reader's font is not known.
-fn width_of(text: &str, size: f64, is_bold: bool) -> f64 {
-    let font = FontSpec { family: String::new(), size, weight: if is_bold { 1000.0 } else { 500.0 }, italic: false };
-    HeuristicMeasurer::new().measure(text, &font).width * 1.04
-}
-
-impl Typeset {
-    fn of(card: &Card, widest: f64) -> Self {
-        let has_steps = card.lines.iter().any(|line| line.number.is_some());
-        let mut rows = Vec::new();
-        for line in std::iter::once(&card.heading).chain(&card.lines) {
-            let indent = if line.number.is_some() || (line.is_aside && has_steps) { INDENT } else { 0.0 };
-            wrap(line, indent, widest, &mut rows);
+        let mut graph = graph.build();
+        let free = graphlay::layout(&graph, &options)?;
+        if self.across {
+            return Ok(free);
         }
-        let width = rows.iter().map(|row| row.width).fold(0.0, f64::max);
-        Self { size: Size::new(width.ceil() + 2.0 * PADDING, rows.len() as f64 * LEADING + 2.0 * PADDING), rows }
+        graph.nodes.iter_mut().zip(self.in_reading_order(&free.nodes)).for_each(|(node, at)| node.position = Some(at));
+        options.seed_mode = SeedMode::Structure;
+        graphlay::layout(&graph, &options)
     }
-}
 
-/// Breaks `line` after spaces, and inside a word only if it is wider than a whole row.
-fn wrap(line: &Line, indent: f64, widest: f64, rows: &mut Vec<Row>) {
-    let size = if line.is_aside { SMALL } else { SIZE };
-    let empty =
-        |number| Row { line: Line { number, is_aside: line.is_aside, runs: Vec::new() }, indent, width: indent };
-    let mut row = empty(line.number);
-    for Run { text, is_name } in &line.runs {
-        let width = |text: &str| width_of(text, size, *is_name);
-        let fits = |text: &str| indent + width(text) <= widest;
-        let words = if *is_name && fits(text) { vec![text.as_str()] } else { text.split_inclusive(' ').collect() };
-        for piece in
-            words.into_iter().flat_map(|word| if fits(word) { vec![word] } else { word.graphemes(true).collect() })
-        {
-            if row.width + width(piece.trim_end()) > widest && !piece.trim_matches([' ', ',']).is_empty() {
-                rows.push(std::mem::replace(&mut row, empty(None)));
-            }
-            row.width += width(piece);
-            match row.line.runs.last_mut() {
-                Some(last) if last.is_name == *is_name => last.text.push_str(piece),
-                _ => row.line.runs.push(Run { text: piece.to_owned(), is_name: *is_name }),
-            }
-        }
+    /// The cards' centres, with the cases of each row trading places to stand in the order that they are run.
+    fn in_reading_order(&self, placed: &[Placement]) -> Vec<Point> {
+        let mut centres: Vec<_> = placed.iter().map(|at| at.center).collect();
+        let mut cases: Vec<_> = (0..placed.len()).filter(|card| self.cards[*card].tone == Tone::Case).collect();
+        let mut places = cases.clone();
+        cases.sort_by_key(|card| placed[*card].rank);
+        places.sort_by_key(|card| (placed[*card].rank, placed[*card].order));
+        cases.into_iter().zip(places).for_each(|(card, place)| centres[card] = placed[place].center);
+        centres
     }
-    rows.push(row);
 }
 
 fn card(tone: Tone, text: &Typeset, at: &Placement) -> String {
@@ -146,8 +90,10 @@ fn card(tone: Tone, text: &Typeset, at: &Placement) -> String {
         "<g class=\"card {name}\" transform=\"translate({x:.1} {y:.1})\">\
          <rect width=\"{width:.0}\" height=\"{height:.0}\" rx=\"7\" fill=\"{fill}\" stroke=\"{outline}\"/>\n"
     );
-    for (index, Row { line, indent, .. }) in text.rows.iter().enumerate() {
-        let y = PADDING + SIZE + index as f64 * LEADING;
+    if let Some(y) = text.divider {
+        let _ = writeln!(group, "<path d=\"M0 {y}h{width:.0}\" stroke=\"{outline}\" opacity=\".35\"/>");
+    }
+    for Row { line, indent, baseline: y, .. } in &text.rows {
         if let Some(number) = line.number {
             let _ =
                 write!(group, "<text x=\"{}\" y=\"{y}\" text-anchor=\"end\">{number}.</text>", PADDING + INDENT - 6.0);

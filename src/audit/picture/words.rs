@@ -7,6 +7,7 @@ use crate::syntax::Locale;
 pub struct Words(&'static str, &'static str);
 
 pub const WHEN: Words = Words("when {}", "{}");
+pub const THAT_IS: Words = Words("that is, {}", "즉, {}");
 pub const STEP: Words = Words("step {}", "{}단계");
 pub const CHECKED: Words = Words("is checked by", "판정에 쓰인다");
 pub const UNTIL: Words = Words("until", "성립할 때까지");

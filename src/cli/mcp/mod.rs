@@ -30,20 +30,27 @@ pub fn run(_: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
     session.stop_on(interrupt.clone());
     let desk = Arc::new(Mutex::new(Desk::new(session)));
 
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build().map_err(stopped)?;
-    let (replies, sink) = tokio::io::duplex(1 << 16);
-    let serving = runtime.spawn(serve(Server(desk.clone()), sink));
-    let ended = runtime.block_on(async {
+    // A runtime of one thread starts calls in the order that they came.
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(stopped);
+    let ((replies, sink), server, serving) = (tokio::io::duplex(1 << 16), Server(desk.clone()), runtime()?);
+    let serving = std::thread::spawn(move || {
+        let served = serving.block_on(serve(server, sink));
+        // A read of standard input might never finish.
+        serving.shutdown_background();
+        served
+    });
+    let relayed = runtime()?.block_on(async {
         tokio::select! {
-            relayed = relay(replies, out) => relayed.and(serving.await.map_err(stopped)?).map(|()| Exit::Done),
-            () = interrupt.raised() => Ok(Exit::Interrupted),
+            relayed = relay(replies, out) => Some(relayed),
+            () = interrupt.raised() => None,
         }
     });
-    // A turn under way is let finish. A read of standard input might never do so.
+    // Waits for any turn that is under way.
     drop(desk.blocking_lock());
-    runtime.shutdown_background();
-    ended
+    match relayed.transpose()? {
+        Some(()) => serving.join().map_err(|_| stopped("it failed"))?.map(|()| Exit::Done),
+        None => Ok(Exit::Interrupted),
+    }
 }
 
 async fn serve(server: Server, sink: DuplexStream) -> Result<()> {
@@ -68,7 +75,7 @@ fn stopped(why: impl std::fmt::Display) -> Error {
     Error::new(format!("the MCP server stopped: {why}"), "Have an agent's MCP client start `reins mcp`.")
 }
 
-/// Calls take the desk one at a time, in the order that they ask for it.
+/// Calls take the desk one at a time.
 struct Server(Arc<Mutex<Desk>>);
 
 impl ServerHandler for Server {
