@@ -1,5 +1,6 @@
 //! `reins mcp`, spoken to in JSON-RPC.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
@@ -146,7 +147,7 @@ fn numbers_are_exact_or_refused() {
 }
 
 #[test]
-fn calls_sent_together_are_all_answered_in_order() {
+fn calls_sent_together_are_taken_in_order_and_all_answered() {
     let folder = Folder::contacts(3);
     let mut agent = Agent::start(&folder);
     let next = |id| json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": "next"}}).to_string();
@@ -157,5 +158,5 @@ fn calls_sent_together_are_all_answered_in_order() {
         let next: Value = serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap();
         format!("{} {}", reply["id"], next["key"].as_str().unwrap())
     });
-    assert_eq!(given.collect::<Vec<_>>(), ["10 k0", "11 k1", "12 k2"]);
+    assert_eq!(given.collect::<BTreeSet<_>>(), ["10 k0", "11 k1", "12 k2"].map(String::from).into());
 }

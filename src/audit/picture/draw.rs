@@ -19,7 +19,7 @@ const VERDICTS: [(Level, Outcome); 4] = [
     (Level::Review, Outcome::Review),
 ];
 
-/// More declared nodes than this in one case are drawn as a column.
+/// More declared nodes than this in one case are drawn as a column, as a long chain of them is anyway.
 const ROW: usize = 3;
 
 struct Drawing<'p> {
@@ -127,7 +127,8 @@ impl Drawing<'_> {
         lines.extend(self.steps(card, case));
         let nodes = self.nodes(case);
         self.edges(case, written, &nodes);
-        self.picture.across |= is_gate || nodes.len() > ROW;
+        let is_chain = case.nodes.iter().any(|node| node.superseders.len() > ROW.max(nodes.len() / 2));
+        self.picture.across |= (is_gate || nodes.len() > ROW) && !is_chain;
         if is_gate {
             self.verdicts(card, case, &nodes);
             let pass = &mut self.picture.cards[card];
