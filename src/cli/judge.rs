@@ -1,6 +1,5 @@
 //! `reins judge`.
 
-use std::io::BufRead;
 use std::path::PathBuf;
 
 use serde_json::value::RawValue;
@@ -35,16 +34,16 @@ pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
     let interrupt = if referee.runs_commands() { Interrupt::on_signal() } else { Interrupt::default() };
     referee.stop_on(interrupt.clone());
     let (name, started, mut failed) = (input::name(&args.batch), now(), false);
-    for (index, line) in input::open(&args.batch)?.lines().enumerate() {
-        let line = line.map_err(|error| Error::file("read", name, &error))?;
-        if line.trim().is_empty() {
+    for (index, line) in input::lines(&args.batch)?.enumerate() {
+        let line = line?;
+        if line.trim_ascii().is_empty() {
             continue;
         }
         let refuse = |error: serde_json::Error| {
             let help = r#"Write each line as {"item": {…}, "submission": …}."#;
             Error::new(format!("{}, line {}: {error}", name.display(), index + 1), help)
         };
-        let Line { item, submission, now } = serde_json::from_str(&line).map_err(refuse)?;
+        let Line { item, submission, now } = serde_json::from_slice(line.trim_ascii_end()).map_err(refuse)?;
         let raw = submission.get();
         let quoted: Option<String> =
             raw.starts_with('"').then(|| serde_json::from_str(raw)).transpose().map_err(refuse)?;

@@ -32,6 +32,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
+use rustix::process::Signal;
+use tokio::signal::unix::{SignalKind, signal};
 
 use crate::Result;
 use crate::grounds::{ProcessHost, SharedHost};
@@ -217,9 +219,16 @@ impl Exit {
     }
 }
 
+/// A write past `ulimit -f` then fails as it would on a full disk. The handler outlasts its runtime.
+fn outlive_file_size_limit() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
+    let _ = runtime.and_then(|runtime| runtime.block_on(async { signal(SignalKind::from_raw(Signal::XFSZ.as_raw())) }));
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, shared } = Cli::parse();
+    outlive_file_size_limit();
     let mut out = Out::open();
     let ended = command.run(&shared, &mut out);
     let exit = out.finish().and(ended).unwrap_or_else(|error| {

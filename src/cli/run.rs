@@ -1,13 +1,11 @@
 //! `reins run`.
 
-use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use tokio::sync::mpsc::{Receiver, channel};
 
 use super::output::notice;
 use super::{Exit, Out, Shared, input};
-use crate::runner::documents::decoded;
 use crate::{Ending, Error, Host, Interrupt, Ran, Result, Rulebook, Value};
 
 #[derive(clap::Args)]
@@ -59,7 +57,8 @@ fn sole_object(path: &Path) -> Result<Value> {
 fn events() -> Receiver<String> {
     let (sender, receiver) = channel(1);
     std::thread::spawn(move || {
-        let lines = decoded(std::io::stdin()).split(b'\n').map_while(std::io::Result::ok);
+        let lines = input::lines(Path::new("-")).into_iter().flatten();
+        let lines = lines.map_while(|line| line.map_err(|error| notice(format_args!("error: {error}"))).ok());
         lines.map(|line| String::from_utf8_lossy(&line).into_owned()).try_for_each(|line| sender.blocking_send(line))
     });
     receiver

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 use std::io::{self, BufReader, Read};
+use std::rc::Rc;
 
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -49,7 +50,7 @@ fn lines(mut text: Decoded, origin: &Origin, names: &Names, sink: &mut Sink) -> 
 }
 
 fn entries(text: Decoded, is_array: bool, origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {
-    let (place, entry_bytes) = (origin.place(), Cell::new(0));
+    let (place, entry_bytes) = (origin.place(), Rc::new(Cell::new(0)));
     let (mut count, mut outcome) = (0, Ok(()));
     let mut take = |entry: &RawValue| {
         entry_bytes.set(0);
@@ -58,7 +59,7 @@ fn entries(text: Decoded, is_array: bool, origin: &Origin, names: &Names, sink: 
         outcome = sink(place.at("entry", count), row);
         outcome.is_ok()
     };
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(Metered(text.bytes, &entry_bytes)));
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(Metered(text.bytes, entry_bytes.clone())));
     let parsed = if is_array {
         json.deserialize_seq(Entries(&mut take)).and_then(|()| json.end())
     } else {
@@ -95,9 +96,9 @@ impl<'de> Visitor<'de> for Entries<'_> {
 }
 
 /// Counts the bytes of one entry, and ends the input once they are past the limit.
-struct Metered<'a, R>(R, &'a Cell<usize>);
+pub struct Metered<R>(pub R, pub Rc<Cell<usize>>);
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for Metered<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Self(input, used) = self;
         let count = if used.get() > MAX_ITEM_BYTES { 0 } else { input.read(buffer)? };

@@ -19,6 +19,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use json::Metered;
 pub use key::is_usual_key;
 pub use origin::{Origin, find};
 pub use write::{MAX_CELL_LENGTH, TableFormat, TableWriter};

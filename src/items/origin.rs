@@ -1,13 +1,13 @@
 //! The files that a path or glob names, and the format of each.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use tempfile::{NamedTempFile, TempPath};
 
-use super::{Place, decode};
+use super::{MAX_ITEM_BYTES, Place, decode, too_large};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,18 +117,34 @@ impl Origin {
     }
 
     /// What a pipe holds, in the format that its first characters give.
-    fn piped(name: &Path, mut pipe: impl Read) -> Result<Self> {
-        let copy = NamedTempFile::new().and_then(|mut file| io::copy(&mut pipe, &mut file).map(|_| file));
-        let copy = copy.map_err(|error| Error::file("keep a temporary copy of", name, &error))?;
-        let mut origin = Self { path: name.to_owned(), copy: Some(copy.into_temp_path()), format: Format::Json };
-        origin.format = match decode::start(&origin)?.as_slice() {
+    fn piped(name: &Path, pipe: impl Read) -> Result<Self> {
+        let failed = |error| Error::file("keep a temporary copy of", name, &error);
+        let (mut file, copy) = NamedTempFile::new().map_err(failed)?.into_parts();
+        let mut origin = Self { path: name.to_owned(), copy: Some(copy), format: Format::Json };
+        let (mut pipe, mut line_bytes) = (BufReader::with_capacity(1 << 16, pipe), 0);
+        while let block @ [_, ..] = pipe.fill_buf().map_err(failed)? {
+            file.write_all(block).map_err(failed)?;
+            let (length, was_short) = (block.len(), line_bytes <= MAX_ITEM_BYTES);
+            line_bytes = memchr::memrchr2(b'\n', b'\r', block).map_or(line_bytes + length, |end| length - end - 1);
+            pipe.consume(length);
+            // A line with no end would fill the disk. Only an array holds many items on one.
+            if was_short && line_bytes > MAX_ITEM_BYTES && origin.apparent_format()? != Format::Json {
+                let Error { cause, help } = too_large();
+                return Err(Error::new(format!("{}: {cause}", name.display()), help));
+            }
+        }
+        origin.format = origin.apparent_format()?;
+        Ok(origin)
+    }
+
+    fn apparent_format(&self) -> Result<Format> {
+        Ok(match decode::start(self)?.as_slice() {
             [b'P', b'K', 3, 4, ..] => Format::Workbook,
             [b'[', ..] | [b'{', b'\r' | b'\n', ..] => Format::Json,
             [b'{', ..] => Format::JsonLines,
             [b'-', b' ' | b'\r' | b'\n', ..] | [b'-', b'-', b'-', ..] => Format::Yaml,
             _ => Format::Delimited,
-        };
-        Ok(origin)
+        })
     }
 
     /// Where the file is; none for a pipe.

@@ -40,6 +40,8 @@ impl Session {
         self.prepare()?;
         let mut hand = self.hand();
         let next = hand.next(key.map(spelled).as_deref(), claim);
+        // A command that was killed may have concluded the last item and not exported it.
+        hand.export |= key.is_none() && next == Ok(None) && hand.stage.exports();
         hand.finish();
         next
     }

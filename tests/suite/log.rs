@@ -19,14 +19,24 @@ fn a_log_of_each_format_opens_and_verifies() {
     }
 }
 
+/// A Log of this folder's own, on the tests' server if there is one.
+pub fn postgres_url(folder: &Folder) -> Option<String> {
+    let Ok(server) = std::env::var("REINS_TEST_POSTGRES") else {
+        skip("a test on PostgreSQL, as REINS_TEST_POSTGRES is not set");
+        return None;
+    };
+    Some(format!("{server}{}quest={}", if server.contains('?') { '&' } else { '?' }, folder.path("").display()))
+}
+
+/// Unlike `eprintln!`, this is not captured.
+pub fn skip(what: &str) {
+    writeln!(std::io::stderr(), "skipped: {what}").unwrap();
+}
+
 #[test]
 fn postgres_takes_a_copy_and_adopts_documents_only_when_told() {
-    let Ok(server) = std::env::var("REINS_TEST_POSTGRES") else {
-        let notice = b"skipped: the commands on PostgreSQL, as REINS_TEST_POSTGRES is not set\n";
-        return std::io::stderr().write_all(notice).unwrap();
-    };
     let mut folder = Folder::contacts(2);
-    let url = format!("{server}{}quest={}", if server.contains('?') { '&' } else { '?' }, folder.path("").display());
+    let Some(url) = postgres_url(&folder) else { return };
     folder.pipe("submit --key k0", r#"{"email": "u0@example.com"}"#).exits(0);
     folder.run(&format!("copy --to '{url}'")).exits(0);
     folder.env.push(("REINS_SESSION".into(), url));

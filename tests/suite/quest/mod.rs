@@ -23,7 +23,7 @@ impl Folder {
     }
 
     /// The states that have items, such as `PASS 1, TODO 2`.
-    fn states(&self) -> String {
+    pub fn states(&self) -> String {
         let tally = self.run("status --json").exits(0).json();
         let counts = tally.as_object().unwrap().iter().filter(|(state, count)| *state != "TOTAL" && **count != 0);
         let mut counts: Vec<_> = counts.map(|(state, count)| format!("{state} {count}")).collect();
@@ -41,7 +41,7 @@ impl Folder {
     }
 
     /// Writes `answers.jsonl`, with these addresses for each of the items `k0`, `k1`...
-    fn prepare_answers(&self, items: usize, addresses: impl Fn(usize) -> Vec<String>) {
+    pub fn prepare_answers(&self, items: usize, addresses: impl Fn(usize) -> Vec<String>) {
         let line =
             |n| json!({"key": format!("k{n}"), "answers": addresses(n).iter().map(|a| email(a)).collect::<Vec<_>>()});
         self.write("answers.jsonl", (0..items).map(|n| format!("{}\n", line(n))).collect::<String>());
@@ -52,33 +52,33 @@ impl Folder {
     }
 
     /// Starts a loop whose model notes each call in `calls`, and answers rightly once `go` exists.
-    fn start_held_loop(&self, flags: &str) -> Running {
+    pub fn start_held_loop(&self, flags: &str) -> Running {
         let script = r#"address=$(grep -o 'u[0-9]*@example.com' | head -1); echo $$ >> calls
             until [ -e go ] || [ ! -e calls ]; do sleep 0.01; done; echo "{\"email\": \"$address\"}""#;
         self.write("model.sh", script);
         self.start(&format!("loop --model 'exec:sh model.sh' {flags}"))
     }
 
-    fn start(&self, words: &str) -> Running {
+    pub fn start(&self, words: &str) -> Running {
         Running(self.command(words).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
     }
 
-    fn calls(&self) -> Vec<String> {
+    pub fn calls(&self) -> Vec<String> {
         std::fs::read_to_string(self.path("calls")).unwrap_or_default().lines().map(str::to_owned).collect()
     }
 }
 
 /// A command in the background, which ends with the test.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Running {
     #[track_caller]
-    fn wait_for_notice(&mut self, words: &str) {
+    pub fn wait_for_notice(&mut self, words: &str) {
         let mut lines = BufReader::new(self.0.stderr.as_mut().unwrap()).lines();
         assert!(lines.any(|line| line.unwrap().contains(words)), "it never said {words:?}");
     }
 
-    fn code(&mut self) -> Option<i32> {
+    pub fn code(&mut self) -> Option<i32> {
         self.0.wait().unwrap().code()
     }
 }
@@ -90,7 +90,7 @@ impl Drop for Running {
 }
 
 #[track_caller]
-fn wait_until(mut holds: impl FnMut() -> bool) {
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let held = (0..6000).any(|_| {
         std::thread::sleep(Duration::from_millis(10));
         holds()
@@ -98,6 +98,6 @@ fn wait_until(mut holds: impl FnMut() -> bool) {
     assert!(held, "it never came about");
 }
 
-fn right(n: usize) -> String {
+pub fn right(n: usize) -> String {
     format!("u{n}@example.com")
 }
