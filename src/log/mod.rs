@@ -18,7 +18,7 @@ mod sqlite;
 pub(crate) mod store;
 mod tally;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};

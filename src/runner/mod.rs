@@ -1,6 +1,8 @@
 //! The drivers: leases, jobs, interrupts and results.
 
 mod by_hand;
+#[cfg(test)]
+mod crash;
 mod crew;
 pub mod documents;
 pub mod export;

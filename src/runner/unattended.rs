@@ -199,7 +199,11 @@ impl<'s> Run<'s> {
         let log = self.book.log()?;
         // A lease whose answer was lost with the connection is this run's without its knowing.
         log.release_all(false)?;
-        let Leases { free, worked, claimed, .. } = log.sweep()?;
+        let Leases { free, worked, claimed, set_aside } = log.sweep()?;
+        if !(free || worked || claimed || set_aside) {
+            // Said now, since a scan may add items before the tally is next read.
+            self.stop(Stopped::Finished);
+        }
         if (worked || claimed) && !std::mem::replace(&mut self.told_of_waiting, true) {
             let others = if worked { "another loop is working on" } else { "were claimed with `next --claim`" };
             (self.book.notify)(&format!("Waiting for the items that {others}."));

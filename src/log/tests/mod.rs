@@ -14,9 +14,9 @@ use crate::turn::{Attempt, Driver, Entry, State, Trouble, TroubleKind};
 use crate::value::Value;
 
 /// An empty place for a Log, which is cleared away afterwards.
-struct Place {
-    location: Location,
-    folder: tempfile::TempDir,
+pub struct Place {
+    pub location: Location,
+    pub folder: tempfile::TempDir,
 }
 
 impl Place {
@@ -37,11 +37,11 @@ impl Place {
         Some(Self { location: Location::parse(&url, &folder.path().to_string_lossy()).unwrap(), folder })
     }
 
-    fn both() -> impl Iterator<Item = Self> {
+    pub fn both() -> impl Iterator<Item = Self> {
         [Some(Self::file()), Self::postgres()].into_iter().flatten()
     }
 
-    fn log(&self) -> Log {
+    pub fn log(&self) -> Log {
         Log::create(&self.location).unwrap()
     }
 
