@@ -14,7 +14,7 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, OffsetIter, Options, Pa
 
 use self::heading::Heading;
 use super::tree::Document;
-use super::{Locale, MAX_BYTES, codes};
+use super::{Locale, MAX_BYTES, MAX_DEPTH, codes};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Where in the document the reading is.
@@ -50,9 +50,28 @@ pub struct Outline<'a> {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// Why `text` is not even given to the Markdown parser, which keeps every list and quotation in memory.
+fn refuse_outright(text: &str, file: u32) -> Option<Diagnostic> {
+    // Far more than a rule of dashes has. Lesser depths are refused where they stand.
+    const MOST_MARKERS: usize = 1000;
+    if text.len() > MAX_BYTES {
+        let help = "Move long lists into files and load them with `reads`, or split the document.";
+        return Some(codes::TOO_LARGE.at(Span { file, start: 0, end: 0 }, "the document is larger than 16 MiB", help));
+    }
+    let line = text.lines().filter(|line| line.len() > MOST_MARKERS).find(|line| {
+        let marks = line.bytes().take_while(|byte| b">-+*.) \t0123456789".contains(byte));
+        let opens = |(mark, next): &(u8, u8)| *mark == b'>' || b"-+*.)".contains(mark) && next.is_ascii_whitespace();
+        marks.zip(line.bytes().skip(1)).filter(opens).nth(MOST_MARKERS).is_some()
+    })?;
+    let start = (line.as_ptr().addr() - text.as_ptr().addr()) as u32;
+    let message = format!("lists or quotations nest more than {MAX_DEPTH} deep here");
+    Some(codes::TOO_DEEP.at(Span { file, start, end: start + 1 }, message, "Remove the marks that begin this line."))
+}
+
 impl<'a> Outline<'a> {
     pub fn new(whole: &'a str, file: u32) -> Self {
-        let text = if whole.len() > MAX_BYTES { "" } else { whole };
+        let refusal = refuse_outright(whole, file);
+        let text = if refusal.is_some() { "" } else { whole };
         let (front_matter, offset) = block::front_matter(text);
         let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
         let mut outline = Self {
@@ -71,9 +90,8 @@ impl<'a> Outline<'a> {
             document: Document::default(),
             diagnostics: Vec::new(),
         };
-        if whole.len() > MAX_BYTES {
-            let help = "Move long lists into files and load them with `reads`, or split the document.";
-            outline.hide(codes::TOO_LARGE.at(outline.span(0..0), "the document is larger than 16 MiB", help));
+        if let Some(fault) = refusal {
+            outline.hide(fault);
         }
         outline.keep_front_matter(front_matter);
         outline

@@ -36,6 +36,10 @@ fn a_document_nested_64_deep() {
         folder.write("gate.md", quest(&[], &[], &[&format!("`r` when {condition}")], &["`r` is a counter rule"]));
         capped(&folder, "reins check --json").exits(1).says("64 deep");
     }
+    for marker in [">", "- ", "1. "] {
+        folder.write("gate.md", marker.repeat((15 << 20) / marker.len()) + "x");
+        capped(&folder, "reins check").exits(1).says("64 deep");
+    }
 }
 
 #[test]
