@@ -15,8 +15,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Some(finding) = checked.diagnostics.first() {
         assert!(finding.render(&checked.sources, false).contains(finding.code.name));
     }
-    for locale in [None, Some(Locale::English), Some(Locale::Korean)] {
-        let Ok(formatted) = format(&text, locale) else { return };
+    let locale = [None, Some(Locale::English), Some(Locale::Korean)][bytes.len() % 3];
+    if let Ok(formatted) = format(&text, locale) {
         assert_eq!(format(&formatted, None).as_ref(), Ok(&formatted), "{locale:?}");
     }
 });
