@@ -11,7 +11,7 @@ use crate::value::Value;
 use crate::{Error, Result};
 
 /// Room for the largest item and the largest reply, with their escapes.
-const MAX_LINE_BYTES: usize = 2 * MAX_ITEM_BYTES;
+pub const MAX_LINE_BYTES: usize = 2 * MAX_ITEM_BYTES;
 
 pub fn open(path: &Path) -> Result<Box<dyn BufRead>> {
     if path == "-" {

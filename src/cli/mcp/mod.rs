@@ -9,10 +9,12 @@ use rmcp::model::{
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncBufReadExt, BufReader, DuplexStream};
 use tokio::sync::Mutex;
 
+use super::input::MAX_LINE_BYTES;
 use super::{Exit, Out, Shared, notice};
 use crate::runner::{Adopt, Interrupt, Options, Session};
 use crate::{Error, Result};
@@ -54,7 +56,8 @@ pub fn run(_: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
 }
 
 async fn serve(server: Server, sink: DuplexStream) -> Result<()> {
-    match server.serve((tokio::io::stdin(), sink)).await {
+    let transport = AsyncRwTransport::new_server(tokio::io::stdin(), sink).with_max_line_length(MAX_LINE_BYTES);
+    match server.serve(transport).await {
         Ok(running) => running.waiting().await.map(drop).map_err(stopped),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(stopped(error)),

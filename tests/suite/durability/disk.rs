@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use super::{assert_whole, shell};
+use super::{assert_whole, mcp_session, shell};
 use crate::log::skip;
 use crate::quest::right;
 use crate::support::{Folder, TURN, project};
@@ -92,7 +92,7 @@ fn output_that_is_closed_or_full_is_no_panic() {
     folder.write("turn.md", TURN);
     folder.write("transfer.md", std::fs::read(project("examples/transfer.md")).unwrap());
     folder.write("one.json", r#"{"item": {"source": ""}, "submission": {"email": ""}}"#);
-    folder.write("mcp.json", super::soak::mcp_requests(1));
+    folder.write("mcp.json", mcp_session([(8, (1, "x".into()))]));
     folder.run(&format!("{LOOP} --max-items 1")).exits(0);
     let closed = || Stdio::from(std::io::pipe().unwrap().1);
     let full = || std::fs::File::options().write(true).open("/dev/full").map_or_else(|_| closed(), Stdio::from);

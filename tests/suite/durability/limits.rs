@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::shell;
+use super::{mcp_session, shell};
 use crate::support::{Folder, Run, quest};
 
 /// Prints `x` for ever.
@@ -59,9 +59,11 @@ fn a_reply_of_16_mib_or_nested_128_deep() {
     for (reply, limit) in [(long, "16 MiB"), (deep, "128 deep")] {
         let folder = Folder::contacts(1);
         folder.write("batch.jsonl", format!(r#"{{"item": {{"source": "u0@example.com"}}, "submission": {reply}}}"#));
-        folder.write("reply.json", reply);
+        folder.write("reply.json", &reply);
+        folder.write("mcp.jsonl", mcp_session([(0, (1, reply))]));
         for (script, code) in [
             ("reins judge --batch batch.jsonl", 1),
+            ("reins mcp --session agent.db < mcp.jsonl", 0),
             ("reins submit --key k0 --in reply.json", 1),
             ("reins loop --model 'exec:cat reply.json' --max-tokens 1", 3),
         ] {

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::process::Command;
 
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::quest::wait_until;
 use crate::support::{Folder, Run};
@@ -38,6 +38,21 @@ fn shell(folder: &Folder, script: &str) -> Run {
     Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
+/// What an agent sends in order to submit to items, each with a request's id and a reply.
+fn mcp_session(submissions: impl IntoIterator<Item = (usize, (usize, String))>) -> String {
+    let client = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    let mut requests = vec![
+        json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+    ];
+    for (item, (id, reply)) in submissions {
+        let call = json!({"name": "submit", "arguments": {"key": format!("k{item}"), "submission": reply}});
+        requests.push(json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": call}));
+    }
+    requests.iter().map(|request| format!("{request}\n")).collect()
+}
+
 impl Run {
     /// Asserts that either output has these words.
     #[track_caller]
@@ -53,10 +68,12 @@ fn a_second_interrupt_leaves_no_program_behind() {
     folder.write("model.sh", "sleep 600 & echo $! >> calls; wait");
     let mut running = folder.start("loop --model 'exec:sh model.sh' --jobs 2");
     wait_until(|| folder.calls().len() == 2);
+    let states = format!("ps -o stat= -p {}", folder.calls().join(","));
+    let living = || shell(&folder, &states).stdout.lines().filter(|state| !state.starts_with('Z')).count();
+    assert_eq!(living(), 2);
     kill_process(Pid::from_child(&running.0), Signal::INT).unwrap();
     running.wait_for_notice("Interrupt again");
     kill_process(Pid::from_child(&running.0), Signal::TERM).unwrap();
     assert_eq!(running.code(), Some(130));
-    let states = format!("ps -o stat= -p {}", folder.calls().join(","));
-    wait_until(|| shell(&folder, &states).stdout.lines().all(|state| state.starts_with('Z')));
+    wait_until(|| living() == 0);
 }

@@ -15,7 +15,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 use wiremock::{Mock, MockServer, Request, ResponseTemplate, matchers};
 
-use super::assert_whole;
+use super::{assert_whole, mcp_session};
 use crate::log::postgres_url;
 use crate::support::{Folder, edit};
 
@@ -89,7 +89,11 @@ impl Soak {
         let (words, input, most_reports) = match driver {
             Driver::Loop => (format!("loop --model ollama:m --jobs {}", 1 + roll("jobs", round, 4)), String::new(), 5),
             Driver::Submit => (format!("submit --json --key k{item}"), text, 1),
-            Driver::Mcp => ("mcp".to_owned(), mcp_requests(batch), 3),
+            Driver::Mcp => (
+                "mcp".to_owned(),
+                mcp_session((batch * BATCH..).take(BATCH).step_by(4).map(|item| (item, reply(item)))),
+                3,
+            ),
         };
         let report_in = |line: &str| match driver {
             Driver::Loop => serial_in(line),
@@ -143,22 +147,6 @@ impl Soak {
             self.offer(*current);
         }
     }
-}
-
-/// An agent's session that submits to some items of a batch. Each request's id is its reply's serial.
-pub fn mcp_requests(batch: usize) -> String {
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
-    let mut requests = vec![
-        json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}),
-        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-    ];
-    for item in (batch * BATCH..).take(BATCH).step_by(4) {
-        let (serial, text) = reply(item);
-        let call = json!({"name": "submit", "arguments": {"key": format!("k{item}"), "submission": text}});
-        requests.push(json!({"jsonrpc": "2.0", "id": serial, "method": "tools/call", "params": call}));
-    }
-    requests.iter().map(|request| format!("{request}\n")).collect()
 }
 
 fn soak(mut folder: Folder, kills: usize) {
