@@ -1,6 +1,8 @@
 //! The tests that a condition can make of values.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::convert::identity;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
@@ -45,8 +47,18 @@ struct Comparison<'j, 'a, 'v> {
 impl<'a> Judge<'a> {
     #[inline]
     pub(super) fn test(&self, test: &'a Test, id: u32, bound: &[Bound<'a>]) -> Truth<'a> {
-        match self.positive_test(test, id, bound) {
-            Ok(holds) => Ok(holds != test.negative),
+        let right = test.right().unwrap_or(&test.left);
+        match (self.at_hand(&test.left, bound), self.at_hand(right, bound)) {
+            (Some(a), Some(b)) => self.test_values(test, id, a, b, bound),
+            _ => self.test_computed(test, id, bound),
+        }
+    }
+
+    #[inline(never)]
+    fn test_computed(&self, test: &'a Test, id: u32, bound: &[Bound<'a>]) -> Truth<'a> {
+        let left = self.value(&test.left, bound);
+        match both(left, test.right().map_or(Ok(Cow::Borrowed(&Value::Null)), |right| self.value(right, bound))) {
+            Ok((a, b)) => self.test_values(test, id, &a, &b, bound),
             Err(Gap::Omitted) => Ok(matches!(test.check, Check::Empty) && !test.negative),
             Err(Gap::Doubt(doubt)) => Err(doubt),
         }
@@ -54,77 +66,90 @@ impl<'a> Judge<'a> {
 
     /// Whether the test is settled by an optional field that was left out.
     pub(super) fn is_omitted(&self, test: &'a Test, bound: &[Bound<'a>]) -> bool {
-        let right = if let Check::Against(_, right, _) = &test.check { Some(right) } else { None };
+        let right = test.right();
         right.into_iter().chain([&test.left]).any(|side| matches!(self.value(side, bound), Err(Gap::Omitted)))
     }
 
+    /// `b` is read only by a test that has a right side.
     #[inline]
-    fn positive_test(&self, test: &'a Test, id: u32, bound: &[Bound<'a>]) -> Result<bool, Gap<'a>> {
-        let left = self.value(&test.left, bound);
-        match &test.check {
-            Check::Empty => Ok(left?.is_empty()),
-            Check::Valid(kind) => Ok(kind.accepts(&*left?)),
-            Check::Matches(pattern) => match &*left? {
-                Value::Text(found) => Ok(pattern.is_match(&text::nfc(found))),
-                other => Err(unusable(&test.left, other, "text", bound).into()),
-            },
+    fn test_values(&self, test: &'a Test, id: u32, a: &Value, b: &Value, bound: &[Bound<'a>]) -> Truth<'a> {
+        let holds = match &test.check {
+            Check::Empty => a.is_empty(),
+            Check::Valid(kind) => kind.accepts(a),
+            Check::Matches(pattern) => {
+                pattern.is_match(&text::nfc(a.as_text().ok_or_else(|| unusable(&test.left, a, "text", bound))?))
+            }
             Check::Against(relation, right, constant_index) => {
-                let (a, b) = both(left, self.value(right, bound))?;
-                let comparison = Comparison {
+                let comparison = || Comparison {
                     judge: self,
                     id,
                     in_quantifier: !bound.is_empty(),
                     ignore_case: test.ignoring_case,
                     constant_index,
-                    left: Side { expr: &test.left, value: &a },
-                    right: Side { expr: right, value: &b },
+                    left: Side { expr: &test.left, value: a },
+                    right: Side { expr: right, value: b },
                 };
-                let doubt = |misfit: Misfit| misfit.doubt(&test.left, (&test.left, &a), (right, &b), bound).into();
-                comparison.holds(*relation).map_err(doubt)
+                let holds = match relation {
+                    Relation::Equals => a.same_as(b, test.ignoring_case),
+                    Relation::GreaterThan => order(a, b).map(Ordering::is_gt),
+                    Relation::LessThan => order(a, b).map(Ordering::is_lt),
+                    Relation::AtLeast => order(a, b).map(Ordering::is_ge),
+                    Relation::AtMost => order(a, b).map(Ordering::is_le),
+                    _ => comparison().finds(*relation),
+                };
+                holds.ok_or_else(|| {
+                    comparison().misfit(*relation).doubt(&test.left, (&test.left, a), (right, b), bound)
+                })?
             }
-        }
+        };
+        Ok(holds != test.negative)
     }
 }
 
 impl<'a> Comparison<'_, 'a, '_> {
-    #[inline]
-    fn holds(&self, relation: Relation) -> Result<bool, Misfit> {
+    /// The relations that look for one side in the other.
+    fn finds(&self, relation: Relation) -> Option<bool> {
         let (a, b) = (self.left.value, self.right.value);
-        let ordering = || order(a, b).ok_or_else(|| self.unordered());
-        match relation {
-            Relation::Equals => a.same_as(b, self.ignore_case).ok_or_else(|| self.unlike(a, b)),
-            Relation::GreaterThan => Ok(ordering()?.is_gt()),
-            Relation::LessThan => Ok(ordering()?.is_lt()),
-            Relation::AtLeast => Ok(ordering()?.is_ge()),
-            Relation::AtMost => Ok(ordering()?.is_le()),
-            Relation::In => {
-                let (_, list) = pair(usable(a), as_list(b))?;
-                self.member(self.right.expr, list, a).ok_or_else(|| self.unlike(a, sample(list)))
-            }
-            Relation::Contains if let Value::List(list) = a => {
-                usable(b).map_err(Misfit::Second)?;
-                self.member(self.left.expr, list, b).ok_or_else(|| self.unlike(sample(list), b))
-            }
-            Relation::Contains => self.in_text(|whole, part| whole.contains(part)),
-            Relation::ContainsWord => self.in_text(contains_word),
-            Relation::StartsWith => self.in_text(|whole, part| whole.starts_with(part)),
-            Relation::EndsWith => self.in_text(|whole, part| whole.ends_with(part)),
-            Relation::AppearsIn => {
-                let (quotation, whole) = pair(as_text(a), as_text(b))?;
-                let quotation = text::quotable(quotation, self.ignore_case);
+        match (relation, a) {
+            (Relation::In, _) => self.member(self.right.expr, b.as_list()?, a),
+            (Relation::Contains, Value::List(list)) => self.member(self.left.expr, list, b),
+            (Relation::Contains, _) => self.in_text(|whole, part| whole.contains(part)),
+            (Relation::ContainsWord, _) => self.in_text(contains_word),
+            (Relation::StartsWith, _) => self.in_text(|whole, part| whole.starts_with(part)),
+            (Relation::EndsWith, _) => self.in_text(|whole, part| whole.ends_with(part)),
+            _ => {
+                let (quotation, whole) = (text::quotable(a.as_text()?, self.ignore_case), b.as_text()?);
                 let prepare = || text::quotable(whole, self.ignore_case).into();
-                Ok(!text::is_blank(&quotation)
-                    && self.search(self.right.expr, prepare, |whole| whole.contains(&quotation)))
+                let found = |whole: &str| memchr::memmem::find(whole.as_bytes(), quotation.as_bytes()).is_some();
+                Some(!text::is_blank(&quotation) && self.search(self.right.expr, prepare, found))
             }
         }
     }
 
-    fn in_text(&self, found: fn(&str, &str) -> bool) -> Result<bool, Misfit> {
-        let (whole, part) = pair(as_text(self.left.value), as_text(self.right.value))?;
-        let part = text::comparable(part, self.ignore_case);
-        Ok(self.search(self.left.expr, || text::comparable(whole, self.ignore_case), |whole| found(whole, &part)))
+    /// Why the two sides could not stand in this relation.
+    #[cold]
+    fn misfit(&self, relation: Relation) -> Misfit {
+        let (a, b) = (self.left.value, self.right.value);
+        let unlike = |a, b| self.at_fault(usable(a), usable(b));
+        match (relation, a) {
+            (Relation::Equals, _) => unlike(a, b),
+            (Relation::GreaterThan | Relation::LessThan | Relation::AtLeast | Relation::AtMost, _) => self.unordered(),
+            (Relation::In, _) => pair(usable(a), as_list(b)).map_or_else(identity, |(_, list)| unlike(a, sample(list))),
+            (Relation::Contains, Value::List(list)) => {
+                usable(b).map_or_else(Misfit::Second, |_| unlike(sample(list), b))
+            }
+            _ => pair(as_text(a), as_text(b)).err().unwrap_or(Misfit::First("text")),
+        }
     }
 
+    #[inline]
+    fn in_text(&self, found: impl Fn(&str, &str) -> bool) -> Option<bool> {
+        let (whole, part) =
+            (self.left.value.as_text()?, text::comparable(self.right.value.as_text()?, self.ignore_case));
+        Some(self.search(self.left.expr, || text::comparable(whole, self.ignore_case), |whole| found(whole, &part)))
+    }
+
+    #[inline]
     fn search<'t>(
         &self,
         haystack: &Expr,
@@ -139,6 +164,7 @@ impl<'a> Comparison<'_, 'a, '_> {
 
     #[inline]
     fn member(&self, haystack: &Expr, list: &[Value], value: &Value) -> Option<bool> {
+        usable(value).ok()?;
         if list.len() > SHORT_LIST {
             let index = || Arc::new(Members::new(list, self.ignore_case));
             if matches!(haystack.kind, ExprKind::Constant(..)) {
@@ -152,12 +178,12 @@ impl<'a> Comparison<'_, 'a, '_> {
     }
 
     /// The prepared `haystack`, if this test will meet the same one again.
+    #[inline]
     fn reused(&self, haystack: &Expr, prepare: impl FnOnce() -> Prepared) -> Option<Prepared> {
         let recurs = self.in_quantifier && haystack.about.binders == 0;
         recurs.then(|| self.judge.memo.borrow_mut().haystacks.entry(self.id).or_insert_with(prepare).clone())
     }
 
-    #[cold]
     fn unordered(&self) -> Misfit {
         let kind = |value: &Value| match (value.as_number(), as_moment(value)) {
             (Some(_), _) => Ok("a number"),
@@ -166,11 +192,6 @@ impl<'a> Comparison<'_, 'a, '_> {
             _ => Err("a number, a date or a time"),
         };
         self.at_fault(kind(self.left.value), kind(self.right.value))
-    }
-
-    #[cold]
-    fn unlike(&self, a: &Value, b: &Value) -> Misfit {
-        self.at_fault(usable(a), usable(b))
     }
 
     /// Of two values that cannot be compared, the one to blame. Each comes as its kind, or as

@@ -57,10 +57,14 @@ pub(super) fn as_moment(value: &Value) -> Option<Moment> {
 pub(super) fn order(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) if a.scale() == b.scale() => Some(a.mantissa().cmp(&b.mantissa())),
-        _ => match (a.as_number(), b.as_number()) {
-            (Some(a), Some(b)) => Some(a.cmp(&b)),
-            _ => as_moment(a)?.compare(as_moment(b)?),
-        },
+        _ => order_of_any(a, b),
+    }
+}
+
+fn order_of_any(a: &Value, b: &Value) -> Option<Ordering> {
+    match (a.as_number(), b.as_number()) {
+        (Some(a), Some(b)) => Some(a.cmp(&b)),
+        _ => as_moment(a)?.compare(as_moment(b)?),
     }
 }
 

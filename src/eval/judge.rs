@@ -65,7 +65,16 @@ impl<'a> Judge<'a> {
         self.inputs.get(slot).unwrap_or(&Value::Null)
     }
 
+    #[inline]
     pub fn truth(&self, condition: &'a Condition, bound: &[Bound<'a>]) -> Truth<'a> {
+        match &condition.kind {
+            ConditionKind::Test(test) if self.assumed.is_empty() => self.test(test, condition.id, bound),
+            _ => self.truth_of_any(condition, bound),
+        }
+    }
+
+    #[inline(never)]
+    fn truth_of_any(&self, condition: &'a Condition, bound: &[Bound<'a>]) -> Truth<'a> {
         match &condition.kind {
             ConditionKind::Test(_) | ConditionKind::Quantified(..) if condition.from.intersects(self.assumed) => {
                 Ok(*self.answer(Question::Assumption(condition.id))? == Value::Bool(true))
@@ -73,9 +82,13 @@ impl<'a> Judge<'a> {
             ConditionKind::Test(test) => self.test(test, condition.id, bound),
             ConditionKind::Always => Ok(true),
             ConditionKind::Not(inner) => self.truth(inner, bound).map(|truth| !truth),
-            ConditionKind::List(list) => list.iter().fold(Ok(true), |so_far, (connective, next)| {
-                join(*connective == Connective::Or, so_far, || self.truth(next, bound))
-            }),
+            ConditionKind::List(list) => {
+                let mut so_far = Ok(true);
+                for (connective, next) in list {
+                    so_far = join(*connective == Connective::Or, so_far, || self.truth(next, bound));
+                }
+                so_far
+            }
             ConditionKind::Quantified(quantifier, binding, body) => {
                 let found = self.deciding_entry(*quantifier, binding, body, bound)?.is_some();
                 Ok(found == (*quantifier == Quantifier::Any))
@@ -102,6 +115,7 @@ impl<'a> Judge<'a> {
         }
     }
 
+    #[inline(never)]
     fn host_degree(&self, call: &'a HostCall, bound: &[Bound<'a>]) -> Result<f64, Rc<Doubt<'a>>> {
         Ok(match self.answer(Question::Predicate(self.call(call, bound)?))? {
             Value::Bool(true) => 1.0,
@@ -226,6 +240,7 @@ impl<'a> Entries<'a> {
 }
 
 /// The entry that `name` stands for, and the binders outside it.
+#[inline]
 pub(super) fn binder<'b, 'a>(bound: &'b [Bound<'a>], name: &Text) -> Option<(&'b Bound<'a>, &'b [Bound<'a>])> {
     let depth = bound.iter().rposition(|entry| entry.binding.name == *name)?;
     let (outer, inner) = bound.split_at(depth);

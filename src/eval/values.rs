@@ -16,23 +16,29 @@ use crate::value::{List, Text, Value, text};
 pub(super) type Found<'a, 'v> = Result<Cow<'v, Value>, Gap<'a>>;
 
 impl<'a> Judge<'a> {
+    /// A value that is present and needs no computing.
+    #[inline]
+    pub(super) fn at_hand<'v>(&self, expr: &'a Expr, bound: &'v [Bound<'a>]) -> Option<&'v Value>
+    where
+        'a: 'v,
+    {
+        let stored = match &expr.kind {
+            ExprKind::Constant(value, _) => value,
+            ExprKind::Submitted(slot) => self.submitted.get(*slot)?,
+            ExprKind::Input(slot) => self.inputs.get(*slot)?,
+            ExprKind::Binder(name) => &binder(bound, name)?.0.value,
+            _ => return None,
+        };
+        Some(stored).filter(|value| !value.is_null())
+    }
+
     /// Null is a value that is absent; [`Gap::Omitted`] is one that was allowed to be.
     #[inline]
     pub(super) fn value<'v>(&self, expr: &'a Expr, bound: &'v [Bound<'a>]) -> Found<'a, 'v>
     where
         'a: 'v,
     {
-        let stored = match &expr.kind {
-            ExprKind::Constant(value, _) => Some(value),
-            ExprKind::Submitted(slot) => self.submitted.get(*slot),
-            ExprKind::Input(slot) => self.inputs.get(*slot),
-            ExprKind::Binder(name) => binder(bound, name).map(|(entry, _)| &entry.value),
-            _ => return self.derive(expr, bound),
-        };
-        match stored.unwrap_or(&Value::Null) {
-            Value::Null if expr.about.optional => Err(Gap::Omitted),
-            value => Ok(Cow::Borrowed(value)),
-        }
+        self.at_hand(expr, bound).map_or_else(|| self.derive(expr, bound), |value| Ok(Cow::Borrowed(value)))
     }
 
     /// The value, with null for an optional field that was left out.
@@ -98,7 +104,7 @@ impl<'a> Judge<'a> {
                 return Ok(Cow::Borrowed(self.answer(Question::Value(self.call(call, bound)?))?));
             }
             ExprKind::Constant(..) | ExprKind::Submitted(_) | ExprKind::Input(_) | ExprKind::Binder(_) => {
-                return self.value(expr, bound);
+                return if expr.about.optional { Err(Gap::Omitted) } else { Ok(Cow::Owned(Value::Null)) };
             }
         };
         Ok(Cow::Owned(computed))

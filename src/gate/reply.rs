@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::Fact;
 use super::facts::{LONGEST_ACTUAL, shortened};
-use crate::value::{JsonError, List, MAX_JSON_DEPTH, Object, Shape, Text, Type, Value, next_value, text};
+use crate::value::{
+    JsonError, List, MAX_JSON_DEPTH, Object, Shape, Text, Type, Value, next_value, number_from_json, text,
+};
 
 /// The built-in rule that a malformed reply fails by.
 pub const SHAPE_RULE: &str = "submission-shape";
@@ -169,7 +171,26 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(always)]
     fn value(&mut self, peek: Peek, kind: &Type, path: &Path, depth: usize) -> Result<Value, JsonError> {
+        match kind {
+            Type::Text if peek == Peek::String => Ok(self.json.known_str()?.into()),
+            Type::Number if peek.is_num() => match number_from_json(self.json.known_number_bytes(peek)?) {
+                number @ Value::Number(_) => Ok(number),
+                other => Ok(self.checked(other, kind, path)),
+            },
+            _ => self.any_value(peek, kind, path, depth),
+        }
+    }
+
+    fn checked(&mut self, value: Value, kind: &Type, path: &Path) -> Value {
+        if !kind.accepts(&value) {
+            self.fault(path, kind, &value);
+        }
+        value
+    }
+
+    fn any_value(&mut self, peek: Peek, kind: &Type, path: &Path, depth: usize) -> Result<Value, JsonError> {
         match (peek, kind) {
             (Peek::Object, Type::Shape(shape)) if depth < MAX_JSON_DEPTH => self.object(shape, path, depth),
             (Peek::Array, Type::List(entry)) if depth < MAX_JSON_DEPTH => {
@@ -180,43 +201,44 @@ impl Reader<'_> {
                 }
                 Ok(Value::List(list))
             }
-            _ => {
-                let value = next_value(&mut self.json, peek, depth)?;
-                if !kind.accepts(&value) {
-                    self.fault(path, kind, &value);
-                }
-                Ok(value)
-            }
+            _ => next_value(&mut self.json, peek, depth).map(|value| self.checked(value, kind, path)),
         }
     }
 
     fn object(&mut self, shape: &Shape, path: &Path, depth: usize) -> Result<Value, JsonError> {
-        let mut slots: Vec<Option<Value>> = vec![None; shape.fields.len()];
-        let mut undeclared = FxHashSet::default();
+        let mut slots: Vec<_> = shape.fields.iter().map(|_| Value::Null).collect();
+        // The keys that filled no slot: the undeclared, and those given as null.
+        let mut passed_over = FxHashSet::default();
         // Replies mostly follow the shape's order.
-        let find = |key: &str, likely: usize| match shape.keys.get(likely) {
-            Some(name) if name == key => Ok(likely),
-            _ => shape.keys.iter().position(|name| text::same(name, key, false)).ok_or_else(|| Text::from(key)),
-        };
-        let mut next = self.json.known_object()?.map(|key| find(key, 0));
-        while let Some(key) = next {
-            let peek = self.json.peek()?;
-            match key.clone().map(|slot| (&shape.fields[slot], &mut slots[slot])) {
-                Ok((field, Some(_))) => return Err(JsonError::RepeatedKey(field.name.clone())),
-                Ok((field, slot)) if field.optional && peek == Peek::Null => {
-                    *slot = Some(next_value(&mut self.json, peek, 0)?)
-                }
-                Ok((field, slot)) => {
-                    *slot = Some(self.value(peek, &field.kind, &Path::Field(path, &field.name), depth + 1)?)
-                }
-                Err(key) if !undeclared.insert(key.clone()) => return Err(JsonError::RepeatedKey(key)),
-                Err(_) => drop(next_value(&mut self.json, peek, depth + 1)?),
+        let mut likely = 0;
+        let mut key = self.json.known_object()?;
+        while let Some(name) = key {
+            let is_likely = shape.keys.get(likely).is_some_and(|expected| expected == name);
+            let slot = if is_likely { Some(likely) } else { text::position(&shape.keys, name) };
+            let name = match slot {
+                Some(slot) => &shape.keys[slot],
+                None => &Text::from(name),
+            };
+            if slot.is_some_and(|slot| !slots[slot].is_null())
+                || (!passed_over.is_empty() && passed_over.contains(name))
+            {
+                return Err(JsonError::RepeatedKey(name.clone()));
             }
-            next = self.json.next_key()?.map(|following| find(following, key.map_or(0, |slot| slot + 1)));
+            match (slot, self.json.peek()?) {
+                (Some(slot), peek) if peek != Peek::Null => {
+                    slots[slot] = self.value(peek, &shape.fields[slot].kind, &Path::Field(path, name), depth + 1)?;
+                    likely = slot + 1;
+                }
+                (_, peek) => {
+                    passed_over.insert(name.clone());
+                    next_value(&mut self.json, peek, depth + 1)?;
+                }
+            }
+            key = self.json.next_key()?;
         }
-        for (field, _) in shape.fields.iter().zip(&slots).filter(|(field, slot)| slot.is_none() && !field.optional) {
+        for (field, _) in shape.fields.iter().zip(&slots).filter(|(field, slot)| slot.is_null() && !field.optional) {
             self.fault(&Path::Field(path, &field.name), &field.kind, &Value::Null);
         }
-        Ok(Object::new(shape.keys.clone(), slots.into_iter().map(Option::unwrap_or_default).collect()).into())
+        Ok(Object::new(shape.keys.clone(), slots).into())
     }
 }

@@ -187,6 +187,15 @@ pub struct Test {
     pub ignoring_case: bool,
 }
 
+impl Test {
+    pub fn right(&self) -> Option<&Expr> {
+        match &self.check {
+            Check::Against(_, right, _) => Some(right),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Check {
     Empty,

@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ir::{
-    Case, Check, Condition, ConditionKind, Effect, Expr, ExprKind, Ground, HostCall, Order, Program, Step,
-};
+use super::ir::{Case, Condition, ConditionKind, Effect, Expr, ExprKind, Ground, HostCall, Order, Program, Step};
 use crate::diagnostic::Span;
 use crate::value::Text;
 
@@ -42,10 +40,7 @@ impl<'p> Part<'p> {
                 ConditionKind::Always | ConditionKind::Rule(_) | ConditionKind::Established(_) => Vec::new(),
                 ConditionKind::List(list) => list.iter().map(|(_, next)| Self::Condition(next)).collect(),
                 ConditionKind::Not(inner) => vec![Self::Condition(inner)],
-                ConditionKind::Test(test) => match &test.check {
-                    Check::Against(_, right, _) => vec![Self::Value(&test.left), Self::Value(right)],
-                    _ => vec![Self::Value(&test.left)],
-                },
+                ConditionKind::Test(test) => [&test.left].into_iter().chain(test.right()).map(Self::Value).collect(),
                 ConditionKind::Predicate(call) => arguments(call),
                 ConditionKind::Quantified(_, binding, body) => vec![Self::Value(&binding.list), Self::Condition(body)],
             },

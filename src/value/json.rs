@@ -100,12 +100,16 @@ fn repeated(keys: &[Text]) -> Option<&Text> {
 }
 
 /// The value of a well-formed JSON number.
+#[inline]
 pub(crate) fn number_from_json(digits: &[u8]) -> Value {
     if digits.len() <= 18 && digits.iter().all(u8::is_ascii_digit) {
         return digits.iter().fold(0_i64, |n, d| n * 10 + i64::from(d - b'0')).into();
     }
-    let written = String::from_utf8_lossy(digits);
-    exact(&written).map_or_else(|| Value::LongNumber(written.into()), Value::Number)
+    any_number(&String::from_utf8_lossy(digits))
+}
+
+fn any_number(written: &str) -> Value {
+    exact(written).map_or_else(|| Value::LongNumber(written.into()), Value::Number)
 }
 
 fn exact(written: &str) -> Option<Decimal> {

@@ -53,7 +53,7 @@ impl Object {
 
     /// The value of `key`, compared in NFC.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.iter().find(|(k, _)| text::same(k, key, false)).map(|(_, v)| v)
+        self.values.get(text::position(&self.keys, key)?)
     }
 
     /// As [`Object::get`], looking at position `slot` first.
@@ -160,11 +160,17 @@ impl Value {
     /// `None` when the two cannot be compared.
     #[inline]
     pub fn same_as(&self, other: &Value, ignore_case: bool) -> Option<bool> {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => Some(text::same(a, b, ignore_case)),
+            (Self::Number(a), Self::Number(b)) => Some(a == b),
+            (Self::Bool(a), Self::Bool(b)) => Some(a == b),
+            _ => self.has_same_content(other, ignore_case),
+        }
+    }
+
+    fn has_same_content(&self, other: &Value, ignore_case: bool) -> Option<bool> {
         let inner = |a: &Value, b: &Value| a.same_as(b, ignore_case).unwrap_or_else(|| a == b);
         Some(match (self, other) {
-            (Self::Text(a), Self::Text(b)) => text::same(a, b, ignore_case),
-            (Self::Number(a), Self::Number(b)) => a == b,
-            (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| inner(a, b)),
             (Self::Object(_), Self::Object(_)) => self.canonical(ignore_case) == other.canonical(ignore_case),
             _ => return None,

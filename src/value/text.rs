@@ -5,18 +5,28 @@ use std::borrow::Cow;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// The text in Unicode's composed form, in which all comparisons are made.
+#[inline]
 pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(text.nfc().collect())
+    if text.is_ascii() { Cow::Borrowed(text) } else { composed(text) }
+}
+
+fn composed(text: &str) -> Cow<'_, str> {
+    match is_nfc_quick(text.chars()) {
+        IsNormalized::Yes => Cow::Borrowed(text),
+        IsNormalized::No | IsNormalized::Maybe => Cow::Owned(text.nfc().collect()),
     }
 }
 
 /// The form in which two texts are compared.
+#[inline]
 pub fn comparable(text: &str, ignore_case: bool) -> Cow<'_, str> {
-    if !ignore_case || text.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase()) {
-        return nfc(text);
+    if ignore_case { folded(text) } else { nfc(text) }
+}
+
+fn folded(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        let has_capitals = text.bytes().any(|b| b.is_ascii_uppercase());
+        return if has_capitals { Cow::Owned(text.to_ascii_lowercase()) } else { Cow::Borrowed(text) };
     }
     // Letter by letter, so that a part of a word folds as it does inside the word.
     let folded = nfc(text).chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect();
@@ -32,6 +42,13 @@ pub fn same(a: &str, b: &str, ignore_case: bool) -> bool {
         return ignore_case && a.eq_ignore_ascii_case(b);
     }
     comparable(a, ignore_case) == comparable(b, ignore_case)
+}
+
+/// Where `name` stands among `names`, compared in NFC.
+#[inline]
+pub fn position(names: &[super::Text], name: &str) -> Option<usize> {
+    let exact = names.iter().position(|known| known == name);
+    exact.or_else(|| names.iter().position(|known| same(known, name, false)))
 }
 
 /// Nothing but white space and characters of no width.
@@ -61,9 +78,12 @@ pub fn quotable(text: &str, ignore_case: bool) -> String {
 
 /// At most `limit` characters, the last of them an ellipsis if any were cut.
 pub fn cut(text: &str, limit: usize) -> String {
-    match text.chars().nth(limit) {
+    match (text.len() > limit).then(|| text.chars().nth(limit)).flatten() {
         None => text.to_owned(),
-        Some(_) => text.chars().take(limit.saturating_sub(1)).chain(['…']).collect(),
+        Some(_) => {
+            let end = text.char_indices().nth(limit.saturating_sub(1)).map_or(0, |(at, _)| at);
+            [text.split_at(end).0, "…"].concat()
+        }
     }
 }
 
