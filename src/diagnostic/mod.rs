@@ -1,13 +1,8 @@
 //! What is wrong with a document, where, and what to do next.
 
-use std::fmt;
+mod render;
+
 use std::sync::Arc;
-
-use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceSpan, SpanContents,
-};
-
-use crate::value::text;
 
 /// A file that a program was built from.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -144,20 +139,6 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.code.severity == Severity::Error
     }
-
-    /// The finding with its source lines underlined.
-    pub fn render(&self, sources: &[Source], colour: bool) -> String {
-        let related = self.related.iter().map(|(span, _)| *span).filter(|span| span.file == self.span.file);
-        let covered = related.fold(self.span, Span::join);
-        let source = sources.get(self.span.file as usize).and_then(|source| Excerpt::new(source, covered));
-        let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-        let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
-        let mut rendered = String::new();
-        match handler.render_report(&mut rendered, &Located { finding: self, source }) {
-            Ok(()) => rendered,
-            Err(fmt::Error) => format!("{}: {}\n  help: {}\n", self.code.name, self.message, self.help),
-        }
-    }
 }
 
 /// What came of reading a document: its findings in source order, and the thing itself unless
@@ -211,95 +192,4 @@ pub fn refusal(sources: &[Source], diagnostics: &[Diagnostic]) -> crate::Error {
     let count = if errors.len() == 1 { "an error".to_owned() } else { format!("{} errors", errors.len()) };
     let cause = format!("{name} has {count}, so nothing was run\n\n{}", shown.join("\n"));
     crate::Error::new(cause, format!("Mend it until `reins check {}` passes.", shell_words::quote(name)))
-}
-
-const WIDEST_LINE: usize = 1000;
-
-/// The lines of a source that a finding touches.
-#[derive(Debug)]
-struct Excerpt<'a> {
-    name: &'a str,
-    text: String,
-    start: usize,
-    lines_above: usize,
-}
-
-impl<'a> Excerpt<'a> {
-    fn new(source: &'a Source, span: Span) -> Option<Self> {
-        let start = source.text.get(..span.start as usize)?.rfind('\n').map_or(0, |at| at + 1);
-        let after = source.text.get(span.end as usize..)?;
-        let end = span.end as usize + after.find('\n').map_or(after.len(), |at| at + 1);
-        let mut shown = String::new();
-        for c in source.text.get(start..end)?.chars() {
-            // Spaces keep every offset, and a document cannot then drive the terminal.
-            match text::is_control(c) && c != '\r' {
-                true => shown.push_str(&" ".repeat(c.len_utf8())),
-                false => shown.push(c),
-            }
-        }
-        Some(Self { name: &source.name, text: shown, start, lines_above: source.position(span.start).0 - 1 })
-    }
-}
-
-impl miette::SourceCode for Excerpt<'_> {
-    fn read_span<'s>(
-        &'s self,
-        span: &SourceSpan,
-        _: usize,
-        _: usize,
-    ) -> Result<Box<dyn SpanContents<'s> + 's>, MietteError> {
-        let (above, below) = self.text.split_at_checked(span.offset()).ok_or(MietteError::OutOfBounds)?;
-        let start = above.rfind('\n').map_or(0, |at| at + 1);
-        let after = below.get(span.len()..).and_then(|rest| rest.split(['\r', '\n']).next()).unwrap_or_default();
-        let whole_lines = start..span.offset() + span.len() + after.len();
-        // A list may be one enormous line.
-        let shown = if whole_lines.len() > span.len() + WIDEST_LINE { *span } else { whole_lines.into() };
-        let (found, column) =
-            (self.text.read_span(&shown, 0, 0)?, above.get(start..).unwrap_or_default().chars().count());
-        let (name, line) = (text::inert(self.name).into_owned(), found.line() + self.lines_above);
-        let count = found.line_count();
-        Ok(Box::new(MietteSpanContents::new_named(name, found.data(), *found.span(), line, column, count)))
-    }
-}
-
-#[derive(Debug)]
-struct Located<'a> {
-    finding: &'a Diagnostic,
-    source: Option<Excerpt<'a>>,
-}
-
-impl fmt::Display for Located<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::inert(&self.finding.message))
-    }
-}
-
-impl std::error::Error for Located<'_> {}
-
-impl miette::Diagnostic for Located<'_> {
-    fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        Some(Box::new(self.finding.code.name))
-    }
-
-    fn severity(&self) -> Option<miette::Severity> {
-        Some(if self.finding.is_error() { miette::Severity::Error } else { miette::Severity::Warning })
-    }
-
-    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        Some(Box::new(text::inert(&self.finding.help)))
-    }
-
-    fn source_code(&self) -> Option<&dyn miette::SourceCode> {
-        self.source.as_ref().map(|source| source as _)
-    }
-
-    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        let start = self.source.as_ref()?.start;
-        let range = move |span: Span| span.start as usize - start..span.end as usize - start;
-        let main = self.finding.span;
-        let related = (self.finding.related.iter())
-            .filter(move |(span, _)| span.file == main.file)
-            .map(move |(span, label)| LabeledSpan::at(range(*span), text::inert(label)));
-        Some(Box::new([LabeledSpan::new_primary_with_span(None, range(main))].into_iter().chain(related)))
-    }
 }

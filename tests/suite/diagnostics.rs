@@ -1,7 +1,7 @@
 //! What an author is told of a document that cannot be resolved.
 
 use tangeul::audit::check;
-use tangeul::diagnostic::{Diagnostic, Source};
+use tangeul::diagnostic::{Diagnostic, Source, Span};
 
 use crate::support::{GATE, TURN, edit, quest};
 
@@ -53,6 +53,16 @@ fn hangul_is_underlined_to_its_width() {
     let document = "## tangl:주제\n- 이 문서는 `심사` 이다\n\n## tangl:규칙\n- `점수` 가 650 이상이면 `신용 충분` 이다\n\n\
                     ## tangl:사안\n- `승인` 의 경우에\n  - `신용 충분` 은 일반 규칙이다\n  - `신용 충분` 이면 `신용 충뷴` 무효다\n";
     insta::assert_snapshot!(rendered(document));
+}
+
+#[test]
+fn an_enormous_statement_is_shown_in_part() {
+    let (sources, errors) = errors(&quest(&[], &[], &[&"가".repeat(100_000)], &["`valid` is a general rule"]));
+    let start = sources[0].text.find('가').unwrap() as u32;
+    let finding = Diagnostic { span: Span { file: 0, start, end: start + 300_000 }, ..errors[0].clone() };
+    let last_letter = Span { start: finding.span.end - 3, ..finding.span };
+    let shown = finding.and(last_letter, "its end").render(&sources, false);
+    assert!(shown.len() < 100_000 && shown.contains("│ 가가") && shown.contains("its end"), "{}", shown.len());
 }
 
 #[test]
