@@ -9,8 +9,9 @@ use super::output::counted;
 use super::{Exit, Out, Shared};
 use crate::audit::Document;
 use crate::audit::diff::{Diff, Flip, Replayed, diff, gate_flip, turn_flip};
-use crate::log::{Location, Log, Walk};
+use crate::log::Walk;
 use crate::program::{Bundle, Kind};
+use crate::runner::Places;
 use crate::runner::documents::{Documents, load, now, read_document};
 use crate::turn::Quest;
 use crate::value::Text;
@@ -81,13 +82,11 @@ fn replay(session: &str, quest: &Path, new: &Document) -> Result<History> {
     if matches!(new, Document::Plain(_)) {
         return Err(Error::new("only a quest or a turn has recorded attempts", "Leave out --session."));
     }
-    let location = Location::parse(session, &quest.file_stem().unwrap_or_default().to_string_lossy())?;
-    let missing = || Error::new(format!("there is no Log at {location}"), "Check the path given to --session.");
-    let open = || Log::open(&location)?.ok_or_else(missing);
+    let places = Places::new(quest, Some(session), None)?;
     // The walk keeps its connection busy.
-    let (mut library, mut editions) = (open()?, HashMap::new());
+    let (mut library, mut editions) = (places.existing_log()?, HashMap::new());
     let mut history = History::default();
-    open()?.each_item(Walk::All, |item| {
+    places.existing_log()?.each_item(Walk::All, |item| {
         if item.links.is_empty() {
             return Ok(());
         }

@@ -1,19 +1,20 @@
 //! `reins export`.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::output::counted;
+use super::output::file::{format_of, not_ours, replace};
+use super::output::{counted, unwritten};
 use super::{Exit, Out, Shared, notice};
-use crate::items::{self, MAX_CELL_LENGTH, TableFormat};
+use crate::items::{self, MAX_CELL_LENGTH, Origin, Reading, TableFormat};
 use crate::log::Log;
 use crate::runner::documents::load_gate;
 use crate::runner::export::{self, Unwritten};
 use crate::runner::{Places, State, is_same_file};
+use crate::value::Value;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -48,8 +49,7 @@ fn state(name: &str) -> Result<State, String> {
 
 pub fn run(Args { to, state, format }: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
     let places = shared.places()?;
-    let by_ending = || Format::from_str(to.as_ref()?.extension()?.to_str()?, true).ok();
-    let format = format.or_else(by_ending);
+    let format = format.or(format_of(to.as_deref()));
     let is_whole = state.is_none() && format.is_none_or(|format| format == Format::Jsonl);
     if is_whole && to.as_ref().is_none_or(|to| is_same_file(to, places.results.path())) {
         return update_results(&places, shared, out);
@@ -85,7 +85,7 @@ struct Snapshot {
 
 impl Snapshot {
     fn print(&self, log: &mut Log, out: &mut Out) -> Result<()> {
-        let failed = &|error| Error::file("write to", Path::new("standard output"), &error);
+        let failed = &unwritten;
         let is_terminal = io::stdout().is_terminal();
         match self.format {
             Format::Jsonl if !is_terminal => export::results(log, self.state, out, failed).map(drop),
@@ -103,19 +103,15 @@ impl Snapshot {
         }
     }
 
-    /// An earlier snapshot is replaced only by a whole one.
     fn save(&self, places: &Places, to: &Path) -> Result<u64> {
-        let (mut log, failed) = (places.existing_log()?, &|error| Error::file("write", to, &error));
+        let mut log = places.existing_log()?;
         refuse_own_file(places, to)?;
-        if to.metadata().is_ok_and(|about| !about.is_file()) {
-            return self.write(&mut log, &File::create(to).map_err(failed)?, failed);
+        // An earlier snapshot of the items alone cannot be told from any other lines of JSON.
+        let may_be_ours = self.format == Format::Items && format_of(Some(to)) == Some(Format::Jsonl);
+        if !may_be_ours && first_row(to).is_some_and(|row| is_foreign(&row)) {
+            return Err(not_ours(to, "snapshot"));
         }
-        let to = to.canonicalize().or_else(|_| std::path::absolute(to)).map_err(failed)?;
-        let permissions = to.metadata().map_or(Permissions::from_mode(0o666), |about| about.permissions());
-        let file = tempfile::Builder::new().permissions(permissions).tempfile_in(to.parent().unwrap_or(&to));
-        let file = file.map_err(|error| failed(error.kind().into()))?;
-        let items = self.write(&mut log, file.as_file(), failed)?;
-        file.persist(&to).map(|_| items).map_err(|unmoved| failed(unmoved.error))
+        replace(to, |file| self.write(&mut log, file, &|error| Error::file("write", to, &error)))
     }
 
     fn write(&self, log: &mut Log, file: &File, failed: Unwritten) -> Result<u64> {
@@ -152,4 +148,24 @@ fn refuse_own_file(places: &Places, to: &Path) -> Result<()> {
         true => Err(Error::new(format!("{} is one of the quest's own files", to.display()), "Export to another name.")),
         false => Ok(()),
     }
+}
+
+/// The first item that a scan of the file would find.
+fn first_row(file: &Path) -> Option<Value> {
+    let origin = file.is_file().then(|| Origin::file(file).ok())??;
+    let mut first = None;
+    let reading = Reading { shape: None, key: None, folder: Path::new("") };
+    let keep_and_stop = |item: items::Item| {
+        first = Some(item.content);
+        Err(Error::new("one row is enough", ""))
+    };
+    items::read(&[origin], &reading, keep_and_stop).ok();
+    first
+}
+
+/// Whether this is a row of somebody's own table. A file that is no table is read as a path and a text.
+fn is_foreign(row: &Value) -> bool {
+    let names = || row.fields().map(|(name, _)| name.as_str());
+    let has = |column: &str| names().any(|name| name.trim_start_matches("reins.") == column);
+    !(names().eq(["path", "text"]) || has("state") && (has("review") || has("payload")))
 }

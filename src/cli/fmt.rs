@@ -7,6 +7,7 @@ use std::{fs, slice};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde_json::json;
 
+use super::output::file::Replacement;
 use super::{Exit, Out, Shared};
 use crate::diagnostic::refusal;
 use crate::runner::documents::read_document;
@@ -46,8 +47,8 @@ pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
     let changed: Vec<_> = documents.iter().filter(|document| document.before != document.after).collect();
     if !args.check {
         let replacements = changed.iter().map(|document| document.prepare()).collect::<Result<Vec<_>>>()?;
-        for (file, path) in replacements {
-            file.persist(&path).map_err(|failed| Error::file("replace", &path, &failed.error))?;
+        for (replacement, document) in replacements.into_iter().zip(&changed) {
+            replacement.finish().map_err(|error| Error::file("replace", document.path, &error))?;
         }
     }
     let names: Vec<_> = changed.iter().map(|document| document.path.display().to_string()).collect();
@@ -74,22 +75,18 @@ impl<'a> Formatted<'a> {
         Ok(Self { path, before: source.text.to_string(), after })
     }
 
-    /// The new text in a file beside the old one, and the path that it is to replace. A link stays a link.
-    fn prepare(&self) -> Result<(tempfile::NamedTempFile, PathBuf)> {
+    fn prepare(&self) -> Result<Replacement> {
         let write = || {
-            let path = fs::canonicalize(self.path)?;
-            let (old, permissions) = (fs::read(&path)?, fs::metadata(&path)?.permissions());
-            if permissions.readonly() {
+            let old = fs::read(self.path)?;
+            if fs::metadata(self.path)?.permissions().readonly() {
                 return Err(io::ErrorKind::PermissionDenied.into());
             }
             if encoded_like(&old, &self.before) != old {
                 return Err(io::Error::other("it has just been changed, or some of its bytes are not text"));
             }
-            let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-            file.write_all(&encoded_like(&old, &self.after))?;
-            file.as_file().set_permissions(permissions)?;
-            file.as_file().sync_all()?;
-            Ok((file, path))
+            let replacement = Replacement::begin(self.path)?;
+            replacement.file().write_all(&encoded_like(&old, &self.after))?;
+            replacement.file().sync_all().map(|()| replacement)
         };
         write().map_err(|error| Error::file("rewrite", self.path, &error))
     }

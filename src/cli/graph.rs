@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::report::replace_own;
+use super::output::file::{format_of, replace_own};
 use super::{Exit, Out, Shared};
 use crate::audit::Document;
 use crate::audit::picture::{Picture, SIGNATURE};
@@ -43,8 +43,7 @@ pub fn run(Args { file, format, case, to }: Args, shared: &Shared, out: &mut Out
         Document::Quest(quest) => Picture::of_gate(&quest.gate, case.as_deref())?,
         other => Picture::of(other.program(), case.as_deref())?,
     };
-    let by_ending = || Format::from_str(to.as_ref()?.extension()?.to_str()?, true).ok();
-    let drawn = match format.or_else(by_ending).unwrap_or(Format::Svg) {
+    let drawn = match format.or(format_of(to.as_deref())).unwrap_or(Format::Svg) {
         Format::Svg => picture.svg()?,
         Format::Mermaid => picture.mermaid(),
         Format::Dot => picture.dot(),

@@ -33,6 +33,13 @@ impl Shared {
         }
         Ok(log)
     }
+
+    /// The Log, which must exist.
+    pub(super) fn existing_log(&self) -> Result<Log> {
+        let mut log = self.places()?.existing_log()?;
+        log.on_wait(|why| notice(why));
+        Ok(log)
+    }
 }
 
 #[derive(Serialize)]
@@ -72,7 +79,7 @@ pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
     };
     match &args.key {
         Some(key) => {
-            let item = shared.places()?.existing_log()?.known_item(&spelled(key))?;
+            let item = shared.existing_log()?.known_item(&spelled(key))?;
             item.links.into_iter().try_for_each(|link| show(&item.key, link))?;
         }
         None => shared.log()?.map_or(Ok(()), |mut log| log.each_entry(show))?,

@@ -28,8 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
     let Some(key) = args.key.as_deref().map(spelled) else { return list(shared, out) };
-    let mut log = shared.places()?.existing_log()?;
-    log.on_wait(|why| notice(why));
+    let mut log = shared.existing_log()?;
     if args.accept || args.reject {
         let edition = log.edition()?.unwrap_or_default();
         let review = Review { accepted: args.accept, note: args.note.unwrap_or_default() };

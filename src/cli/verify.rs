@@ -9,7 +9,7 @@ use crate::runner::{Mismatch, verify};
 pub struct Args {}
 
 pub fn run(_: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
-    let found = verify(&mut shared.places()?.existing_log()?)?;
+    let found = verify(&mut shared.existing_log()?)?;
     let exit = Exit::found_if(!found.mismatches.is_empty());
     if shared.json {
         return out.json(&found).map(|()| exit);

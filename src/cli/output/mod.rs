@@ -1,5 +1,7 @@
 //! Standard output and standard error, with users' text kept inert.
 
+pub mod file;
+
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::path::Path;
@@ -58,7 +60,7 @@ fn leave_if_closed(error: &io::Error) {
     }
 }
 
-fn unwritten(error: io::Error) -> Error {
+pub fn unwritten(error: io::Error) -> Error {
     Error::file("write to", Path::new("standard output"), &error)
 }
 

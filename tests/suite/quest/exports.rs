@@ -88,6 +88,19 @@ fn a_snapshot_never_replaces_one_of_the_quests_own_files() {
 }
 
 #[test]
+fn a_snapshot_replaces_an_earlier_one_and_no_other_table() {
+    let folder = worked();
+    for to in ["all.csv", "all.xlsx", "all.jsonl", "done.jsonl --format items", "all.txt"].repeat(2) {
+        folder.run(&format!("export --to {to}")).exits(0);
+    }
+    for (name, table) in [("more.csv", "id,state\nk9,Ohio\n"), ("more.jsonl", "{\"id\": \"k9\"}\n")] {
+        folder.write(name, table);
+        assert!(folder.run(&format!("export --to {name}")).exits(2).stderr.contains("not a snapshot"), "{name}");
+        assert_eq!(folder.read(name), table);
+    }
+}
+
+#[test]
 fn a_copy_carries_on_where_the_log_was() {
     let folder = worked();
     assert_eq!(folder.run("copy --to copy.db --json").exits(0).json(), json!({"items": 4, "attempts": 5}));

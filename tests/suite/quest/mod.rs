@@ -18,7 +18,7 @@ fn email(address: &str) -> String {
 }
 
 impl Folder {
-    fn submit_email(&self, key: &str, address: &str) -> Run {
+    pub fn submit_email(&self, key: &str, address: &str) -> Run {
         self.pipe(&format!("submit --json --key {key}"), &email(address))
     }
 
