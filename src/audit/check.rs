@@ -49,8 +49,6 @@ impl Document {
 /// What [`check`] found.
 #[derive(Debug)]
 pub struct Checked {
-    /// Absent if it has errors of syntax, names or types.
-    pub document: Option<Document>,
     pub sources: Vec<Source>,
     /// In source order.
     pub diagnostics: Vec<Diagnostic>,
@@ -84,7 +82,7 @@ pub fn check(source: Source, files: &dyn Files, now: &Text) -> Checked {
         silenced = silence::apply(document.program(), &mut diagnostics);
         diagnostics.sort_by_key(|finding| finding.span.key());
     }
-    Checked { document, sources, diagnostics, silenced, assurances }
+    Checked { sources, diagnostics, silenced, assurances }
 }
 
 /// Every kind of finding.

@@ -68,7 +68,7 @@ impl Dns {
     }
 }
 
-/// With its final dot, so that this machine's search domains are not tried.
+/// With its final dot, so that the system's search domains are not tried.
 fn full_name(written: &str) -> Option<Name> {
     let Host::Domain(domain) = Host::parse(written.trim()).ok()? else { return None };
     let mut name = Name::from_ascii(domain).ok().filter(|name| !name.is_root())?;

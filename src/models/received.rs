@@ -1,4 +1,4 @@
-//! What a call that succeeded brought back, and helpers for reading its envelope.
+//! What a call that succeeded brought back, and how its envelope is read.
 
 use crate::turn::Tokens;
 use crate::value::Value;
@@ -58,7 +58,11 @@ pub fn entries(list: &Value) -> impl Iterator<Item = &Value> + Clone {
 
 /// The entries of a list whose `type` is `kind`.
 pub fn of_type<'a>(list: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> + Clone {
-    entries(list).filter(move |entry| entry.field("type").as_text() == Some(kind))
+    entries(list).filter(move |entry| is_type(entry, kind))
+}
+
+pub fn is_type(object: &Value, kind: &str) -> bool {
+    object.field("type").as_text() == Some(kind)
 }
 
 /// The `text` of each part, joined.

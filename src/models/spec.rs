@@ -86,11 +86,11 @@ impl Spec {
 }
 
 fn choices(written: &str, plural: &str, known: &[&str]) -> String {
-    match text::nearest(written, known.iter().copied()) {
-        Some(nearest) => format!("Did you mean `{nearest}`?"),
-        None if known.is_empty() => format!("It takes no {plural}."),
-        None => format!("The {plural} are: {}.", known.join(", ")),
-    }
+    let otherwise = match known {
+        [] => format!("It takes no {plural}."),
+        _ => format!("The {plural} are: {}.", known.join(", ")),
+    };
+    crate::program::suggest(written, known.iter().copied(), &otherwise)
 }
 
 fn typed(option: &str, written: &str) -> Result<Value> {

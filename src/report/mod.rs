@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::Path;
 
 use base64::Engine;
+use indicatif::HumanCount;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use sha2::{Digest, Sha256};
 
@@ -57,20 +58,12 @@ fn opening(log: &mut Log) -> Result<String> {
     );
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
-    templates.add_filter("grouped", grouped);
+    templates.add_filter("grouped", |number: u64| HumanCount(number).to_string());
     let (policy, style) = (Value::from_safe_string(policy), Value::from_safe_string(STYLE.to_owned()));
     let values = context! { signature => SIGNATURE, policy, style, ..summary::of(log)? };
     // The name's ending turns escaping on.
     let page = templates.render_named_str("page.html", PAGE, values);
     page.map_err(|error| Error::new(format!("cannot fill in the report: {error}"), "Report this as a bug."))
-}
-
-/// Such as `12,345`.
-fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
 }
 
 /// Users' text cut to `limit` characters, with its control characters spelled out.

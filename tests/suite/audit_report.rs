@@ -145,10 +145,6 @@ fn rules_give_levels_and_edges_but_not_what_a_file_holds() {
     assert_eq!((&data.json()["rules"][0], &data.json()["rules"][1]["level"]), (&expected, &Value::Null));
 }
 
-fn submit(folder: &Folder, key: &str, email: &str) {
-    folder.pipe(&format!("submit --key {key}"), &json!({"email": email}).to_string());
-}
-
 fn report(folder: &Folder) -> String {
     folder.run("report").exits(0);
     folder.read("report.html")
@@ -164,7 +160,7 @@ fn data(page: &str, class: &str) -> Vec<Value> {
 fn the_summary_needs_no_script() {
     let folder = Folder::contacts(4);
     for (key, email) in [("k0", "nobody"), ("k0", "u0@example.com"), ("k1", "u1@gmail.com"), ("k2", "u2@gmail.com")] {
-        submit(&folder, key, email);
+        folder.submit_email(key, email);
     }
     folder.run("review --key k1 --reject --note 'Not their own'").exits(0);
     folder.write("turn.md", edit(TURN, "`max tries` means 3", "`max tries` means 7"));
@@ -193,8 +189,8 @@ fn only_the_pages_own_script_and_style_may_run() {
     let hostile = "</script><!--<img src=x onerror=alert(1)>";
     folder.write("items.csv", format!("id,source\n{hostile},{hostile} u@gmail.com\n"));
     let key = shell_words::quote(hostile);
-    submit(&folder, &key, &format!("{hostile}\u{1b}[2J\u{202e}"));
-    submit(&folder, &key, "u@gmail.com");
+    folder.submit_email(&key, &format!("{hostile}\u{1b}[2J\u{202e}"));
+    folder.submit_email(&key, "u@gmail.com");
     folder.run(&format!("review --key {key} --accept --note {key}")).exits(0);
     folder.write("gate.md", folder.read("gate.md") + &format!("\n```\n</pre>{hostile}\n```\n"));
     folder.run("next").exits(0);
@@ -213,9 +209,9 @@ fn only_the_pages_own_script_and_style_may_run() {
 #[test]
 fn stories_come_in_batches_with_repeats_stored_once_and_long_texts_cut() {
     let folder = Folder::contacts(501);
-    submit(&folder, "k0", &"x".repeat(1_000_000));
-    submit(&folder, "k0", "u0@example.com");
-    submit(&folder, "k1", "u1@example.com");
+    folder.submit_email("k0", &"x".repeat(1_000_000));
+    folder.submit_email("k0", "u0@example.com");
+    folder.submit_email("k1", "u1@example.com");
     let page = report(&folder);
     let sizes: Vec<_> = data(&page, "rows").iter().map(|rows| rows.as_array().unwrap().len()).collect();
     assert_eq!(sizes, [500, 1]);
@@ -241,7 +237,7 @@ fn only_an_earlier_report_or_picture_is_replaced() {
         assert_eq!(std::fs::read(folder.path(name)).ok(), before);
     }
     assert!(report(&folder).contains("0 of 1 item passed"));
-    submit(&folder, "k0", "u0@example.com");
+    folder.submit_email("k0", "u0@example.com");
     assert!(report(&folder).contains("1 of 1 item passed"));
     for (name, mark) in [("a.svg", "<svg"), ("a.mmd", "flowchart"), ("a.dot", "digraph")].repeat(2) {
         folder.run(&format!("graph --to {name}")).exits(0);

@@ -45,6 +45,7 @@ fn stories(folder: &Folder, results: &str) -> Vec<String> {
 #[track_caller]
 fn assert_runs(folder: &Folder, expected: &[&str]) {
     folder.run("check --strict gate.md").exits(0);
+    folder.run("fmt --check gate.md").exits(0);
     folder.run("loop --model answers:answers.jsonl").exits(0);
     let mut expected = expected.to_vec();
     expected.sort_unstable();

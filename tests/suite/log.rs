@@ -30,7 +30,7 @@ pub fn postgres_url(folder: &Folder) -> Option<String> {
 
 /// Unlike `eprintln!`, this is not captured.
 pub fn skip(what: &str) {
-    writeln!(std::io::stderr(), "skipped: {what}").unwrap();
+    std::io::stderr().write_all(format!("skipped: {what}\n").as_bytes()).unwrap();
 }
 
 #[test]

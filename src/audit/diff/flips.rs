@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::audit::replay::{self, Rejudged};
-use crate::gate::{Gate, Verdict};
+use crate::audit::replay;
+use crate::gate::{Gate, Judgment, Setting, Verdict};
 use crate::turn::{Entry, Quest, Turn};
 use crate::value::{Text, Value};
 
@@ -32,12 +32,20 @@ fn between(old: Option<&Verdict>, new: Option<&Verdict>) -> Option<Flip> {
     (old != new).then_some(Flip { old, new, root_cause })
 }
 
+/// Judges the attempt again, at the time and with the answers that it recorded.
 pub fn gate_flip(gate: &Gate, item: &Value, recorded: &Entry) -> Replayed {
-    let new = match recorded.verdict().and_then(|_| replay::rejudge(gate, item, recorded)) {
-        None => return Replayed::Unjudged,
-        Some(Rejudged::Unrecorded(_)) => return Replayed::Unrecorded,
-        Some(Rejudged::Trouble(_) | Rejudged::Unscreened) => None,
-        Some(Rejudged::Verdict(verdict)) => Some(verdict),
+    let Some(attempt) = recorded.attempt.as_ref().filter(|attempt| attempt.verdict.is_some()) else {
+        return Replayed::Unjudged;
+    };
+    let setting = Setting { item, now: &recorded.stamp.time, answers: &attempt.answers };
+    let judgment = match &attempt.reply {
+        Some(reply) => Some(gate.judge(&gate.read(reply), setting)),
+        None => gate.screen(setting),
+    };
+    let new = match judgment {
+        Some(Judgment::Ask(_)) => return Replayed::Unrecorded,
+        Some(Judgment::Verdict(verdict)) => Some(verdict),
+        Some(Judgment::Trouble(_)) | None => None,
     };
     between(recorded.verdict(), new.as_ref()).map_or(Replayed::Same, Replayed::Flipped)
 }

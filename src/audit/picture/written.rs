@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::audit::locale_of;
 use crate::diagnostic::Span;
 use crate::gate::Gate;
 use crate::program::{Node, Order, Program};
 use crate::syntax::tree::{self, CaseStatement, CaseStatementKind, RuleBody};
-use crate::syntax::{self, Locale, print};
+use crate::syntax::{Locale, print};
 
 /// The statements of a program's first document.
 pub struct Written<'p> {
@@ -24,7 +25,7 @@ impl<'p> Written<'p> {
         };
         let statements = program.document.cases.iter().flat_map(|case| &case.statements);
         Self {
-            locale: program.sources.first().map(|source| syntax::parse(&source.text, 0).locale).unwrap_or_default(),
+            locale: locale_of(program),
             rules: program.document.rules.iter().map(|rule| (rule.name.text.as_str(), rule)).collect(),
             statements: statements.map(|statement| (start(statement), statement)).collect(),
         }

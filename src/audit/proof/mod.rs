@@ -27,10 +27,8 @@ pub use compare::{Difference, Disagreement, disagreement};
 pub use promise::CODES;
 pub use story::{Counterexample, Line};
 
-use crate::diagnostic::{Diagnostic, Source};
-use crate::program::{Bundle, Files, Kind};
+use crate::diagnostic::Diagnostic;
 use crate::turn::{State, Turn, Verb};
-use crate::value::Type;
 
 /// How a turn stands with each of its promises.
 #[derive(Clone, Debug, Serialize)]
@@ -70,12 +68,6 @@ pub fn findings(turn: &Turn) -> Vec<Diagnostic> {
 }
 
 impl Proof {
-    /// The proof of `source`, if it is a turn with no errors of syntax, names or types.
-    pub fn of(source: Source, files: &dyn Files) -> Option<Self> {
-        let bundle = Some(Bundle::read(source, files)).filter(|bundle| bundle.kind() == Kind::Turn)?;
-        Turn::build(bundle, &Type::Anything).value().map(prove)
-    }
-
     pub fn findings(&self) -> Vec<Diagnostic> {
         self.promises.iter().filter_map(|promised| promised.finding.clone()).collect()
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::path::{ANY_CAUSE, Fact, Known, added};
 use super::reading::Counter;
+use crate::audit::examples::with_path;
 use crate::gate::Outcome;
 use crate::program::{ExprKind, Part};
 use crate::turn::{Driver, Situation, TroubleKind};
@@ -75,7 +76,7 @@ impl World {
 
     pub fn item(&self) -> Value {
         self.0.iter().fold(Value::object::<Text>([]), |item, (unknown, value)| match unknown {
-            Unknown::Field(path) => with_path(&item, path, value),
+            Unknown::Field(path) => with_path(&item, path, value.clone()),
             _ => item,
         })
     }
@@ -99,13 +100,6 @@ impl World {
 
     fn bears_out(&self, fact: &Fact) -> bool {
         fact.test.truth(&self.context(&fact.context, fact.epoch)) == fact.holds
-    }
-}
-
-fn with_path(owner: &Value, path: &[Text], value: &Value) -> Value {
-    match path.split_first() {
-        Some((name, rest)) => owner.with_field(name, with_path(owner.field(name), rest, value)),
-        None => value.clone(),
     }
 }
 

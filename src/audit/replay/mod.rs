@@ -4,37 +4,8 @@ mod history;
 
 pub use history::{Discrepancy, discrepancies};
 
-use crate::eval::Question;
-use crate::gate::{Gate, Judgment, Setting, Verdict};
 use crate::turn::{Attempt, Cue, Driver, Entry, Generation, Opening, Play, Quest, Trouble, Turn};
 use crate::value::Value;
-
-/// What a gate makes of a recorded attempt.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Rejudged {
-    Verdict(Verdict),
-    Trouble(String),
-    /// The gate needs a ground or a host's answer that the attempt did not record.
-    Unrecorded(Question),
-    /// The item was concluded on sight, with no reply, and this gate would let it be tried.
-    Unscreened,
-}
-
-/// Judges `entry` under `gate`, at the time and with the answers that it recorded, if it was ever judged.
-pub fn rejudge(gate: &Gate, item: &Value, entry: &Entry) -> Option<Rejudged> {
-    let attempt = entry.attempt.as_ref().filter(|attempt| attempt.verdict.is_some())?;
-    let setting = Setting { item, now: &entry.stamp.time, answers: &attempt.answers };
-    let judgment = match &attempt.reply {
-        Some(reply) => Some(gate.judge(&gate.read(reply), setting)),
-        None => gate.screen(setting),
-    };
-    Some(match judgment {
-        Some(Judgment::Verdict(verdict)) => Rejudged::Verdict(verdict),
-        Some(Judgment::Trouble(why)) => Rejudged::Trouble(why),
-        Some(Judgment::Ask(question)) => Rejudged::Unrecorded(question),
-        None => Rejudged::Unscreened,
-    })
-}
 
 /// What comes of playing a recorded turn again.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use tokio::process::Command;
 
 use super::failure::{Advice, Complaint};
+use super::received::is_type;
 use super::{Failure, MAX_ENVELOPE, Received, Request, Settings, Spec, received};
 use crate::Error;
 use crate::child::{self, Ending, Finished};
@@ -164,8 +165,4 @@ fn objects(printed: &str) -> impl Iterator<Item = Value> {
             rest = rest.split_once('\n')?.1;
         }
     })
-}
-
-fn is_type(object: &Value, kind: &str) -> bool {
-    object.field("type").as_text() == Some(kind)
 }

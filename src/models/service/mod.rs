@@ -92,7 +92,7 @@ impl Service {
         Ok(Self { api, spec, client, url, headers, timeout: settings.timeout, origin, advice })
     }
 
-    /// A server on this machine seldom works on more than one call at a time.
+    /// A local server seldom works on more than one call at a time.
     pub fn default_jobs(&self) -> usize {
         if is_local(&self.url) { 2 } else { 8 }
     }
