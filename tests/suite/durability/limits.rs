@@ -8,6 +8,10 @@ use crate::support::{Folder, Run, quest};
 /// Prints `x` for ever.
 const ENDLESS: &str = r"yes x | tr -d '\n'";
 
+/// Sends `mcp.jsonl`, and stays connected until both its requests are answered.
+const AGENT: &str =
+    "(cat mcp.jsonl; until [ -e done ]; do sleep 0.1; done) | reins mcp --session agent.db | (head -n 2; touch done)";
+
 /// Runs a script whose every process has 1 GB of address space, a minute of processor time and 512 MiB in a file.
 fn capped(folder: &Folder, script: &str) -> Run {
     shell(folder, &format!("ulimit -v 1000000; ulimit -t 60; ulimit -f 1048576\n{script}"))
@@ -63,7 +67,7 @@ fn a_reply_of_16_mib_or_nested_128_deep() {
         folder.write("mcp.jsonl", mcp_session([(0, (1, reply))]));
         for (script, code) in [
             ("reins judge --batch batch.jsonl", 1),
-            ("reins mcp --session agent.db < mcp.jsonl", 0),
+            (AGENT, 0),
             ("reins submit --key k0 --in reply.json", 1),
             ("reins loop --model 'exec:cat reply.json' --max-tokens 1", 3),
         ] {
