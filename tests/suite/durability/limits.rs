@@ -14,7 +14,8 @@ const AGENT: &str =
 
 /// Runs a script whose every process has 1 GB of address space, a minute of processor time and 512 MiB in a file.
 fn capped(folder: &Folder, script: &str) -> Run {
-    shell(folder, &format!("ulimit -v 1000000; ulimit -t 60; ulimit -f 1048576\n{script}"))
+    // Left alone, glibc reserves 64 MB of addresses for each thread, which the cap would count as memory.
+    shell(folder, &format!("export MALLOC_ARENA_MAX=1; ulimit -v 1000000; ulimit -t 60; ulimit -f 1048576\n{script}"))
 }
 
 fn nested(open: &str, close: &str, depth: usize) -> String {
