@@ -165,6 +165,12 @@ impl<'a> Comparison<'_, 'a, '_> {
     #[inline]
     fn member(&self, haystack: &Expr, list: &[Value], value: &Value) -> Option<bool> {
         usable(value).ok()?;
+        let all_omitted = || haystack.about.optional_entries && list.iter().all(Value::is_null);
+        self.look_up(haystack, list, value).or_else(|| all_omitted().then_some(false))
+    }
+
+    #[inline]
+    fn look_up(&self, haystack: &Expr, list: &[Value], value: &Value) -> Option<bool> {
         if list.len() > SHORT_LIST {
             let index = || Arc::new(Members::new(list, self.ignore_case));
             if matches!(haystack.kind, ExprKind::Constant(..)) {

@@ -18,9 +18,9 @@ mod values;
 mod witness;
 pub mod words;
 
-pub use argument::{EPSILON, Hearing, Range, Weight, establishes, weigh};
-pub use cascade::{Cascade, Ending, MAX_STEPS, Need};
-pub use doubt::{Doubt, Truth};
+pub use argument::{Range, Weight, establishes, weigh};
+pub use cascade::{Cascade, Ending, Need};
+pub use doubt::Doubt;
 pub use explanation::{Explanation, NodeAccount};
 pub use host::{CallKind, Host, Reply};
 pub use judge::{Bound, Judge};

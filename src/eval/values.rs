@@ -11,7 +11,7 @@ use super::doubt::{Doubt, Gap, unusable};
 use super::judge::{Bound, Judge, binder};
 use crate::program::{Binding, Condition, Expr, ExprKind, FieldName, Ground};
 use crate::syntax::tree::Binary;
-use crate::value::{List, Text, Value, text};
+use crate::value::{List, Text, Type, Value, text};
 
 pub(super) type Found<'a, 'v> = Result<Cow<'v, Value>, Gap<'a>>;
 
@@ -60,7 +60,14 @@ impl<'a> Judge<'a> {
                     Cow::Borrowed(owner) => field_of(owner, field),
                     Cow::Owned(owner) => Cow::Owned(field_of(&owner, field).into_owned()),
                 };
-                return if field.optional && value.is_null() { Err(Gap::Omitted) } else { Ok(value) };
+                return match &*value {
+                    Value::Null if field.optional => Err(Gap::Omitted),
+                    // An item may have been scanned under another shape, or not at all.
+                    found if expr.about.item_path.is_some() && !is_outwardly(&expr.about.kind, found) => {
+                        Err(unusable(expr, found, expr.about.kind.to_string(), bound).into())
+                    }
+                    _ => Ok(value),
+                };
             }
             ExprKind::Definition(index) => {
                 let value = &self.program.definitions[*index].value;
@@ -153,6 +160,14 @@ impl<'a> Judge<'a> {
             Value::Text(address) => Ok(ask(address.clone())),
             other => Err(unusable(at, other, "text", bound).into()),
         }
+    }
+}
+
+/// Whether a value is absent or of its type, without looking inside it.
+fn is_outwardly(kind: &Type, value: &Value) -> bool {
+    match (kind, value) {
+        (_, Value::Null) | (Type::List(_), Value::List(_)) | (Type::Shape(_), Value::Object(_)) => true,
+        _ => kind.accepts(value),
     }
 }
 

@@ -1,11 +1,14 @@
 //! Finds the test that settled a condition. Only explanations pay for this.
 
+use rustc_hash::FxHashSet;
+
 use super::argument::{EPSILON, weigh};
 use super::judge::{Bound, Judge};
 use crate::program::{Case, Condition, ConditionKind, Origins};
 use crate::syntax::tree::{Connective, Quantifier};
 
 /// The innermost condition that settled another.
+#[derive(Clone)]
 pub struct Witness<'a> {
     /// A test, a host's predicate, or a quantifier that no one entry settled.
     pub condition: &'a Condition,
@@ -17,17 +20,30 @@ pub struct Witness<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// Why `condition` holds, or does not.
+    /// Why `condition` holds, or does not. Of several tests that settled it together, this is the last
+    /// that reads the submission: that is what a model can change, and the item is not for it to see.
     pub fn witness(&self, condition: &'a Condition, holds: bool) -> Witness<'a> {
         let mut witness = Witness { condition, holds, bound: Vec::new(), entries: Vec::new() };
-        while let Some((condition, holds)) = self.inside(&mut witness) {
-            (witness.condition, witness.holds) = (condition, holds);
+        let (mut others, mut last_test, mut passed) = (Vec::new(), None, FxHashSet::default());
+        loop {
+            // A rule that was reached another way held no test of the submission.
+            let is_new = others.is_empty() && last_test.is_none() || passed.insert(witness.condition.id);
+            if is_new && let Some((condition, holds)) = self.inside(&mut witness, &mut others) {
+                (witness.condition, witness.holds) = (condition, holds);
+                continue;
+            }
+            witness.entries.extend_from_slice(&witness.bound);
+            if is_new && witness.condition.from.contains(Origins::SUBMISSION) {
+                return witness;
+            }
+            let fallback = last_test.unwrap_or(witness);
+            let Some(other) = others.pop() else { return fallback };
+            (witness, last_test) = (other, Some(fallback));
         }
-        witness.entries.extend_from_slice(&witness.bound);
-        witness
     }
 
-    fn inside(&self, witness: &mut Witness<'a>) -> Option<(&'a Condition, bool)> {
+    /// The condition that settled the witness's own. Any `others` that shared in that are added.
+    fn inside(&self, witness: &mut Witness<'a>, others: &mut Vec<Witness<'a>>) -> Option<(&'a Condition, bool)> {
         let Witness { condition, holds, bound, entries } = witness;
         match &condition.kind {
             ConditionKind::Always | ConditionKind::Test(_) | ConditionKind::Predicate(_) => None,
@@ -42,17 +58,17 @@ impl<'a> Judge<'a> {
                 Some((body, *quantifier != Quantifier::All))
             }
             ConditionKind::List(list) => {
-                let settling = self.settling(list, *holds, bound);
+                let mut settling = self.settling(list, *holds, bound);
                 for condition in &settling {
                     if let ConditionKind::Quantified(quantifier, binding, body) = &condition.kind {
-                        entries.extend(
-                            self.deciding_entry(*quantifier, binding, body, bound).into_iter().flatten().flatten(),
-                        );
+                        let deciding = self.deciding_entry(*quantifier, binding, body, bound);
+                        entries.extend(deciding.into_iter().flatten().flatten());
                     }
                 }
-                // The submission is what a model can change, and the item is not to be shown to it.
-                let of_submission = settling.iter().rfind(|condition| condition.from.contains(Origins::SUBMISSION));
-                Some((of_submission.or(settling.last())?, *holds))
+                let last = settling.pop()?;
+                let of_submission = settling.into_iter().filter(|other| other.from.contains(Origins::SUBMISSION));
+                others.extend(of_submission.map(|condition| Witness { condition, ..witness.clone() }));
+                Some((last, witness.holds))
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::Fact;
 use super::tally::Why;
 use crate::eval::{Bound, Doubt, Judge, Witness, words};
-use crate::program::{Binding, Check, Condition, ConditionKind, Expr, ExprKind, Node, Origins, Part, SUBMISSION, Test};
+use crate::program::{Binding, Condition, ConditionKind, Expr, ExprKind, Node, Origins, Part, SUBMISSION, Test};
 use crate::syntax::tree::Quantifier;
 use crate::value::{Text, Value, text};
 
@@ -21,6 +21,15 @@ struct Subject {
     part_of: Option<String>,
 }
 
+/// Where a fact is told from.
+#[derive(Clone, Copy)]
+struct Scene<'s, 'a> {
+    judge: &'s Judge<'a>,
+    bound: &'s [Bound<'a>],
+    /// Something withheld had a say in which entries are bound, so to name one would give it away.
+    secretly_chosen: bool,
+}
+
 pub(super) fn of_node<'a>(judge: &Judge<'a>, node: &'a Node, why: &Why<'a>) -> Fact {
     let rule = node.name.clone();
     let (mut fact, entries) = match why {
@@ -29,70 +38,133 @@ pub(super) fn of_node<'a>(judge: &Judge<'a>, node: &'a Node, why: &Why<'a>) -> F
             _ => (of_doubt(judge, rule, doubt), Vec::new()),
         },
         Why::Decided(holds) => {
-            let witness = judge.witness(&node.condition, *holds);
-            (of_witness(judge, rule, &witness), witness.entries)
+            let Witness { condition, holds, bound, entries } = judge.witness(&node.condition, *holds);
+            let secretly_chosen = !bound.is_empty() && chooses_secretly(judge, node, condition);
+            (Scene { judge, bound: &bound, secretly_chosen }.of_condition(rule, condition, holds), entries)
         }
     };
     if let Some(expected) = &node.expect {
         fact.expected = expected.to_string();
     }
-    let shown = node.show.iter().filter_map(|value| evidence(judge, value, &entries));
-    fact.evidence = shown.collect();
+    fact.evidence = node.show.iter().filter_map(|value| evidence(judge, value, &entries)).collect();
     fact
 }
 
 pub(super) fn of_doubt<'a>(judge: &Judge<'a>, rule: Text, doubt: &Doubt<'a>) -> Fact {
     match doubt {
-        Doubt::Unusable { value, wanted, bound, .. } => subject(judge, value, bound).fact(rule, wanted.to_string()),
+        Doubt::Unusable { value, wanted, bound, .. } => {
+            Scene { judge, bound, secretly_chosen: true }.subject(value).fact(rule, wanted.to_string())
+        }
         _ => Subject::whole(judge).fact(rule, judge.describe(doubt)),
     }
 }
 
-fn of_witness<'a>(judge: &Judge<'a>, rule: Text, Witness { condition, holds, bound, .. }: &Witness<'a>) -> Fact {
-    match &condition.kind {
-        ConditionKind::Test(test) => of_test(judge, rule, test, *holds, bound),
-        ConditionKind::Quantified(quantifier, binding, body) => {
-            of_whole_list(judge, rule, *quantifier, binding, body, bound)
+/// Whether a test of the node, other than the one `told`, holds a binder against something withheld.
+fn chooses_secretly<'a>(judge: &Judge<'a>, node: &'a Node, told: &Condition) -> bool {
+    let is_secret = |from: Origins| from.intersects(WITHHELD | Origins::GROUND);
+    let chooses = |part| match part {
+        Part::Condition(Condition { kind: ConditionKind::Test(_), id, binders, from, .. }) => {
+            *id != told.id && *binders != 0 && is_secret(*from)
         }
-        _ => {
-            let wanted = if *holds { "not so" } else { "so" };
-            let condition_words = words::condition(judge.program, condition, &|_| None);
-            let fact = Subject::whole(judge).fact(rule, format!("that it is {wanted} that {condition_words}"));
-            match &condition.kind {
-                ConditionKind::Predicate(call) => with_host_fact(fact, judge.host_fact(call, bound)),
-                _ => fact,
+        _ => false,
+    };
+    is_secret(node.condition.from) && judge.program.reach([Part::Condition(&node.condition)]).any(chooses)
+}
+
+impl<'a> Scene<'_, 'a> {
+    fn of_condition(self, rule: Text, condition: &'a Condition, holds: bool) -> Fact {
+        match &condition.kind {
+            ConditionKind::Test(test) => self.of_test(rule, test, holds),
+            ConditionKind::Quantified(quantifier, binding, body) => {
+                self.of_whole_list(rule, *quantifier, binding, body)
+            }
+            kind => {
+                let wanted = if holds { "not so" } else { "so" };
+                let condition_words = words::condition(self.judge.program, condition, &|_| None);
+                let fact = Subject::whole(self.judge).fact(rule, format!("that it is {wanted} that {condition_words}"));
+                match kind {
+                    ConditionKind::Predicate(call) => with_host_fact(fact, self.judge.host_fact(call, self.bound)),
+                    _ => fact,
+                }
             }
         }
     }
-}
 
-fn of_test<'a>(judge: &Judge<'a>, rule: Text, test: &'a Test, holds: bool, bound: &[Bound<'a>]) -> Fact {
-    let (side, of_left) = match &test.check {
-        Check::Against(_, right, _) if is_submitted(right) && !is_submitted(&test.left) => (right, false),
-        _ => (&test.left, true),
-    };
-    let expected = words::demand(test, !holds, of_left, |other| discreetly(judge, other, bound));
-    subject(judge, side, bound).fact(rule, expected)
-}
+    fn of_test(self, rule: Text, test: &'a Test, holds: bool) -> Fact {
+        let right = test.right().filter(|right| is_submitted(right) && !is_submitted(&test.left));
+        let expected = words::demand(test, !holds, right.is_none(), |other| self.discreetly(other));
+        self.subject(right.unwrap_or(&test.left)).fact(rule, expected)
+    }
 
-/// A quantifier that no one entry settled: there was none of the kind that it looks for.
-fn of_whole_list<'a>(
-    judge: &Judge<'a>,
-    rule: Text,
-    quantifier: Quantifier,
-    Binding { list, name }: &'a Binding,
-    body: &'a Condition,
-    bound: &[Bound<'a>],
-) -> Fact {
-    let namer = |part| discreet_binder(judge, part, bound);
-    let sought = if quantifier == Quantifier::All { "it is not so that " } else { "" };
-    let body_words = words::condition(judge.program, body, &namer);
-    let expected = format!("some {name} in {} where {sought}{body_words}", discreetly(judge, list, bound));
-    let subject = match !is_submitted(list) && body.from.contains(Origins::SUBMISSION) {
-        true => submitted_part(judge, Part::Condition(body), bound),
-        false => subject(judge, list, bound),
-    };
-    Subject { part_of: None, ..subject }.fact(rule, expected)
+    /// A quantifier that no one entry settled: there was none of the kind that it looks for.
+    fn of_whole_list(
+        self,
+        rule: Text,
+        quantifier: Quantifier,
+        Binding { list, name }: &'a Binding,
+        body: &'a Condition,
+    ) -> Fact {
+        let sought = if quantifier == Quantifier::All { "it is not so that " } else { "" };
+        let body_words = words::condition(self.judge.program, body, &|part| self.discreet_binder(part));
+        let expected = format!("some {name} in {} where {sought}{body_words}", self.discreetly(list));
+        let subject = match !is_submitted(list) && body.from.contains(Origins::SUBMISSION) {
+            true => self.submitted_part(Part::Condition(body)),
+            false => self.subject(list),
+        };
+        Subject { part_of: None, ..subject }.fact(rule, expected)
+    }
+
+    fn subject(self, side: &'a Expr) -> Subject {
+        if is_submitted(side) && side.about.from.intersects(WITHHELD) {
+            return Subject { part_of: Some(self.discreetly(side)), ..self.submitted_part(Part::Value(side)) };
+        }
+        let actual = self.judge.value_or_null(side, self.bound).unwrap_or_default();
+        Subject { place: self.judge.place(side, self.bound), actual: shortened(&actual), part_of: None }
+    }
+
+    /// The first path into the submission that `whole` reads.
+    fn submitted_part(self, whole: Part<'a>) -> Subject {
+        let lists = self.bound.iter().rev().map(|entry| Part::Value(&entry.binding.list));
+        let found = self.judge.program.reach([whole].into_iter().chain(lists)).find_map(|part| match part {
+            Part::Value(path) if path.about.from == Origins::SUBMISSION && self.is_path_in_scope(path) => Some(path),
+            _ => None,
+        });
+        found.map_or_else(|| Subject::whole(self.judge), |path| self.subject(path))
+    }
+
+    fn is_path_in_scope(self, value: &Expr) -> bool {
+        match &value.kind {
+            ExprKind::Submitted(_) | ExprKind::Input(_) => true,
+            ExprKind::Field(owner, _) => self.is_path_in_scope(owner),
+            ExprKind::Binder(name) => self.bound.iter().any(|entry| entry.binding.name == *name),
+            _ => false,
+        }
+    }
+
+    /// Names a value by what the document says of it. An index that the item chose would give it away.
+    fn discreetly(self, value: &'a Expr) -> String {
+        words::value(self.judge.program, value, &|part| self.discreet_binder(part))
+    }
+
+    fn discreet_binder(self, value: &'a Expr) -> Option<String> {
+        let ExprKind::Binder(name) = &value.kind else { return None };
+        let depth = self.bound.iter().rposition(|entry| entry.binding.name == *name)?;
+        let (entry, outer) = (self.bound.get(depth)?, Self { bound: self.bound.get(..depth)?, ..self });
+        let list = &entry.binding.list;
+        if list.about.from == Origins::SUBMISSION {
+            return Some(self.judge.place(value, self.bound));
+        }
+        if list.about.from.is_empty() && list.about.binders == 0 && !self.secretly_chosen {
+            return Some(text::cut(&entry.value.to_json(), LONGEST_ACTUAL));
+        }
+        let (whole, index) =
+            (outer.discreetly(list), if self.secretly_chosen { "…".into() } else { entry.index.to_string() });
+        Some(if words::is_path(self.judge.program, list) {
+            format!("{whole}[{index}]")
+        } else {
+            format!("({whole})[{index}]")
+        })
+    }
 }
 
 fn with_host_fact(mut fact: Fact, given: Option<&Value>) -> Fact {
@@ -110,55 +182,6 @@ fn with_host_fact(mut fact: Fact, given: Option<&Value>) -> Fact {
 
 fn is_submitted(value: &Expr) -> bool {
     value.about.from.contains(Origins::SUBMISSION)
-}
-
-fn subject<'a>(judge: &Judge<'a>, side: &'a Expr, bound: &[Bound<'a>]) -> Subject {
-    if is_submitted(side) && side.about.from.intersects(WITHHELD) {
-        let part_of = Some(discreetly(judge, side, bound));
-        return Subject { part_of, ..submitted_part(judge, Part::Value(side), bound) };
-    }
-    let actual = judge.value_or_null(side, bound).unwrap_or_default();
-    Subject { place: judge.place(side, bound), actual: shortened(&actual), part_of: None }
-}
-
-/// The first path into the submission that `whole` reads.
-fn submitted_part<'a>(judge: &Judge<'a>, whole: Part<'a>, bound: &[Bound<'a>]) -> Subject {
-    let lists = bound.iter().rev().map(|entry| Part::Value(&entry.binding.list));
-    let found = judge.program.reach([whole].into_iter().chain(lists)).find_map(|part| match part {
-        Part::Value(path) if path.about.from == Origins::SUBMISSION && is_reachable_path(path, bound) => Some(path),
-        _ => None,
-    });
-    found.map_or_else(|| Subject::whole(judge), |path| subject(judge, path, bound))
-}
-
-fn is_reachable_path(value: &Expr, bound: &[Bound]) -> bool {
-    match &value.kind {
-        ExprKind::Submitted(_) | ExprKind::Input(_) => true,
-        ExprKind::Field(owner, _) => is_reachable_path(owner, bound),
-        ExprKind::Binder(name) => bound.iter().any(|entry| entry.binding.name == *name),
-        _ => false,
-    }
-}
-
-/// Names a value by what the document says of it. An index that the item chose would give it away.
-fn discreetly<'a>(judge: &Judge<'a>, value: &'a Expr, bound: &[Bound<'a>]) -> String {
-    words::value(judge.program, value, &|part| discreet_binder(judge, part, bound))
-}
-
-fn discreet_binder<'a>(judge: &Judge<'a>, value: &'a Expr, bound: &[Bound<'a>]) -> Option<String> {
-    let ExprKind::Binder(name) = &value.kind else { return None };
-    let depth = bound.iter().rposition(|entry| entry.binding.name == *name)?;
-    let (entry, outer) = (bound.get(depth)?, bound.get(..depth)?);
-    let list = &entry.binding.list;
-    Some(if list.about.from.is_empty() && list.about.binders == 0 {
-        text::cut(&entry.value.to_json(), LONGEST_ACTUAL)
-    } else if list.about.from == Origins::SUBMISSION {
-        judge.place(value, bound)
-    } else if words::is_path(judge.program, list) {
-        format!("{}[{}]", discreetly(judge, list, outer), entry.index)
-    } else {
-        format!("({})[{}]", discreetly(judge, list, outer), entry.index)
-    })
 }
 
 impl Subject {

@@ -67,6 +67,8 @@ fn sole_object(reply: &str, shape: &Shape) -> Result<Value, Vec<Fact>> {
     let whole = |expected: String| vec![fault("submission", expected, text::cut(reply.trim(), LONGEST_ACTUAL))];
     let mut found: Option<(&str, Result<Value, Vec<Fact>>)> = None;
     let (mut refusal, mut near_miss, mut rest) = (None, None, reply);
+    // What failed to be a list is not tried again from each bracket inside it.
+    let mut no_list_above = reply.len();
     while let Some(from) = memchr::memchr3(b'{', b'[', b'<', rest.as_bytes()).and_then(|at| rest.get(at..)) {
         let length = if from.starts_with("<think>") {
             from.find("</think>").map_or(from.len(), |end| end + 1)
@@ -76,6 +78,10 @@ fn sole_object(reply: &str, shape: &Shape) -> Result<Value, Vec<Fact>> {
             1
         } else if from.strip_prefix('[').is_some_and(|inside| inside.trim_start().starts_with('{')) {
             bracketed_length(from)
+        } else if from.starts_with('[') && from.len() <= no_list_above {
+            let mut json = Jiter::new(from.as_bytes());
+            let skipped = json.next_skip().map(|()| json.current_index());
+            skipped.inspect_err(|error| no_list_above = from.len().saturating_sub(error.index)).unwrap_or(1)
         } else if !from.starts_with('{') {
             1
         } else {
@@ -167,7 +173,8 @@ impl Reader<'_> {
                 Value::Text(_) if !kind.is_textual() => shortened(&found.to_json().into()),
                 _ => shortened(found),
             };
-            self.faults.push(fault(path, kind, actual));
+            let limit = if matches!(found, Value::LongNumber(_)) { ", of at most 28 digits" } else { "" };
+            self.faults.push(fault(path, format_args!("{kind}{limit}"), actual));
         }
     }
 

@@ -159,6 +159,10 @@ impl Resolver<'_> {
             (Relation::GreaterThan | Relation::LessThan | Relation::AtLeast | Relation::AtMost, _) => Wanted::Ordered,
             _ => Wanted::Text,
         };
+        if ignoring_case && wanted == Wanted::Ordered {
+            let help = "Remove `ignoring case`, and take the `lower case of` the text instead.";
+            self.mistyped(right.span, "a comparison of size cannot ignore case".to_owned(), help);
+        }
         self.expect(left, wanted);
         self.expect(right, wanted);
     }
@@ -166,7 +170,8 @@ impl Resolver<'_> {
     fn check_comparable(&mut self, a: &Type, b: &Type, span: Span) {
         let (a, b, any) = (family(a), family(b), family(&Type::Anything));
         if a != b && a != any && b != any {
-            let help = "Text is written in quotes, and numbers, true and false without. Check the declared types too.";
+            let help = "Text is written in quotes, and numbers, true and false without. Check the declared types too. \
+                        To make a number of text such as a table's cell, add: plus 0.";
             self.mistyped(span, format!("this compares {a} with {b}, which are never equal"), help);
         }
     }

@@ -16,9 +16,8 @@ mod walk;
 pub use bundle::{Bundle, Files, Kind, ReadAs};
 pub use codes::CODES;
 pub use ir::{
-    About, Action, Attack, Binding, Case, Check, Condition, ConditionKind, Definition, Effect, Endpoint, Expr,
-    ExprKind, FieldName, Ground, HostCall, ITEM, Input, NOW, Node, Order, Origins, Program, Requirement, Rule,
-    SUBMISSION, Step, Test, Trigger,
+    About, Action, Attack, Binding, Case, Check, Condition, ConditionKind, Effect, Expr, ExprKind, FieldName, Ground,
+    HostCall, ITEM, Input, Node, Order, Origins, Program, Requirement, SUBMISSION, Step, Test, Trigger,
 };
 pub use resolver::{Context, suggest};
 pub use walk::Part;

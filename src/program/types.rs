@@ -1,5 +1,6 @@
 //! Declared types, and the check that a value can serve where it is used.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::codes::{DUPLICATE_NAME, NEVER_DECIDED, WRONG_TYPE};
@@ -8,7 +9,7 @@ use super::resolver::{Defined, Resolver};
 use crate::diagnostic::Span;
 use crate::syntax::tree::{self, Meaning, Name};
 use crate::value::moment::Moment;
-use crate::value::{Field, Shape, Type, Value};
+use crate::value::{Field, Shape, Text, Type, Value, text};
 
 const TYPE_WORDS: [(&str, Type); 12] = [
     ("Text", Type::Text),
@@ -213,7 +214,27 @@ pub(super) fn type_of(constant: &Value) -> Type {
         Value::Bool(_) => Type::Boolean,
         Value::Number(_) => Type::Number,
         Value::Text(_) => Type::Text,
+        Value::List(rows) if !rows.is_empty() && rows.iter().all(|row| row.as_object().is_some()) => {
+            list_of(row_type(rows))
+        }
         Value::List(list) => list_of(common_type(list.iter().map(type_of))),
         Value::Null | Value::LongNumber(_) | Value::Object(_) => Type::Anything,
     }
+}
+
+/// The shape of a table's rows, so that a misspelt column is an error at load.
+fn row_type(rows: &[Value]) -> Type {
+    let mut columns = BTreeMap::<&Text, Option<Type>>::new();
+    for (name, cell) in rows.iter().flat_map(Value::fields) {
+        let so_far = columns.entry(name).or_default();
+        if !cell.is_null() {
+            *so_far = Some(common_type(so_far.take().into_iter().chain([type_of(cell)])));
+        }
+    }
+    let field = |(name, kind): (&Text, Option<Type>)| Field {
+        name: text::nfc(name).into(),
+        kind: kind.unwrap_or_default(),
+        optional: false,
+    };
+    Type::Shape(Arc::new(Shape::new("row", columns.into_iter().map(field).collect())))
 }

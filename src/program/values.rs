@@ -8,7 +8,7 @@ use super::resolver::Resolver;
 use super::types::{Wanted, common_type, entry_type, list_of};
 use crate::diagnostic::Span;
 use crate::syntax::tree::{self, Binary, Name, Unary, ValueKind};
-use crate::value::{Text, Type};
+use crate::value::{Text, Type, text};
 
 impl Resolver<'_> {
     pub(super) fn value(&mut self, written: &tree::Value) -> Expr {
@@ -206,7 +206,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn pattern(&mut self, written: &Name, ignore_case: bool) -> Option<Regex> {
-        let error = match RegexBuilder::new(&written.text).case_insensitive(ignore_case).build() {
+        let error = match RegexBuilder::new(&text::nfc(&written.text)).case_insensitive(ignore_case).build() {
             Ok(pattern) => return Some(pattern),
             Err(error) => error.to_string(),
         };

@@ -30,7 +30,7 @@ pub use referee::Referee;
 pub use session::{Adopt, Options, Session};
 pub use trial::Trial;
 pub use unattended::{Progress, Stopped, Summary, Watcher};
-pub use verify::{Mismatch, Verification, verify};
+pub use verify::{Mismatch, verify};
 
 pub use crate::turn::State;
 pub use rulebook::{Ran, Rulebook};

@@ -2,6 +2,7 @@
 
 mod codes;
 mod document;
+mod jinja;
 mod play;
 mod prompt;
 mod quest;

@@ -26,7 +26,7 @@ impl Members {
 
     /// As [`Members::search`].
     pub fn contains(&self, value: &Value) -> Option<bool> {
-        let comparable = self.kinds.is_empty() || self.kinds.contains(&discriminant(value));
+        let comparable = self.canonical.is_empty() || self.kinds.contains(&discriminant(value));
         comparable.then(|| self.canonical.contains(&value.canonical(self.ignore_case)))
     }
 
@@ -46,7 +46,7 @@ impl Members {
                 None => {}
             }
         }
-        (comparable || list.iter().all(Value::is_null)).then_some(false)
+        (comparable || list.is_empty()).then_some(false)
     }
 }
 

@@ -38,6 +38,12 @@ pub struct Field {
     pub optional: bool,
 }
 
+impl Field {
+    pub fn accepts(&self, value: &Value) -> bool {
+        (self.optional && value.is_null()) || self.kind.accepts(value)
+    }
+}
+
 /// The fields of an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -76,10 +82,9 @@ impl Type {
             (Self::Json, Value::Text(text)) => serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok(),
             (Self::OneOf(choices), _) => choices.iter().any(|c| c.same_as(value, false) == Some(true)),
             (Self::List(entry), Value::List(list)) => list.iter().all(|v| entry.accepts(v)),
-            (Self::Shape(shape), Value::Object(_)) => shape.fields.iter().all(|field| {
-                let value = value.field(&field.name);
-                (field.optional && value.is_null()) || field.kind.accepts(value)
-            }),
+            (Self::Shape(shape), Value::Object(_)) => {
+                shape.fields.iter().all(|field| field.accepts(value.field(&field.name)))
+            }
             _ => false,
         }
     }

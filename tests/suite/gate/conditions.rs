@@ -55,6 +55,7 @@ fn tests_are_typed_and_never_guess() {
         ? `word` is in `numbers`
         F `n` is in `mixed`
         F `n` is in `none`
+        ? `n` is in `rows`.`misspelt`
         T `numbers` contains 1.5
         T `numbers` equals [3, 1.5, 3]
         T `text` contains "Café"
@@ -204,4 +205,17 @@ fn long_lists_are_searched_by_index_with_the_same_result() {
     let item = format!(r#"{{"text": "{}"}}"#, ids.join(" "));
     assert_eq!(summary(&judge(&gate, &item, &format!(r#"{{"ids": [{}.0]}}"#, ids.join(",")))), "PASS");
     assert_eq!(summary(&judge(&gate, &item, &format!(r#"{{"ids": [{}, -1]}}"#, ids.join(",")))), "FAIL r");
+}
+
+#[test]
+fn a_pattern_matches_however_its_document_composes_letters() {
+    assert_eq!(truth("`text` matches pattern «Cafe\u{301}»"), 'T');
+}
+
+#[test]
+fn a_field_of_the_item_that_breaks_its_shape_is_undecided() {
+    let item = "`item` means\n  - has `risk` as one of \"high\", \"low\"";
+    let gate = gate_of(&quest(&[], &[item], &["`r` when `item`.`risk` equals \"high\""], &["`r` is a counter rule"]));
+    let outcomes = ["low", "HIGH"].map(|risk| summary(&judge(&gate, &format!(r#"{{"risk": "{risk}"}}"#), "")));
+    assert_eq!(outcomes, ["PASS", "TROUBLE"]);
 }

@@ -68,6 +68,15 @@ fn a_fact_never_gives_the_answer_away() {
         ("`answer` is not in `secrets`", "answer"),
         ("`answer` is not in [`item`.`answer`, first of `secrets`]", "answer"),
         ("`answer` does not equal `right`", "answer"),
+        (
+            "not\n  - both\n    - `item`.`rate` is greater than 1\n    - and `answer` equals \"a\"\n  - or both\n    \
+             - `item`.`rate` is less than 1\n    - and `answer` equals \"b\"",
+            "answer",
+        ),
+        (
+            "any of `item`.`options` as `o` satisfies\n  - `o` equals `item`.`answer`\n  - and `answer` does not equal `o`",
+            "answer",
+        ),
         ("none of `item`.`options` as `o` satisfies `o` equals `answer`", "answer"),
         ("none of `secrets` as `s` satisfies `s` equals `answer`", "answer"),
         ("absolute value of (`item`.`rate` minus `total`) is greater than 1", "total"),
@@ -124,4 +133,11 @@ fn other_counted_rules_follow_the_root_cause() {
     ));
     let expected = "FAIL. root cause = b\n  Fact: where=total expected=\"at most 2\" actual=\"101\"\n  Also a: where=total expected=\"at most 1\" actual=\"101\"";
     assert_eq!(verdict(&gate, "{}", REPLY).feedback(), expected);
+}
+
+#[test]
+fn an_entry_that_the_item_chose_is_not_named() {
+    let condition =
+        "any of [70, 77] as `n` satisfies\n  - `n` equals `item`.`rate`\n  - and `total` does not equal `n`";
+    assert_eq!(feedback(condition, ""), r#"where=total expected="equal to [70,77][…]" actual="101""#);
 }
