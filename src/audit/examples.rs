@@ -21,7 +21,8 @@ const TROUBLE: &str = "TROUBLE";
 
 enum Column {
     Name,
-    Verdict,
+    /// With the submission's field of the same name, if it has one.
+    Verdict(Option<Text>),
     RootCause,
     Reply,
     /// A path that starts at `item`, `submission`, `now` or a ground, with its type and whether it is optional.
@@ -46,7 +47,7 @@ fn read_table<'t>(gate: &Gate, table: &'t Table, now: &Text) -> Vec<Result<Examp
     let (roots, mut faults) = (roots(gate), Vec::new());
     let columns = table.header.iter().map(|heading| column(gate, &roots, heading));
     let columns: Vec<_> = columns.filter_map(|column| column.map_err(|fault| faults.push(Err(fault))).ok()).collect();
-    if faults.is_empty() && !columns.iter().any(|column| matches!(column, Column::Verdict)) {
+    if faults.is_empty() && !columns.iter().any(|column| matches!(column, Column::Verdict(_))) {
         let span = table.header.first().map(|heading| heading.span).unwrap_or_default();
         let help = "Add one, with PASS, FAIL or REVIEW in each row.";
         faults.push(Err(BAD_EXAMPLE.at(span, "this table has no `verdict` column", help)));
@@ -84,7 +85,9 @@ fn column(gate: &Gate, roots: &[(Text, Type)], heading: &Block) -> Result<Column
     let fields = if let Type::Shape(shape) = gate.reply_type() { &shape.keys[..] } else { &[] };
     match written.to_lowercase().as_str() {
         "example" | "예시" => return Ok(Column::Name),
-        "verdict" | "판정" => return Ok(Column::Verdict),
+        "verdict" | "판정" => {
+            return Ok(Column::Verdict(fields.iter().find(|field| field.as_str() == written).cloned()));
+        }
         "root cause" | "근본 원인" => return Ok(Column::RootCause),
         "submission" => return Ok(Column::Reply),
         _ => {}
@@ -152,11 +155,13 @@ impl<'t> Example<'t> {
                 Column::Name => example.name = written,
                 Column::RootCause => example.root_cause = written,
                 Column::Reply => example.reply = written,
-                Column::Verdict => {
+                Column::Verdict(namesake) => {
                     example.verdict = written.to_uppercase();
                     let verdicts = [&Outcome::ALL.map(Outcome::name)[..], &[TROUBLE]].concat();
                     if !verdicts.contains(&example.verdict.as_str()) {
-                        let help = format!("Write one of {}.", verdicts.join(", "));
+                        let hint = |field| format!(" For the reply's own field, head the column `submission.{field}`.");
+                        let hint = namesake.as_ref().map(hint).unwrap_or_default();
+                        let help = format!("Write one of {}.{hint}", verdicts.join(", "));
                         return Err(BAD_EXAMPLE.at(cell.span, format!("\"{written}\" is not a verdict"), help));
                     }
                 }

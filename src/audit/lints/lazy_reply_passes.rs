@@ -55,7 +55,8 @@ fn find(gate: &Gate) -> Vec<Diagnostic> {
 
 fn passing(gate: &Gate) -> Option<Sample> {
     let budget = Budget::new(WORK);
-    let samples = Samples::new(&[gate], &budget)?;
+    let mut samples = Samples::new(&[gate], &budget)?;
+    samples.assume_text_is_searched(gate);
     let made_up = samples.items(is_lazy).take(MOST_MADE_UP_ITEMS);
     let items: Vec<_> = Sample::examples(gate).map(|example| example.item).chain(made_up).collect();
     let ways =

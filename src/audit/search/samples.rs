@@ -12,6 +12,7 @@ use crate::audit::examples::{example_inputs, with_path};
 use crate::eval::Answers;
 use crate::gate::{Gate, Judgment, Setting};
 use crate::program::{Check, Condition, ConditionKind, Expr, ExprKind, ITEM, Part, Program, SUBMISSION};
+use crate::syntax::tree::Relation;
 use crate::value::{Text, Type, Value};
 
 /// An item and a submission. A submission that is text is a raw reply.
@@ -188,6 +189,23 @@ impl Samples {
             if let Some(leaf) = self.leaves.iter_mut().find(|leaf| Some(&leaf.path) == path.as_ref()) {
                 leaf.hints.values.extend(subject.values.iter().cloned());
             }
+        }
+    }
+
+    /// Takes for text each field of no declared type that the gate searches with `contains`.
+    pub fn assume_text_is_searched(&mut self, gate: &Gate) {
+        let haystacks = gate.program.reach(gate.case().parts()).filter_map(|part| match part {
+            Part::Condition(Condition { kind: ConditionKind::Test(test), .. })
+                if matches!(test.check, Check::Against(Relation::Contains, ..)) =>
+            {
+                path_of(&gate.program, &test.left)
+            }
+            _ => None,
+        });
+        let haystacks: FxHashSet<_> = haystacks.collect();
+        let searched = self.leaves.iter_mut().filter(|leaf| haystacks.contains(&leaf.path));
+        for (kind, _) in searched.flat_map(|leaf| &mut leaf.kinds).filter(|(kind, _)| *kind == Type::Anything) {
+            *kind = Type::Text;
         }
     }
 

@@ -79,3 +79,13 @@ fn watching_sees_a_missing_list_appear_and_a_save_by_rename() {
         missing.contains("unreadable-file") && mended == r#"{"diagnostics":[]}"# && replaced.contains("unused-rule")
     );
 }
+
+#[test]
+fn a_field_named_verdict_is_given_its_column() {
+    let gate = limits(&["has `verdict` as Text"], &["`verdict` is empty"]);
+    let folder = Folder::empty();
+    folder.write("gate.md", format!("{gate}\n## reins:Examples\n\n|verdict|\n|-|\n|yes|\n"));
+    assert!(folder.run("check gate.md --json").exits(1).stdout.contains("head the column `submission.verdict`"));
+    folder.write("gate.md", format!("{gate}\n## reins:Examples\n\n|submission.verdict|verdict|\n|-|-|\n|yes|PASS|\n"));
+    folder.run("check gate.md").exits(0);
+}

@@ -173,6 +173,7 @@ fn a_lazy_reply_is_reported_unless_an_item_or_a_ground_could_make_it_right() {
     assert_eq!(lazy(&["has `t` as Text"], &["`t` is empty"]), [r#"the lazy reply {"t":"N/A"} passes"#]);
     assert_eq!(lazy(&["has `t` as Text"], &["`t` equals \"\""]), [r#"the lazy reply {"t":" "} passes"#]);
     assert_eq!(lazy(&["has `n` as Number"], &["`item`.`site` does not equal \"ok\"", "`n` is less than 0"]).len(), 1);
+    assert_eq!(lazy(&["has `s` as Text"], &["`item`.`t` does not contain `s`"]), [r#"the lazy reply {"s":""} passes"#]);
     for (declarations, condition) in [
         (&["has `n` as Number"][..], "`n` does not equal `item`.`n`"),
         (&["has `n` as Number"], "`n` does not equal occurrences of \"cat\" in `item`.`text`"),
