@@ -79,6 +79,11 @@ impl Spec {
         self.options.field(name).clone()
     }
 
+    /// The start of the advice for a model that is unknown, which may be either of a run's two.
+    pub fn check_the_name(&self) -> String {
+        format!("Check the name `{}` in --model, --escalate-to or the front matter", self.name)
+    }
+
     /// The shape to send a schema of.
     pub fn shape<'a>(&self, request: &'a Request) -> Option<&'a Type> {
         request.shape.as_ref().filter(|_| self.option("schema") != Value::Bool(false))

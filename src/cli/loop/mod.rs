@@ -73,7 +73,7 @@ pub fn run(args: Args, shared: &Shared, out: &mut Out) -> Result<Exit> {
             .try_for_each(|line| out.line(line))?;
     }
     out.finish()?;
-    summary::explain(&summary);
+    summary::explain(&summary, trial.is_some());
     Ok(match summary.stopped {
         Stopped::Finished | Stopped::MaxItems => Exit::Done,
         Stopped::Interrupted => Exit::Interrupted,

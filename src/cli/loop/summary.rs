@@ -72,8 +72,9 @@ pub fn lines(Summary { stopped, progress }: &Summary, projection: Projection, pl
 }
 
 /// Says on standard error why a loop stopped early.
-pub fn explain(Summary { stopped, progress }: &Summary) {
-    let go_on = "Run the command again to go on.";
+pub fn explain(Summary { stopped, progress }: &Summary, is_trial: bool) {
+    let go_on =
+        if is_trial { "A trial keeps nothing, so it starts afresh." } else { "Run the command again to go on." };
     let (why, next) = match stopped {
         Stopped::Finished => return,
         Stopped::Failed(error) => return notice(format_args!("error: {error}")),
@@ -81,6 +82,7 @@ pub fn explain(Summary { stopped, progress }: &Summary) {
         Stopped::MaxTokens => ("it reached --max-tokens".to_owned(), go_on),
         Stopped::Interrupted => ("it was interrupted".to_owned(), go_on),
         Stopped::Edited => ("another command adopted edited documents".to_owned(), "Run it again to go on with them."),
+        Stopped::SetAside if is_trial => ("what is left was set aside".to_owned(), "Mend the cause, then try again."),
         Stopped::SetAside => (
             "what is left was set aside".to_owned(),
             "`reins log` shows each trouble. Mend the cause, then run it again.",
@@ -89,6 +91,7 @@ pub fn explain(Summary { stopped, progress }: &Summary) {
             let rule = rule.as_ref().map(|rule| format!(" because `{rule}`")).unwrap_or_default();
             let next = match progress.last_trouble.as_ref().map(|trouble| trouble.kind) {
                 Some(TroubleKind::Service) => "Check the model's service, then run it again.",
+                _ if is_trial => "Check the prompt and the gate against the outcomes above, then try again.",
                 _ => "Check the prompt and the gate against `reins log`, then try them with --trial.",
             };
             (format!("{line} halted it{rule}"), next)

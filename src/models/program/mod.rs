@@ -102,7 +102,7 @@ impl Program {
         };
         let advice = Advice {
             key: self.cli.login.to_owned(),
-            model: format!("Give --model a name that `{program}` knows."),
+            model: format!("{}: it must be one that `{program}` knows.", self.spec.check_the_name()),
             option: "Check the model's name, and update the program: reins needs a recent version.",
         };
         Err(complaint.sort(&format!("`{program}`"), &advice))

@@ -86,7 +86,7 @@ impl Service {
         secrets.extend(credentials(&client, &url));
         let advice = Advice {
             key: set_key,
-            model: format!("Check the name in --model, and that {source} names the right server."),
+            model: format!("{}, and that {source} names the right server.", spec.check_the_name()),
             option: "Change the options after `?` in the model's name. `schema=false` sends no JSON Schema.",
         };
         Ok(Self { api, spec, client, url, headers, timeout: settings.timeout, origin, advice })

@@ -178,7 +178,9 @@ async fn passing_failures_are_repeated_and_lasting_ones_are_service_trouble() {
 #[tokio::test]
 async fn a_bad_key_or_model_stops_the_run_at_once() {
     for service in &SERVICES {
-        for (status, help) in [(401, service.key_variable), (403, service.key_variable), (404, "--model")] {
+        for (status, help) in
+            [(401, service.key_variable), (403, service.key_variable), (404, "` in --model, --escalate-to")]
+        {
             let server = serve([error(status, &format!("not with {KEY}"))]).await;
             expect(&generate(&service.open(&server, ""), &request()).await, &["FATAL", &status.to_string(), help]);
             assert_eq!(calls(&server).await, 1);

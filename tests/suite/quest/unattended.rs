@@ -165,3 +165,11 @@ fn an_attempt_that_was_overtaken_changes_nothing() {
     folder.write("go", "");
     assert_eq!((running.code(), folder.logged("verdict")), (Some(0), json!(["REVIEW"])));
 }
+
+#[test]
+fn a_trial_that_meets_trouble_does_not_point_to_the_log() {
+    let folder = Folder::contacts(1);
+    folder.prepare_answers(1, |_| Vec::new());
+    let told = folder.run("loop --trial 1 --model answers:answers.jsonl").exits(3).stderr;
+    assert!(told.contains("last trouble") && !told.contains("reins log"), "{told}");
+}
