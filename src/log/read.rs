@@ -2,8 +2,8 @@
 
 use super::store::{Access, Cell, Fault, Row};
 use super::{Item, Link, Log, damaged};
-use crate::Result;
 use crate::turn::State;
+use crate::{Error, Result};
 
 /// Selects items, each in as many rows as it has entries, after a number that orders them.
 macro_rules! select_items {
@@ -83,6 +83,19 @@ impl Log {
         })
     }
 
+    /// Visits each item that the results would not hold as they should, once if it is locked and
+    /// never if it is open: its id, its key, and how often they would.
+    pub fn each_misplaced(&mut self, mut visit: impl FnMut(i64, &str, u64)) -> Result<()> {
+        let sql = "SELECT i.id, c.key, coalesce(n.times, 0) FROM items i JOIN contents c ON c.id = i.id
+                   LEFT JOIN (SELECT item, count(*) AS times FROM conclusions GROUP BY item) n ON n.item = i.id
+                   WHERE coalesce(n.times, 0) <> CASE WHEN i.state = 'TODO' THEN 0 ELSE 1 END";
+        let read = &mut |mut row: Row| {
+            visit(row.number()?, row.text()?, row.number()?);
+            Ok(())
+        };
+        self.once(Access::Read, |log| log.store.run(sql, &[&[]], read).map(drop))
+    }
+
     /// Visits the items that were concluded after the place `after`, each with its own place.
     pub(super) fn each_placed(
         &mut self,
@@ -134,12 +147,17 @@ impl Log {
 
 fn item(mut row: Row) -> Result<Item> {
     let state = |name| State::ALL.into_iter().find(|state| state.name() == name);
+    let (id, key) = (row.number()?, row.text()?);
+    let unknown = || Error {
+        help: "Restore a backup, or run that item in a new session.".into(),
+        ..damaged(format_args!("item {key} is in an unknown state"))
+    };
     Ok(Item {
-        id: row.number()?,
-        key: row.text()?.into(),
+        id,
+        key: key.into(),
         content: row.text()?.into(),
         hash: row.text()?.into(),
-        state: state(row.text()?).ok_or_else(|| damaged("an item is in an unknown state"))?,
+        state: state(row.text()?).ok_or_else(unknown)?,
         tries: row.number()?,
         attempts: row.number()?,
         length: row.number()?,

@@ -79,6 +79,7 @@ pub fn verify(log: &mut Log) -> Result<Verification> {
         })?;
         let mut findings = findings.into_inner().unwrap_or_else(PoisonError::into_inner);
         check_tally(log, &mut findings)?;
+        check_conclusions(log, &mut findings)?;
         Ok(Verification {
             items: findings.tally.total(),
             attempts: findings.tally.attempts(),
@@ -186,6 +187,18 @@ fn check_item(item: &Item, editions: &Editions) -> (Vec<Entry>, Vec<(Option<u32>
         faults.push((None, format!("the item is stored as {stored}, but its entries give {derived}")));
     }
     (entries, faults)
+}
+
+/// The results file is written from the conclusions, which no hash covers.
+fn check_conclusions(log: &mut Log, findings: &mut Findings) -> Result<()> {
+    log.each_misplaced(|id, key, times| {
+        let why = match times {
+            0 => "it is locked, but the results would leave it out".to_owned(),
+            1 => "it is open, but the results would have it".to_owned(),
+            _ => format!("the results would have it {times} times"),
+        };
+        findings.add(Some(id), Mismatch { key: Some(key.into()), turn: None, why });
+    })
 }
 
 fn check_tally(log: &mut Log, findings: &mut Findings) -> Result<()> {

@@ -222,3 +222,17 @@ fn a_copy_is_whole_and_needs_an_empty_target() {
         }
     }
 }
+
+#[test]
+fn a_conclusion_that_was_moved_is_found() {
+    for place in Place::both() {
+        let mut log = place.with_items(3);
+        record(&mut log, "k0", pass());
+        record(&mut log, "k1", pass());
+        log.execute("UPDATE conclusions SET item = 3 WHERE item = 1", &[]).unwrap();
+        let mut found = Vec::new();
+        log.each_misplaced(|_, key, times| found.push(format!("{key} {times}"))).unwrap();
+        found.sort();
+        assert_eq!(found, ["k0 0", "k2 1"]);
+    }
+}

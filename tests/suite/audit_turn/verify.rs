@@ -168,3 +168,21 @@ fn a_removed_item_and_an_altered_document_are_found() {
     );
     names("- null the tally is not", "UPDATE counters SET amount = 4 WHERE name = 'PASS'", false);
 }
+
+#[test]
+fn the_results_must_hold_each_locked_item_once() {
+    for (sql, mismatch) in [
+        ("DELETE FROM conclusions WHERE item = 1", "k0 null it is locked, but the results would leave it out"),
+        ("INSERT INTO conclusions (item) VALUES (1)", "k0 null the results would have it 2 times"),
+        ("INSERT INTO conclusions (item) VALUES (3)", "k2 null it is open, but the results would have it"),
+    ] {
+        assert_eq!(mismatches(sql, false), [mismatch]);
+    }
+}
+
+#[test]
+fn an_item_in_an_unknown_state_is_named() {
+    let folder = worked();
+    database(&folder).execute_batch("UPDATE items SET state = 'WAT' WHERE id = 3").unwrap();
+    assert!(folder.run("verify").exits(2).stderr.contains("item k2 is in an unknown state"));
+}
