@@ -1,6 +1,6 @@
 //! `reins export`.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,9 @@ use crate::runner::export::{self, Unwritten};
 use crate::runner::{Places, State, is_same_file};
 use crate::value::Value;
 use crate::{Error, Result};
+
+/// Endings that promise a table of a kind that reins does not write.
+const OTHER_TABLES: [&str; 8] = ["tsv", "tab", "psv", "xls", "xlsm", "xlsb", "ods", "numbers"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,6 +56,11 @@ pub fn run(Args { to, state, format }: Args, shared: &Shared, out: &mut Out) -> 
     let is_whole = state.is_none() && format.is_none_or(|format| format == Format::Jsonl);
     if is_whole && to.as_ref().is_none_or(|to| is_same_file(to, places.results.path())) {
         return update_results(&places, shared, out);
+    }
+    let ending = to.as_deref().and_then(Path::extension).unwrap_or_default();
+    if format.is_none() && OTHER_TABLES.iter().any(|other| ending.eq_ignore_ascii_case(other)) {
+        let cause = format!("reins does not write .{} files", ending.display());
+        return Err(Error::new(cause, "End the name in .csv or .xlsx."));
     }
     let snapshot = Snapshot { state, format: format.unwrap_or(Format::Jsonl) };
     match to.filter(|to| to != "-") {
@@ -105,13 +113,28 @@ impl Snapshot {
 
     fn save(&self, places: &Places, to: &Path) -> Result<u64> {
         let mut log = places.existing_log()?;
-        refuse_own_file(places, to)?;
-        // An earlier snapshot of the items alone cannot be told from any other lines of JSON.
-        let may_be_ours = self.format == Format::Items && format_of(Some(to)) == Some(Format::Jsonl);
-        if !may_be_ours && first_row(to).is_some_and(|row| is_foreign(&row)) {
+        if to.exists() && (is_quests_own(places, to) || log.has_scanned_file(to)?) {
+            let cause = format!("{} is one of the quest's own files", to.display());
+            return Err(Error::new(cause, "Export to another name."));
+        }
+        if self.format == Format::Xlsx && would_be_scanned(places, to) {
+            let cause = format!("{} would be scanned as items, since the front matter's glob matches it", to.display());
+            return Err(Error::new(cause, "Export to another folder."));
+        }
+        if !self.may_replace(to) {
             return Err(not_ours(to, "snapshot"));
         }
         replace(to, |file| self.write(&mut log, file, &|error| Error::file("write", to, &error)))
+    }
+
+    /// Whether `to` holds nothing, or only an earlier snapshot.
+    fn may_replace(&self, to: &Path) -> bool {
+        let ending = format_of(Some(to));
+        !to.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
+            // An earlier snapshot of the items alone cannot be told from any other lines of JSON.
+            || (self.format == Format::Items && matches!(ending, Some(Format::Jsonl | Format::Items)))
+            || items::is_snapshot(to)
+            || first_row(to).map_or(ending == Some(Format::Xlsx), |row| is_of_a_snapshot(&row))
     }
 
     fn write(&self, log: &mut Log, file: &File, failed: Unwritten) -> Result<u64> {
@@ -132,27 +155,31 @@ impl Snapshot {
     }
 }
 
-fn refuse_own_file(places: &Places, to: &Path) -> Result<()> {
-    if !to.exists() {
-        return Ok(());
-    }
+fn is_quests_own(places: &Places, to: &Path) -> bool {
     let (patterns, sources) = match load_gate(&places.quest) {
         Ok((quest, _)) => (quest.settings.items, quest.gate.program.sources),
         Err(_) => Default::default(),
     };
-    let origins = items::find(&patterns, places.folder(), &[]).unwrap_or_default();
+    let origins = items::find(&patterns, places.folder(), &places.own_files()).unwrap_or_default();
     let read = sources.iter().skip(1).map(|source| places.folder().join(&source.name));
     let mut used =
         origins.iter().filter_map(|origin| Some(origin.path()?.to_owned())).chain(read).chain(places.own_files());
-    match used.any(|file| is_same_file(&file, to)) {
-        true => Err(Error::new(format!("{} is one of the quest's own files", to.display()), "Export to another name.")),
-        false => Ok(()),
-    }
+    used.any(|file| is_same_file(&file, to))
+}
+
+/// Whether the front matter's glob would find a new file of this name. A glob passes over the other
+/// snapshots, but it would have to unpack a workbook to know one.
+fn would_be_scanned(places: &Places, to: &Path) -> bool {
+    File::create_new(to).is_ok_and(|_| {
+        let is_found = is_quests_own(places, to);
+        fs::remove_file(to).ok();
+        is_found
+    })
 }
 
 /// The first item that a scan of the file would find.
 fn first_row(file: &Path) -> Option<Value> {
-    let origin = file.is_file().then(|| Origin::file(file).ok())??;
+    let origin = Origin::file(file).ok()?;
     let mut first = None;
     let reading = Reading { shape: None, key: None, folder: Path::new("") };
     let keep_and_stop = |item: items::Item| {
@@ -163,9 +190,7 @@ fn first_row(file: &Path) -> Option<Value> {
     first
 }
 
-/// Whether this is a row of somebody's own table. A file that is no table is read as a path and a text.
-fn is_foreign(row: &Value) -> bool {
-    let names = || row.fields().map(|(name, _)| name.as_str());
-    let has = |column: &str| names().any(|name| name.trim_start_matches("reins.") == column);
-    !(names().eq(["path", "text"]) || has("state") && (has("review") || has("payload")))
+fn is_of_a_snapshot(row: &Value) -> bool {
+    let has = |column: &str| row.fields().any(|(name, _)| name.trim_start_matches("reins.") == column);
+    has("state") && (has("review") || has("payload"))
 }

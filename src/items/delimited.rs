@@ -15,18 +15,24 @@ const SEPARATORS: [char; 4] = ['|', ',', ';', '\t'];
 /// No text holds it, so it reads a file of one column.
 const NO_SEPARATOR: char = '\0';
 
-pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {
+pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<Option<String>> {
     let records = |separator| Ok(Records { text: decode::open(origin)?, separator, number: 0, failed: false });
     let stated = records(NO_SEPARATOR)?.stated_separator();
     let mut readings = Vec::new();
     for separator in stated.map_or(SEPARATORS.to_vec(), |separator| vec![separator]) {
-        readings.push((separator, grid::headings(records(separator)?, names)));
+        let headings = grid::headings(records(separator)?, names);
+        // Bars are common in text, so rows of them below a row with none are more likely one column.
+        let is_text = separator == '|' && stated.is_none() && !origin.has_ending("psv");
+        if !(is_text && headings.as_ref().is_some_and(|found| found.is_guess)) {
+            readings.push((separator, headings));
+        }
     }
     let likelihood = |headings: &Option<Headings>| headings.as_ref().map(|found| (found.likelihood, found.cells.len()));
     let (separator, headings) = readings.into_iter().max_by_key(|(_, found)| likelihood(found)).unwrap_or_default();
     let is_one_column = stated.is_none() && headings.as_ref().is_some_and(|found| !found.likelihood.has_columns);
     let separator = if is_one_column { NO_SEPARATOR } else { separator };
-    grid::read(records(separator)?, headings.as_ref(), &origin.place(), names, sink)
+    grid::read(records(separator)?, headings.as_ref(), &origin.place(), names, sink)?;
+    Ok(headings.and_then(|headings| headings.guess(&origin.place())))
 }
 
 struct Records {

@@ -25,7 +25,23 @@ pub type Record = (usize, Result<Vec<Value>>);
 pub struct Headings {
     pub cells: Vec<Value>,
     row: usize,
+    /// Whether the rows above were taken for a title by their layout alone.
+    pub is_guess: bool,
     pub likelihood: Likelihood,
+}
+
+impl Headings {
+    /// What to tell the user, if rows were passed over on a guess.
+    pub fn guess(&self, place: &Place) -> Option<String> {
+        self.is_guess.then(|| {
+            let cells = self.cells.iter().filter(|cell| !cell.is_null()).map(Value::to_string);
+            format!(
+                "{place}: the headings are taken from row {}: `{}`. What is above it is left out as a title.",
+                self.row,
+                text::cut(&cells.collect::<Vec<_>>().join("`, `"), 400)
+            )
+        })
+    }
 }
 
 /// Ordered by its fields, the first counting most.
@@ -69,7 +85,8 @@ pub fn headings(records: impl Iterator<Item = Record>, names: &Names) -> Option<
         has_columns: cells.len() > 1,
         percent_regular: 100 * (regular + 1) / (below.len() + 1),
     };
-    Some(Headings { cells: cells.iter().take(width(cells)).cloned().collect(), row: *row, likelihood })
+    let is_guess = expected_names == 0 && position > 0;
+    Some(Headings { cells: cells.iter().take(width(cells)).cloned().collect(), row: *row, is_guess, likelihood })
 }
 
 /// A title is rows of one cell each, or narrow rows that a blank one parts from a wider table.
@@ -80,13 +97,19 @@ fn below_the_title(rows: &[(usize, Vec<Value>)]) -> usize {
             let (above, table) = rows.split_at(*position);
             let Some(((row, cells), below)) = table.split_first() else { return false };
             let fitting = below.iter().filter(|(_, other)| other.len() == cells.len() && width(other) <= width(cells));
-            let is_below_title = if only_if_parted {
-                above.last().is_some_and(|(last, _)| last + 1 < *row)
+            let could_be_headings = if only_if_parted {
+                !is_lone(cells)
+                    && above.last().is_some_and(|(last, _)| last + 1 < *row)
                     && above.iter().all(|(_, title)| width(title) < width(cells))
             } else {
-                above.iter().all(|(_, title)| is_lone(title))
+                // Lone cells on both sides are one column, with a note beside it.
+                let lone_below = below.iter().filter(|(_, other)| width(other) == 1).count();
+                let is_amid_a_column = above.len() > 1 && 2 * lone_below > below.len();
+                // An index column has no heading, so the first row may have a lone cell further on.
+                let has_columns = if above.is_empty() { width(cells) > 1 } else { !is_lone(cells) };
+                has_columns && !is_amid_a_column && above.iter().all(|(_, title)| is_lone(title))
             };
-            !is_lone(cells) && is_below_title && 2 * fitting.count() > below.len()
+            could_be_headings && 2 * fitting.count() > below.len()
         })
     };
     starts(true).or_else(|| starts(false)).unwrap_or(0)

@@ -11,6 +11,7 @@ mod key;
 mod names;
 mod number;
 mod origin;
+mod outputs;
 mod sheet;
 mod write;
 mod yaml;
@@ -20,8 +21,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use json::Metered;
-pub use key::is_usual_key;
+pub use key::{is_usual_key, of as key_of};
 pub use origin::{Origin, find};
+pub use outputs::is_snapshot;
 pub use write::{MAX_CELL_LENGTH, TableFormat, TableWriter};
 
 use crate::value::{List, Object, Shape, Text, Value};
@@ -82,17 +84,18 @@ struct Row {
 /// Takes each row of a file, or what is wrong at that place.
 type Sink<'a> = dyn FnMut(Place, Result<Row>) -> Result<()> + 'a;
 
-/// Gives `each` every item of `origins`, in order, holding one at a time.
+/// Gives `each` every item of `origins`, in order, holding one at a time. Returns a sentence for
+/// each table whose headings had to be guessed.
 ///
 /// The error for bad rows comes at the end and names them all, so the caller must be able to take
 /// back the items that it was given before the first of them.
-pub fn read(origins: &[Origin], reading: &Reading, mut each: impl FnMut(Item) -> Result<()>) -> Result<()> {
+pub fn read(origins: &[Origin], reading: &Reading, mut each: impl FnMut(Item) -> Result<()>) -> Result<Vec<String>> {
     let names = Names::new(reading);
-    let mut faults = Faults::default();
+    let (mut faults, mut guesses) = (Faults::default(), Vec::new());
     for origin in origins {
-        let survey = |sink: &mut Sink| rows(origin, &names, sink);
+        let survey = |sink: &mut Sink| rows(origin, &names, sink).map(drop);
         let mut converter = Converter::new(reading.shape, &survey);
-        rows(origin, &names, &mut |place, row| {
+        let guess = rows(origin, &names, &mut |place, row| {
             let item = row.map_err(|fault| vec![fault]).and_then(|mut row| {
                 converter.convert(&mut row)?;
                 let content = Value::from(Object::new(row.keys, row.values));
@@ -105,8 +108,9 @@ pub fn read(origins: &[Origin], reading: &Reading, mut each: impl FnMut(Item) ->
             }
             Ok(())
         })?;
+        guesses.extend(guess);
     }
-    faults.into_result()
+    faults.into_result().map(|()| guesses)
 }
 
 /// Every row of one file, as a list of objects.
@@ -123,17 +127,18 @@ pub fn table(path: &Path) -> Result<Value> {
     faults.into_result().map(|()| Value::List(list))
 }
 
-fn rows(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {
+/// Gives `sink` the rows of one file, and returns any guess at its headings.
+fn rows(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<Option<String>> {
     match origin.format {
         Format::Delimited => delimited::read(origin, names, sink),
         Format::Workbook => sheet::read(origin, names, sink),
-        Format::Json | Format::JsonLines => json::read(origin, names, sink),
-        Format::Yaml => yaml::read(origin, names, sink),
+        Format::Json | Format::JsonLines => json::read(origin, names, sink).map(|()| None),
+        Format::Yaml => yaml::read(origin, names, sink).map(|()| None),
         Format::Plain => {
             let path = origin.relative_to(names.reading.folder);
             let item = |text: String| Value::object([("path", path.into()), ("text", text.into())]);
             let text = decode::open(origin)?.whole(too_large);
-            sink(origin.place(), text.and_then(|text| names.row(&item(text))))
+            sink(origin.place(), text.and_then(|text| names.row(&item(text)))).map(|()| None)
         }
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use rustc_hash::FxHashSet;
 use tempfile::{NamedTempFile, TempPath};
 
+use super::outputs::is_output;
 use super::{MAX_ITEM_BYTES, Place, decode, too_large};
 use crate::{Error, Result};
 
@@ -33,10 +34,9 @@ pub struct Origin {
 /// The files that `patterns` name, each once. A pattern is a path or glob relative to `base`, or `-`
 /// for standard input.
 ///
-/// A glob passes over folders, hidden files, the `excluded` files and their side files, whose
-/// names go on with `-` or `.`, as `log.db-wal` does.
+/// A glob passes over folders, hidden files, the `excluded` files, and what reins itself wrote.
 pub fn find(patterns: &[impl AsRef<Path>], base: &Path, excluded: &[PathBuf]) -> Result<Vec<Origin>> {
-    let excluded: Vec<_> = excluded.iter().map(|path| resolved(path)).collect();
+    let excluded: Vec<_> = excluded.iter().filter_map(|path| path.canonicalize().ok()).collect();
     let (mut origins, mut seen) = (Vec::new(), FxHashSet::default());
     for pattern in patterns.iter().map(AsRef::as_ref) {
         if pattern == Path::new("-") {
@@ -65,22 +65,16 @@ fn matches(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<Vec<Path
         let path = path.map_err(|error| Error::file("list", error.path(), error.error()))?;
         // Office keeps a `~$` file beside each document that is open.
         let is_office_lock = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$"));
-        if path.is_file() && !is_office_lock && !is_excluded(&resolved(&path), excluded) {
+        if path.is_file() && !is_office_lock && !is_output(&path, excluded) {
             paths.push(path);
         }
     }
     if paths.is_empty() {
         let cause = format!("no file matches {}", base.join(pattern).display());
-        return Err(Error::new(cause, "Check the folder and the pattern."));
+        let help = "Check the folder and the pattern. To scan a file that reins wrote, name it without a glob.";
+        return Err(Error::new(cause, help));
     }
     Ok(paths)
-}
-
-fn is_excluded(path: &Path, excluded: &[PathBuf]) -> bool {
-    excluded.iter().any(|other| {
-        let rest = path.as_os_str().as_encoded_bytes().strip_prefix(other.as_os_str().as_encoded_bytes());
-        matches!(rest, Some([] | [b'-' | b'.', ..]))
-    })
 }
 
 /// One spelling for a file, which need not exist, however its folder was reached.
@@ -150,6 +144,10 @@ impl Origin {
     /// Where the file is; none for a pipe.
     pub fn path(&self) -> Option<&Path> {
         self.copy.is_none().then_some(&self.path)
+    }
+
+    pub(super) fn has_ending(&self, ending: &str) -> bool {
+        self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
     }
 
     pub(super) fn open(&self) -> Result<File> {

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 type Workbook = Xlsx<BufReader<File>>;
 
 /// Reads the first visible sheet that fits the quest best, and any other with the same headings.
-pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {
+pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<Option<String>> {
     let file = origin.place().file;
     let named = |fault: Error| Error::new(format!("{file}: {}", fault.cause), fault.help);
     let mut workbook = Workbook::new(BufReader::new(origin.open()?)).map_err(|error| named(damaged(error)))?;
@@ -34,7 +34,7 @@ pub fn read(origin: &Origin, names: &Names, sink: &mut Sink) -> Result<()> {
             grid::read(records, headings.as_ref(), &Place { file, within: None }, names, sink)?;
         }
     }
-    Ok(())
+    Ok(best.and_then(|headings| headings.guess(&origin.place())))
 }
 
 fn damaged(error: XlsxError) -> Error {

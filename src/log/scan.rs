@@ -2,7 +2,7 @@
 
 use super::item::anchor;
 use super::store::{Access, Cell, Fault};
-use super::{Fields, Log, Tally, damaged, to_json};
+use super::{Fields, Item, Log, Tally, damaged, to_json};
 use crate::Result;
 use crate::turn::digest;
 use crate::value::{Text, Value};
@@ -12,6 +12,7 @@ const BATCH_BYTES: usize = 1 << 18;
 /// How many keys with other content are named.
 const MOST_NAMED: usize = 20;
 const FIELDS: &str = "fields";
+const KEY_FIELD: &str = "key field";
 
 /// What a scan did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -90,6 +91,28 @@ impl Scan<'_> {
     pub fn fields(&mut self) -> Result<&Fields> {
         self.flush().map_err(Fault::error)?;
         Ok(&self.fields)
+    }
+
+    pub fn so_far(&mut self) -> Result<&Scanned> {
+        self.flush().map_err(Fault::error)?;
+        Ok(&self.scanned)
+    }
+
+    /// The Log with the items so far, though they are not yet in its tally.
+    pub fn log(&mut self) -> Result<&mut Log> {
+        self.flush().map_err(Fault::error)?;
+        Ok(self.log)
+    }
+
+    /// The item that the Log has had the longest.
+    pub fn first_item(&mut self) -> Result<Option<Item>> {
+        Ok(self.log()?.items_by_id(&[1]).map_err(Fault::error)?.pop())
+    }
+
+    /// Notes the field that names the items, and gives the one that was noted before.
+    pub fn replace_key_field(&mut self, name: &str) -> Result<Option<String>> {
+        let before = self.log.note(KEY_FIELD).map_err(Fault::error)?;
+        self.log.set_note(KEY_FIELD, name).map(|()| before).map_err(Fault::error)
     }
 
     /// Notes that whatever has this short fingerprint need not be scanned again.

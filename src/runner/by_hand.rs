@@ -48,9 +48,10 @@ impl Session {
 
     /// Takes one turn with this reply. A locked or unknown item is an error.
     pub fn submit(&mut self, key: &str, reply: &str) -> Result<Submitted> {
-        self.prepare()?;
+        let key = spelled(key);
+        self.prepare_for(Some(&key))?;
         let mut hand = self.hand();
-        let submitted = hand.submit(&spelled(key), reply);
+        let submitted = hand.submit(&key, reply);
         hand.finish();
         submitted
     }
@@ -64,6 +65,15 @@ impl Session {
 /// A key as `scan` stores it.
 pub fn spelled(key: &str) -> String {
     text::nfc(key.trim()).into_owned()
+}
+
+/// The item, or an error if it is locked.
+pub(super) fn still_open(item: Item) -> Result<Item> {
+    if item.state.is_open() {
+        return Ok(item);
+    }
+    let help = "A locked item never changes. `reins next` shows an open one.";
+    Err(Error::new(format!("item {} is locked as {}", item.key, item.state), help))
 }
 
 /// One call of `next` or `submit`.
@@ -113,11 +123,7 @@ impl<'s> Hand<'s> {
 
     fn submit(&mut self, key: &str, reply: &str) -> Result<Submitted> {
         let Job { item: Item { key, state, tries, .. }, saved, .. } = loop {
-            let item = self.book.log()?.known_item(key)?;
-            if !item.state.is_open() {
-                let help = "A locked item never changes. `reins next` shows an open one.";
-                return Err(Error::new(format!("item {key} is locked as {}", item.state), help));
-            }
+            let item = still_open(self.book.log()?.known_item(key)?)?;
             if let Some((job, _)) = self.play(Driver::Submit, item, Some(reply.to_owned()))? {
                 break job;
             }

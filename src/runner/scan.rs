@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::places::Places;
+use super::places::{Places, is_same_file};
 use super::session::{Session, Stage};
 use crate::items::{self, Origin, Reading};
-use crate::log::{Fields, Scanned, Walk};
+use crate::log::{Fields, Log, Scan, Scanned, Walk};
 use crate::turn::digest;
 use crate::value::{Text, text};
 use crate::{Error, Result};
 
 /// Marks a Log that has scanned any of the front matter's files, and so takes whatever they gain.
 const FOLLOWS: &str = "front matter";
+/// Marks a Log that was first filled with items to try again, and so takes no others unasked.
+const SELECTION: &str = "selection";
 
 impl Session {
     /// Adds the new items in `files`, or with none in the front matter's. `-` is standard input.
@@ -22,17 +24,31 @@ impl Session {
         let is_current = self.book.admit(&self.stage)?;
         let scanned = if files.is_empty() {
             let origins = self.own_origins()?;
-            self.add(&origins, &[FOLLOWS, &fingerprint(&origins, self.places())], false)?
+            let mark = fingerprint(&origins, &self.stage.reading(self.places()));
+            self.add(&origins, |scan, _| [FOLLOWS, &mark].into_iter().try_for_each(|mark| scan.mark(mark)))?
         } else {
-            let origins = items::find(files, Path::new(""), &self.places().own_files())?;
-            let own: FxHashSet<_> = real_paths(&self.own_origins().unwrap_or_default()).collect();
-            let follows = real_paths(&origins).any(|path| own.contains(&path));
-            self.add(&origins, follows.then_some(FOLLOWS).as_slice(), false)?
+            self.add_by_hand(&items::find(files, Path::new(""), &self.places().own_files())?)?
         };
         if !is_current {
             self.book.adopt(&self.stage)?;
         }
         Ok(scanned)
+    }
+
+    fn add_by_hand(&mut self, origins: &[Origin]) -> Result<Scanned> {
+        let (own, places) = (self.own_origins().unwrap_or_default(), self.places().clone());
+        let own_paths: FxHashSet<_> = real_paths(&own).collect();
+        let follows = real_paths(origins).any(|path| own_paths.contains(&path));
+        let is_first = self.status()?.total() == 0;
+        self.add(origins, |scan, stage| {
+            real_paths(origins).try_for_each(|path| scan.mark(&file_mark(&path)))?;
+            if follows {
+                scan.mark(FOLLOWS)?;
+            } else if is_first && is_selection(scan, &own, &stage.reading(&places), &places)? {
+                scan.mark(SELECTION)?;
+            }
+            Ok(())
+        })
     }
 
     /// Scans the front matter's items if they are new or changed, and refuses documents that read
@@ -50,36 +66,26 @@ impl Session {
 
     fn follow(&mut self, origins: &[Origin]) -> Result<()> {
         // Taken first, so that a file which changes as it is read is read again.
-        let mark = fingerprint(origins, self.places());
+        let mark = fingerprint(origins, &self.stage.reading(self.places()));
         if self.book.existing()?.map(|log| log.has_scanned(&mark)).transpose()? == Some(true) {
             return Ok(());
         }
-        if self.is_selection(origins)? {
-            self.add(&[], &[&mark], false)?;
+        if self.keeps_to_a_selection()? {
+            self.add(&[], |scan, _| scan.mark(&mark))?;
             (self.book.notify)("This Log holds a selection of the quest's items. `reins scan` would add the rest.");
         } else {
-            let Scanned { added, skipped, .. } = self.add(origins, &[FOLLOWS, &mark], true)?;
+            let Scanned { added, skipped, .. } = self.add(origins, |scan, stage| {
+                stage.check_fields(scan.fields()?)?;
+                [FOLLOWS, &mark].into_iter().try_for_each(|mark| scan.mark(mark))
+            })?;
             (self.book.notify)(&format!("Scanned the items: {added} added, {skipped} skipped."));
         }
         Ok(())
     }
 
-    /// Whether the Log was filled by hand with only some of these items, as it is to try the DONE
-    /// ones again. Adding the others would have them all paid for twice.
-    fn is_selection(&mut self, origins: &[Origin]) -> Result<bool> {
-        if self.status()?.total() == 0 || self.book.log()?.has_scanned(FOLLOWS)? {
-            return Ok(false);
-        }
-        let (mut keys, mut has_others) = (FxHashSet::default(), false);
-        self.book.log()?.each_item(Walk::All, |item| {
-            keys.insert(item.key);
-            Ok(())
-        })?;
-        items::read(origins, &self.stage.reading(self.places()), |item| {
-            has_others |= !keys.remove(&item.key);
-            Ok(())
-        })?;
-        Ok(has_others && keys.is_empty())
+    fn keeps_to_a_selection(&mut self) -> Result<bool> {
+        let Some(log) = self.book.existing()? else { return Ok(false) };
+        Ok(log.has_scanned(SELECTION)? && !log.has_scanned(FOLLOWS)?)
     }
 
     /// The files that the front matter names.
@@ -92,18 +98,18 @@ impl Session {
         items::find(patterns, places.quest.parent().unwrap_or(Path::new("")), &places.own_files())
     }
 
-    /// With `check`, nothing is added unless the documents can then run.
-    fn add(&mut self, origins: &[Origin], marks: &[&str], check: bool) -> Result<Scanned> {
+    /// Nothing is added unless `finish` then succeeds.
+    fn add(&mut self, origins: &[Origin], finish: impl FnOnce(&mut Scan, &Stage) -> Result<()>) -> Result<Scanned> {
         let (stage, places, interrupt) = (&self.stage, self.book.places.clone(), &self.waiter.interrupt);
+        let (reading, notify) = (stage.reading(&places), self.book.notify.clone());
         let scanned = self.book.log()?.scan(|scan| {
-            items::read(origins, &stage.reading(&places), |item| match interrupt.is_raised() {
+            let guesses = items::read(origins, &reading, |item| match interrupt.is_raised() {
                 true => Err(Error::new("the scan was interrupted", "It added nothing. Run the command again.")),
                 false => scan.add(item.key, item.content),
             })?;
-            if check {
-                stage.check_fields(scan.fields()?)?;
-            }
-            marks.iter().try_for_each(|mark| scan.mark(mark))
+            guesses.iter().for_each(|guess| notify(guess));
+            check_key(scan, &reading)?;
+            finish(scan, stage)
         })?;
         if scanned.changed > 0 {
             let more = scanned.changed.saturating_sub(scanned.changed_keys.len() as u64);
@@ -145,16 +151,80 @@ impl Stage {
     }
 }
 
+/// Whether the first items of a Log, scanned by hand, are ones to try again. Adding the rest of the
+/// front matter's items to those would have them all paid for twice.
+fn is_selection(scan: &mut Scan, own: &[Origin], reading: &Reading, places: &Places) -> Result<bool> {
+    if scan.so_far()?.added == 0 {
+        return Ok(true);
+    }
+    let log = scan.log()?;
+    let (mut has_some, mut lacks_some) = (false, false);
+    // A fault in those files is told when they are scanned.
+    let read = items::read(own, reading, |item| {
+        if !(has_some && lacks_some) {
+            *(if log.item(&item.key)?.is_some() { &mut has_some } else { &mut lacks_some }) = true;
+        }
+        Ok(())
+    });
+    Ok(has_some && (lacks_some || read.is_err()) || repeats_concluded_items(log, places)?)
+}
+
+/// Whether the quest's usual Log has concluded any of this one's items. It still knows a row that
+/// has since been corrected or deleted.
+fn repeats_concluded_items(log: &mut Log, places: &Places) -> Result<bool> {
+    let usual = Places::new(&places.quest, None, None)?.log;
+    if usual.file().zip(places.log.file()).is_some_and(|(usual, this)| is_same_file(usual, this)) {
+        return Ok(false);
+    }
+    let Ok(Some(mut usual)) = Log::open(&usual) else { return Ok(false) };
+    let mut repeats = false;
+    log.each_item(Walk::All, |item| {
+        repeats = repeats || usual.item(&item.key)?.is_some_and(|earlier| !earlier.state.is_open());
+        Ok(())
+    })?;
+    Ok(repeats)
+}
+
+/// Refuses a scan that would add the Log's rows again, because the front matter's `key` was edited.
+fn check_key(scan: &mut Scan, reading: &Reading) -> Result<()> {
+    let (&Scanned { added, skipped, .. }, now) = (scan.so_far()?, reading.key.unwrap_or_default());
+    if added + skipped == 0 {
+        return Ok(());
+    }
+    let Some(before) = scan.replace_key_field(now)?.filter(|before| before != now && added > 0) else { return Ok(()) };
+    let Some(first) = scan.first_item()? else { return Ok(()) };
+    if items::key_of(&first.value()?, reading).is_ok_and(|key| key == first.key) {
+        return Ok(());
+    }
+    let [before, now] =
+        [before.as_str(), now].map(|key| if key.is_empty() { "no `key`".to_owned() } else { format!("`key: {key}`") });
+    Err(Error::new(
+        format!("the Log's items were scanned with {before}, and with {now} they would all be added again"),
+        "Undo that edit to the front matter, or name a new Log with --session.",
+    ))
+}
+
+impl Log {
+    /// Whether this file was ever named to `scan`.
+    pub fn has_scanned_file(&mut self, file: &Path) -> Result<bool> {
+        file.canonicalize().map_or(Ok(false), |real| self.has_scanned(&file_mark(&real)))
+    }
+}
+
+fn file_mark(real: &Path) -> Text {
+    digest(["file", &*real.to_string_lossy()])
+}
+
 fn real_paths(origins: &[Origin]) -> impl Iterator<Item = PathBuf> {
     origins.iter().filter_map(|origin| origin.path()?.canonicalize().ok())
 }
 
-/// Changes when any of the files does.
-fn fingerprint(origins: &[Origin], places: &Places) -> Text {
+/// Changes when any of the files does, or the field that names their items.
+fn fingerprint(origins: &[Origin], reading: &Reading) -> Text {
     let mut facts = String::new();
     for path in origins.iter().filter_map(Origin::path) {
         let about = path.metadata().ok().map(|about| (about.len(), about.modified().ok()));
-        let _ = write!(facts, "{:?}", (path.strip_prefix(places.folder()).unwrap_or(path), about));
+        let _ = write!(facts, "{:?}", (path.strip_prefix(reading.folder).unwrap_or(path), about));
     }
-    digest([facts.as_str()])
+    digest([facts.as_str(), reading.key.unwrap_or_default()])
 }

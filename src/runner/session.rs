@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::by_hand::still_open;
 use super::documents::{Documents, hash_of, now};
 use super::interrupt::{Interrupt, Waiter};
 use super::places::Places;
@@ -104,11 +105,27 @@ impl Session {
     /// Does what comes before any turn: refuses what must be, scans the front matter's items if
     /// they are new or changed, and adopts the documents.
     pub(super) fn prepare(&mut self) -> Result<()> {
+        self.prepare_for(None)
+    }
+
+    /// Likewise before a reply to the item `key`. If that is locked or unknown, no edit is adopted.
+    pub(super) fn prepare_for(&mut self, key: Option<&str>) -> Result<()> {
         let results = self.book.places.results.clone();
         results.check(self.book.existing()?)?;
         let is_current = self.book.admit(&self.stage)?;
+        if let (Some(key), Some(log)) = (key, self.book.existing()?) {
+            log.item(key)?.map(still_open).transpose()?;
+        }
         self.scan_if_changed()?;
-        if is_current { Ok(()) } else { self.book.adopt(&self.stage) }
+        if is_current {
+            return Ok(());
+        }
+        if let Some(key) = key
+            && self.book.log()?.edition()?.is_some()
+        {
+            self.book.log()?.known_item(key)?;
+        }
+        self.book.adopt(&self.stage)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::cli::output::notice;
 use crate::items::{self, Origin, Reading};
 use crate::value::{Text, Value, text};
 use crate::{Error, Result};
@@ -66,7 +67,7 @@ impl Survey {
     pub fn of(origin: &Origin, file: &Path) -> Result<Self> {
         let (mut columns, mut positions, mut rows) = (Vec::<Column>::new(), FxHashMap::default(), 0);
         let reading = Reading { shape: None, key: None, folder: Path::new("") };
-        items::read(std::slice::from_ref(origin), &reading, |item| {
+        let guesses = items::read(std::slice::from_ref(origin), &reading, |item| {
             rows += 1;
             for (name, value) in item.content.fields() {
                 let position = *positions.entry(name.clone()).or_insert_with(|| {
@@ -77,6 +78,7 @@ impl Survey {
             }
             Ok(())
         })?;
+        guesses.iter().for_each(notice);
         columns.iter_mut().for_each(|column| column.is_optional = column.filled < rows);
         let key = key(&columns, file)?;
         let texts = columns.iter().filter(|column| !column.is_nested && column.can_be_declared());

@@ -6,7 +6,7 @@ use tangeul::items::{TableFormat, TableWriter};
 use tangeul::value::{Type, Value};
 
 use super::{assert_refused, contents, read};
-use crate::support::seeded;
+use crate::support::{Folder, quest, seeded};
 
 const SOURCE: [(&str, Type); 2] = [("id", Type::Text), ("source", Type::Text)];
 
@@ -92,6 +92,28 @@ fn one_column_is_not_split() {
 #[test]
 fn one_column_may_be_followed_by_empty_ones() {
     assert_eq!(contents("a.csv", "source,,\nwords,,\n", &[]), json!([{"source": "words"}]));
+}
+
+#[test]
+fn headings_are_not_taken_for_a_title() {
+    let indexed = json!([{"column A": "0", "text": "hello"}, {"column A": "1", "text": "bye"}]);
+    assert_eq!(contents("a.csv", ",text\n0,hello\n1,bye\n", &[]), indexed);
+    let barred = "title\nHome | Acme\nJobs | Acme\n";
+    assert_eq!(contents("a.csv", barred, &[]), json!([{"title": "Home | Acme"}, {"title": "Jobs | Acme"}]));
+    assert_eq!(contents("a.psv", barred, &[]), json!([{"Home": "Jobs", "Acme": "Acme"}]));
+    assert_refused("a.csv", "text,\nhello,\nbye,note\nx,\n", &[], "row 3: \"note\" is in column B");
+}
+
+#[test]
+fn a_guess_at_the_headings_is_told() {
+    let folder = Folder::empty();
+    folder.write("a.csv", "Letters\nname;text\nAda;hello\n");
+    folder.write("gate.md", quest(&[], &[], &["`r` when `submission` is empty"], &["`r` is a counter rule"]));
+    for words in ["scan a.csv", "init new --from a.csv"] {
+        let told = folder.run(words).exits(0).stderr;
+        assert!(told.contains("a.csv: the headings are taken from row 2: `name`, `text`."), "{told}");
+    }
+    assert_eq!(folder.run("scan --quest new/gate.md").exits(0).stderr, "");
 }
 
 #[test]

@@ -119,3 +119,23 @@ fn standard_input_may_be_in_any_format() {
         assert_eq!(folder.run("status --json").json()["TOTAL"], n + 1);
     }
 }
+
+#[test]
+fn a_glob_takes_a_file_whose_name_only_starts_like_the_logs() {
+    let folder = Folder::contacts(0);
+    for name in ["tickets", "tickets-2", "tickets-run-b"] {
+        folder.write(&format!("{name}.csv"), format!("id,source\n{name},x\n"));
+    }
+    assert_eq!(folder.run("scan 't*' --session tickets --json").exits(0).json()["added"], 3);
+}
+
+#[test]
+fn a_table_of_results_is_known_with_or_without_a_column_of_keys() {
+    let folder = Folder::empty();
+    for (headings, expected) in
+        [("id,reins.state,reason,review", true), ("text,state,reason,review,key", true), ("id,state,reason", false)]
+    {
+        folder.write("a.csv", format!("\u{feff}{headings}\r\n"));
+        assert_eq!(items::is_snapshot(&folder.path("a.csv")), expected, "{headings}");
+    }
+}

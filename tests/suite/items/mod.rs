@@ -31,7 +31,7 @@ fn scan(folder: &Folder, pattern: &str, fields: &[(&str, Type)], key: Option<&st
             Ok(())
         })
     });
-    outcome.map(|()| found).map_err(|error| error.to_string().replace(base.to_str().unwrap(), ""))
+    outcome.map(|_| found).map_err(|error| error.to_string().replace(base.to_str().unwrap(), ""))
 }
 
 fn read(name: &str, bytes: impl AsRef<[u8]>, fields: &[(&str, Type)]) -> Result<Vec<Item>, String> {

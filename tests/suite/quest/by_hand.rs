@@ -141,3 +141,29 @@ fn a_session_that_never_adopts_refuses_an_edit() {
     assert!(early.submit("k0", "x").is_err());
     assert_eq!(open().submit("k0", "x").unwrap().tries, 1);
 }
+
+#[test]
+fn a_refused_submit_adopts_no_edit() {
+    let folder = Folder::contacts(2);
+    folder.submit_email("k0", &right(0)).exits(0);
+    folder.edit_gate("Never guess", "Do not guess");
+    folder.write("items.csv", folder.read("items.csv") + "k2,new\n");
+    assert!(folder.submit_email("k0", "x").exits(2).stderr.contains("locked as PASS"));
+    assert_eq!(folder.states(), "PASS 1, TODO 1");
+    assert!(folder.submit_email("k9", "x").exits(2).stderr.contains("no item has the key"));
+    assert!(folder.submit_email("k2", "x").exits(1).stderr.contains("Adopted the edit"));
+}
+
+#[test]
+fn an_edited_key_is_refused_unless_it_names_the_items_alike() {
+    let folder = Folder::contacts(2);
+    folder.run("next").exits(0);
+    folder.edit_gate("key: id\n", "key: source\n");
+    for words in ["next", "scan", "scan items.csv"] {
+        assert!(folder.run(words).exits(2).stderr.contains("with `key: id`, and with `key: source`"), "{words}");
+    }
+    folder.edit_gate("key: source\n", "");
+    folder.write("items.csv", folder.read("items.csv") + "k2,new\n");
+    folder.run("next").exits(0);
+    assert_eq!(folder.states(), "TODO 3");
+}

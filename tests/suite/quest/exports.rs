@@ -109,3 +109,56 @@ fn a_copy_carries_on_where_the_log_was() {
     }
     assert!(folder.run("copy --to copy.db").exits(2).stderr.contains("has items already"));
 }
+
+#[test]
+fn an_empty_selection_stays_empty() {
+    let folder = worked();
+    let none = folder.run("export --state BLOCKED --format items").exits(0).stdout;
+    folder.pipe("scan - --session again.db", &none).exits(0);
+    let ended = folder.run("loop --session again.db --model answers:answers.jsonl --json").exits(0).json();
+    assert_eq!((&ended["attempts"], &ended["status"]["TOTAL"]), (&json!(0), &json!(0)));
+    assert_eq!(folder.run("scan --session again.db --json").exits(0).json()["added"], 4);
+}
+
+#[test]
+fn a_selection_outlasts_corrections_to_its_rows() {
+    let folder = worked();
+    let done = folder.run("export --state DONE --format items").exits(0).stdout;
+    folder.pipe("scan - --session before.db", &done).exits(0);
+    folder.pipe("scan - --session open.db", &folder.run("export --state TODO --format items").stdout).exits(0);
+    folder.write("items.csv", folder.read("items.csv").replace("k2,", "k22,").replace("k3,", "k33,"));
+    folder.pipe("scan - --session after.db", &done).exits(0);
+    for (log, key) in [("before.db", "k2"), ("open.db", "k3"), ("after.db", "k2")] {
+        assert_eq!(folder.run(&format!("next --json --session {log}")).exits(0).json()["key"], key);
+        assert_eq!(folder.run(&format!("status --json --session {log}")).json()["TOTAL"], 1);
+    }
+}
+
+#[test]
+fn a_glob_never_takes_what_reins_wrote() {
+    let folder = worked();
+    std::fs::remove_file(folder.path("answers.jsonl")).unwrap();
+    folder.edit_gate("items: items.csv", "items: \"*\"");
+    folder.pipe("submit --key k0 --session other --out o.txt", "{\"email\": \"u0@example.com\"}").exits(0);
+    folder.write("other-run-7", "");
+    for words in ["report", "graph gate.md --to g.svg", "export --to all.csv", "export --to all.jsonl"].repeat(2) {
+        folder.run(words).exits(0);
+    }
+    assert!(folder.run("export --to all.xlsx").exits(2).stderr.contains("would be scanned"));
+    assert_eq!(folder.run("scan --json").exits(0).json(), json!({"added": 0, "skipped": 4}));
+}
+
+#[test]
+fn a_snapshot_replaces_nothing_that_was_scanned_or_typed_and_keeps_to_its_ending() {
+    let folder = worked();
+    let more = "{\"id\": \"k9\", \"source\": \"x\"}\n";
+    folder.write("more.jsonl", more);
+    folder.write("notes.txt", more);
+    folder.run("scan more.jsonl").exits(0);
+    for (to, cause) in
+        [("more.jsonl --format items", "own files"), ("notes.txt", "not a snapshot"), ("r.tsv", "does not write .tsv")]
+    {
+        assert!(folder.run(&format!("export --to {to}")).exits(2).stderr.contains(cause), "{to}");
+    }
+    assert_eq!([folder.read("more.jsonl"), folder.read("notes.txt")], [more; 2]);
+}

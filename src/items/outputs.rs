@@ -1,0 +1,62 @@
+//! Telling the files that reins wrote from the ones that hold items.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::audit::picture;
+
+/// How much of a file is looked at. It is enough for the longest key, or a row of headings.
+const OPENING: usize = 8192;
+const REPORT: &str = "<!doctype html><!-- Written by reins report";
+
+/// Whether this is one of the `own` files, any Log or a file that SQLite keeps beside one, any
+/// results or snapshot in text, a report or a graph.
+pub fn is_output(path: &Path, own: &[PathBuf]) -> bool {
+    // Closing a file ends this process's locks on it, so its own Log must not be opened.
+    let is_own = |path: &Path| path.canonicalize().is_ok_and(|real| own.contains(&real));
+    let is_log = |opening: &[u8]| opening.starts_with(b"SQLite format 3\0") && opening.get(68..72) == Some(b"rein");
+    if is_own(path) || log_beside(path).is_some_and(|log| is_own(log) || is_log(&opening(log))) {
+        return true;
+    }
+    let opening = opening(path);
+    let line = first_line(&opening);
+    let is_graph = line.starts_with(['<', '%', '/']) && line.contains(picture::SIGNATURE);
+    is_log(&opening) || line.starts_with(REPORT) || is_graph || opens_a_snapshot(&line)
+}
+
+/// Whether this file holds results, as JSON Lines or as CSV.
+pub fn is_snapshot(path: &Path) -> bool {
+    opens_a_snapshot(&first_line(&opening(path)))
+}
+
+fn opens_a_snapshot(line: &str) -> bool {
+    if let Some(headings) = line.strip_prefix('\u{feff}') {
+        let last = headings.rsplit(',').map(|heading| heading.trim_start_matches("reins."));
+        return last.skip_while(|heading| *heading == "key").take(3).eq(["review", "reason", "state"]);
+    }
+    let after = |rest, name| str::split_once(rest, name).map(|(_, rest)| rest);
+    let fields = [r#"","state":""#, r#"","tries":"#, r#","verdict":"#, r#","reason":"#];
+    line.strip_prefix(r#"{"key":""#).and_then(|rest| fields.into_iter().try_fold(rest, after)).is_some()
+}
+
+/// The Log that a file of this name would be kept beside, as `log.db-wal` is beside `log.db`.
+fn log_beside(path: &Path) -> Option<&Path> {
+    let (log, ending) = path.to_str()?.rsplit_once('-')?;
+    let run = log.strip_suffix("-run").filter(|_| ending.parse::<i64>().is_ok());
+    run.or(["wal", "shm", "journal"].contains(&ending).then_some(log)).map(Path::new)
+}
+
+/// Empty if the file cannot be read, which is told when it is scanned.
+fn opening(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(OPENING);
+    if path.is_file() {
+        File::open(path).and_then(|file| file.take(OPENING as u64).read_to_end(&mut bytes)).ok();
+    }
+    bytes
+}
+
+fn first_line(opening: &[u8]) -> String {
+    let end = memchr::memchr2(b'\n', b'\r', opening).unwrap_or(opening.len());
+    String::from_utf8_lossy(opening.get(..end).unwrap_or_default()).into_owned()
+}
