@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::markdown::{self, Outline, State};
 use super::print::{self, Printer};
-use super::{Locale, Parsed, codes, parse, read};
+use super::{Locale, Parsed, codes, parse, read, with_line_feeds};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// `text` with canonical statements, translated if `to` is given.
@@ -13,6 +13,7 @@ use crate::diagnostic::{Diagnostic, Span};
 ///
 /// The document's syntax errors, if it has any. A result that would not say the same as `text` is refused too.
 pub fn format(text: &str, to: Option<Locale>) -> Result<String, Vec<Diagnostic>> {
+    let text = &*with_line_feeds(text);
     let line_end = if text.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" };
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     let mut outline = Outline::new(text, 0);

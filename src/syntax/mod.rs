@@ -13,6 +13,7 @@ mod read;
 pub mod tree;
 mod wording;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
@@ -46,7 +47,15 @@ pub struct Parsed {
 
 /// Reads a document. Every span is in `file`, as byte offsets in `text`.
 pub fn parse(text: &str, file: u32) -> Parsed {
-    read::document(&mut markdown::Outline::new(text, file), |_, _, _| {})
+    read::document(&mut markdown::Outline::new(&with_line_feeds(text), file), |_, _, _| {})
+}
+
+/// `text` with a line feed for each carriage return that ends a line on its own. No offset moves.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text.as_bytes().get(at + 1) == Some(&b'\n')) {
+        return Cow::Borrowed(text);
+    }
+    text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()
 }
 
 /// Every way to spell a keyword or a particle in this locale, sorted.

@@ -302,9 +302,15 @@ pub fn of<K: PartialEq>(table: &'static Table<K>, key: &K) -> Option<&'static Ph
     table.iter().find(|(row, _)| row == key).map(|(_, phrase)| phrase)
 }
 
-/// English has no negative wording for these, so Korean's means `not`.
-pub fn is_ordering(relation: Relation) -> bool {
-    matches!(relation, Relation::GreaterThan | Relation::LessThan | Relation::AtLeast | Relation::AtMost)
+/// The comparison of size that says the same as the negative wording of this one.
+pub fn opposite(relation: Relation) -> Option<Relation> {
+    match relation {
+        Relation::GreaterThan => Some(Relation::AtMost),
+        Relation::AtMost => Some(Relation::GreaterThan),
+        Relation::LessThan => Some(Relation::AtLeast),
+        Relation::AtLeast => Some(Relation::LessThan),
+        _ => None,
+    }
 }
 
 /// Whether `is in` can list this value without square brackets.

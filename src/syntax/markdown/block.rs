@@ -1,12 +1,12 @@
-//! The parts of a document that are not statements: front matter, prompts and tables.
+//! The parts of a document that are not statements: front matter and prompts.
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Tag, TagEnd};
+use pulldown_cmark::Event;
 
 use super::{Outline, Place, Section};
 use crate::syntax::codes;
-use crate::syntax::tree::{Block, Table};
+use crate::syntax::tree::Block;
 
 pub enum FrontMatter {
     Absent,
@@ -75,32 +75,8 @@ impl Outline<'_> {
         prompt.get_or_insert(Block { text, span });
     }
 
-    /// Reads a table of `reins:Examples`.
-    pub(super) fn table(&mut self) {
-        let mut table = Table { header: Vec::new(), rows: Vec::new() };
-        let (mut row, mut text) = (Vec::new(), String::new());
-        self.rest_of_element(|outline, event, range| match event {
-            Event::InlineHtml(html) if is_line_break(&html) => text.push('\n'),
-            Event::Text(part) | Event::Code(part) | Event::InlineHtml(part) => text.push_str(&part),
-            Event::Start(Tag::TableCell) => text.clear(),
-            Event::End(TagEnd::TableCell) => {
-                let start = range.end - outline.source(range.clone()).trim_start().len();
-                row.push(Block { text: text.clone(), span: outline.trimmed(start..range.end) });
-            }
-            Event::End(TagEnd::TableHead) => table.header = std::mem::take(&mut row),
-            Event::End(TagEnd::TableRow) => table.rows.push(std::mem::take(&mut row)),
-            _ => {}
-        });
-        self.blocks += 1;
-        self.document.examples.push(table);
-    }
-
     /// The span of `range` without the white space at its end.
     pub(super) fn trimmed(&self, range: Range<usize>) -> crate::diagnostic::Span {
         self.span(range.start..range.start + self.source(range).trim_end().len())
     }
-}
-
-fn is_line_break(html: &str) -> bool {
-    html.trim_matches(['<', '>', '/', ' ']).eq_ignore_ascii_case("br")
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
 use super::heading::Heading;
-use super::{Outline, Place};
+use super::{Outline, Place, Section};
+use crate::diagnostic::Diagnostic;
 use crate::syntax::codes;
 
 /// What must be remembered from one event to the next.
@@ -15,6 +16,8 @@ pub struct Watch {
     /// In a code block: where its content so far ends.
     code_end: Option<usize>,
     fenced: bool,
+    /// Where the last row that is in no table ends.
+    stray_row_end: usize,
 }
 
 impl Watch {
@@ -27,6 +30,9 @@ impl Outline<'_> {
     /// Sees every event, whoever reads it.
     #[inline]
     pub(super) fn watch(&mut self, event: &Event<'_>, range: &Range<usize>) {
+        if self.place == Place::In(Section::Examples) {
+            self.watch_for_stray_row(event, range);
+        }
         match event {
             Event::Text(_) => self.watch.code_end = self.watch.code_end.map(|_| range.end),
             Event::Start(Tag::BlockQuote(_)) => self.watch.quotations += 1,
@@ -45,6 +51,52 @@ impl Outline<'_> {
             Event::SoftBreak | Event::HardBreak => self.check_line(range.end),
             _ => {}
         }
+    }
+
+    fn watch_for_stray_row(&mut self, event: &Event<'_>, range: &Range<usize>) {
+        let start = match event {
+            // A quotation takes in the unmarked lines that follow it.
+            Event::SoftBreak | Event::HardBreak => range.end,
+            _ if self.watch.in_quotation() => return,
+            Event::Start(Tag::Paragraph | Tag::Heading { .. } | Tag::CodeBlock(CodeBlockKind::Indented)) => range.start,
+            _ => return,
+        };
+        self.check_row(start..self.text.len());
+    }
+
+    /// Reports the first line of `range`, which is in no table, if it was meant as an example.
+    fn check_row(&mut self, range: Range<usize>) {
+        let span = self.first_line(range);
+        let (start, end) = (span.start as usize, span.end as usize);
+        let line = self.source(start..end);
+        let columns = self.document.examples.last().map_or(0, |table| table.header.len());
+        let outside_code = line.split('`').step_by(2);
+        let bars: usize = outside_code.map(|part| part.matches('|').count()).sum();
+        let has_cells = bars > 0 && bars + 1 == columns && !line.starts_with(['>', '#']);
+        if !line.starts_with('|') && !has_cells {
+            return;
+        }
+        let follows_another = self.source(self.watch.stray_row_end..start).trim_start().is_empty();
+        self.watch.stray_row_end = end;
+        if !follows_another {
+            self.blocks += 1;
+            let help = "Remove the blank line or the note that parts it from its table. \
+                        A new table begins with a row of column names and a row of `|---|`, with as many cells.";
+            let message = "this row is not part of a table, so it would never be judged";
+            self.diagnostics.push(codes::SECTION_CONTENT.at(span, message, help));
+        }
+    }
+
+    /// The finding for a wrapped line at `start` that was meant as a numbered item. Only `1.` can begin a list there.
+    pub(super) fn swallowed_item(&self, start: usize) -> Option<Diagnostic> {
+        let span = self.first_line(start..self.text.len());
+        let line = self.source(span.start as usize..span.end as usize);
+        let rest = after_marker(line).filter(|rest| rest.starts_with([' ', '\t']) && rest.contains('`'))?;
+        let marker = line.strip_suffix(rest).filter(|marker| marker.ends_with(['.', ')']))?;
+        let message = format!("Markdown reads a list that starts at `{marker}` as more of the line above");
+        let help = "Renumber the list from 1, and line its items up under one another.";
+        let start = span.start as usize;
+        Some(codes::NUMBERING.at(self.span(start..start + marker.len()), message, help))
     }
 
     fn check_fence(&mut self, block: Range<usize>, content_end: usize) {
@@ -84,6 +136,8 @@ impl Outline<'_> {
         if self.watch.in_quotation() {
         } else if line.starts_with('#') {
             self.refuse_false_heading(range, "Markdown takes this heading for part of the HTML above it", help);
+        } else if self.place == Place::In(Section::Examples) {
+            self.check_row(range);
         } else if self.among_statements() && after_marker(line).is_some_and(|rest| rest.starts_with(' ')) {
             let message = "Markdown takes this item for part of the HTML above it";
             self.hide(codes::HIDDEN_STATEMENT.at(self.first_line(range), message, help));
@@ -142,7 +196,7 @@ impl Outline<'_> {
         self.refuse_heading(codes::BAD_HEADING.at(span, message, help), meant);
     }
 
-    fn among_statements(&self) -> bool {
+    pub(super) fn among_statements(&self) -> bool {
         matches!(self.place, Place::In(section) if section.holds_statements())
     }
 }

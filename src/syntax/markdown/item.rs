@@ -77,7 +77,12 @@ impl<'a> Outline<'a> {
                     strikes.text_outside |= strikes.open == 0;
                     lexer.code(unwrapped(text, self.source(range)), span);
                 }
-                Event::SoftBreak | Event::HardBreak => lexer.text(&CowStr::Borrowed(" "), span),
+                Event::SoftBreak | Event::HardBreak => {
+                    if fault.is_none() && !lexer.is_enclosed() {
+                        fault = self.swallowed_item(range.end);
+                    }
+                    lexer.text(&CowStr::Borrowed(" "), span);
+                }
                 Event::Start(Tag::Strikethrough) => {
                     strikes.open += 1;
                     strikes.first.get_or_insert(span);

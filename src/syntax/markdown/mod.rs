@@ -4,6 +4,7 @@ mod block;
 mod hazard;
 mod heading;
 mod item;
+mod table;
 pub mod token;
 
 use std::ops::Range;
@@ -179,6 +180,10 @@ impl<'a> Outline<'a> {
     fn skip_commentary(&mut self) {
         self.rest_of_element(|outline, event, range| match event {
             Event::Text(_) => outline.watch_for_open_comment(range),
+            Event::SoftBreak | Event::HardBreak if outline.among_statements() => {
+                let fault = outline.swallowed_item(range.end);
+                outline.diagnostics.extend(fault.map(|fault| Diagnostic { code: codes::NOT_A_LIST_ITEM, ..fault }));
+            }
             Event::End(TagEnd::Heading(_)) if !outline.watch.in_quotation() => {
                 let help = "Remove the marks or spaces before it, so that it starts its line.";
                 outline.refuse_false_heading(range, "this heading is inside a list item", help);

@@ -58,6 +58,8 @@ pub struct Lexer<'a> {
     pub tokens: Vec<Token<'a>>,
     open: Open,
     spaced: bool,
+    /// How many round brackets are open.
+    brackets: isize,
 }
 
 pub fn is_quote(c: char) -> bool {
@@ -103,7 +105,10 @@ impl<'a> Lexer<'a> {
                 (Open::Quote { .. }, _) => self.extend(run(|c| !is_quote(c))),
                 _ if is_space(c) => (self.open, self.spaced) = (Open::Nothing, true),
                 _ if is_quote(c) => self.push(Kind::Quoted, (Cow::Borrowed(""), single().1), Open::Quote { inner: 0 }),
-                _ if is_punctuation(c) => self.push(Kind::Word, single(), Open::Nothing),
+                _ if is_punctuation(c) => {
+                    self.brackets += isize::from(c == '(') - isize::from(c == ')');
+                    self.push(Kind::Word, single(), Open::Nothing);
+                }
                 (open, _) => {
                     let word = run(|c| c.is_ascii_alphanumeric() || !(is_space(c) || is_quote(c) || is_punctuation(c)));
                     if open == Open::Word { self.extend(word) } else { self.push(Kind::Word, word, Open::Word) }
@@ -122,6 +127,11 @@ impl<'a> Lexer<'a> {
     /// The text whose closing quote has not come.
     pub fn unclosed(&self) -> Option<Span> {
         self.tokens.last().filter(|_| matches!(self.open, Open::Quote { .. })).map(|token| token.span)
+    }
+
+    /// Whether a text or a round bracket is still open.
+    pub fn is_enclosed(&self) -> bool {
+        self.brackets > 0 || self.unclosed().is_some()
     }
 
     fn push(&mut self, kind: Kind, (text, span): (Cow<'a, str>, Span), open: Open) {
@@ -161,7 +171,28 @@ pub fn with_particles(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
         }
         split.push(token);
     }
+    for at in 1..split.len() {
+        if let Some(([.., before], [token, after @ ..])) = split.split_at_mut_checked(at)
+            && token.kind == Kind::Particle
+            && is_spelt_like_particle(before, token.spaced, after)
+        {
+            token.kind = Kind::Word;
+        }
+    }
     split
+}
+
+/// Whether what looks like a particle stands where none could, so that it is a bare word: `금, 은, 동`.
+fn is_spelt_like_particle(before: &Token<'_>, spaced: bool, after: &[Token<'_>]) -> bool {
+    let [next, later @ ..] = after else { return false };
+    let begins_entry = before.is(",") || before.is("[");
+    let begins_operand = before.kind == Kind::Particle || before.is("없이") || (before.is("타입") && next.is(","));
+    let ends_list = next.is("중") && later.first().is_some_and(|word| word.is("하나"));
+    let after_bare_word =
+        before.is_bare() && before.text.starts_with(char::is_alphanumeric) && !hangul::ends_in_keyword(&before.text);
+    let ends_operand = after_bare_word && next.kind == Kind::Particle;
+    let may_go_on = next.is_bare() && !next.is("[") && !next.is("(");
+    may_go_on && (begins_entry || (spaced && (begins_operand || ends_list || ends_operand)))
 }
 
 impl Token<'_> {

@@ -164,10 +164,6 @@ impl Printer {
                 self.nest(first, rest);
                 wording::NOT_THE_FOLLOWING.say(self.locale, mood, &[])
             }
-            (
-                ConditionKind::Test { left, test: test @ Test::Against(relation, _), negative: false, ignoring_case },
-                Locale::Korean,
-            ) if wording::is_ordering(*relation) => self.test(left, test, true, *ignoring_case, mood),
             _ => {
                 let inner = self.condition(inner, Mood::BeforeNoun);
                 wording::NOT.say(self.locale, mood, &[&inner])
@@ -182,12 +178,6 @@ impl Printer {
                 if self.locale == Locale::Korean && !ignoring_case && wording::may_stand_alone(subject) =>
             {
                 return self.say_row(&wording::TRUTH, negative, mood, &[&left]);
-            }
-            Test::Against(relation, _)
-                if negative && wording::is_ordering(*relation) && self.locale == Locale::English =>
-            {
-                let positive = self.test(subject, test, false, ignoring_case, mood);
-                return self.say(&wording::NOT, &[&positive]);
             }
             Test::Empty => self.say_row(&wording::EMPTY, negative, mood, &[]),
             Test::Valid(kind) => {
@@ -204,7 +194,9 @@ impl Printer {
             }
             Test::Against(relation, right) => {
                 let right = self.value(right);
-                self.say_row(&wording::RELATIONS, (*relation, negative), mood, &[&right])
+                let opposite = wording::opposite(*relation).filter(|_| negative);
+                let row = opposite.map_or((*relation, negative), |opposite| (opposite, false));
+                self.say_row(&wording::RELATIONS, row, mood, &[&right])
             }
         };
         let ignoring_case = if ignoring_case { self.say(&wording::IGNORING_CASE, &[]) } else { String::new() };

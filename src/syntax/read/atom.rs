@@ -9,7 +9,7 @@ use nom::multi::separated_list1;
 use nom::sequence::preceded;
 
 use super::explain::Expected;
-use super::input::{Input, MISS, Read, around, attempt, mark, phrase};
+use super::input::{Input, MISS, Miss, Read, around, attempt, mark, phrase};
 use super::value::literal;
 use crate::diagnostic::Span;
 use crate::syntax::markdown::token::{Kind, Token};
@@ -91,6 +91,35 @@ fn number_before<'t>(input: Input<'t>, unit: &str, what: &'static str) -> Read<'
 pub fn is_numeral(word: &str) -> bool {
     let mut parts = word.strip_prefix(['-', '+']).unwrap_or(word).as_bytes().splitn(2, |byte| *byte == b'.');
     parts.all(|part| !part.is_empty() && part.iter().all(u8::is_ascii_digit))
+}
+
+/// `list`, refusing a comma in it that probably groups the digits of one number.
+pub fn ungrouped<'t, T>(
+    mut list: impl Parser<Input<'t>, Output = T, Error = Miss>,
+) -> impl Parser<Input<'t>, Output = T, Error = Miss> {
+    move |input: Input<'t>| {
+        let (rest, found) = list.parse(input)?;
+        let read = input.tokens.get(..input.tokens.len() - rest.tokens.len()).unwrap_or_default();
+        let Some([before, _, after]) = read.array_windows().find(|three| is_one_number(three)) else {
+            return Ok((rest, found));
+        };
+        let help = "For one number, leave out the comma, as in 1000, or write a decimal point, as in 1.05. \
+                    For two entries, put a space after the comma.";
+        let message = "this could be one number, or two entries of the list";
+        Err(input.refuse(codes::UNREADABLE.at(before.span.join(after.span), message, help)))
+    }
+}
+
+/// Whether these read as `1,000` or `1,05` do, with any sign before them and any unit after.
+fn is_one_number([before, comma, after]: &[Token<'_>; 3]) -> bool {
+    if !comma.is(",") || comma.spaced || after.spaced || !before.is_bare() || !after.is_bare() {
+        return false;
+    }
+    let head = before.text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let group = after.text.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+    let is_padded = |digits: &str| digits.len() > 1 && digits.starts_with('0');
+    let is_whole = !head.is_empty() && head.bytes().all(|byte| byte.is_ascii_digit());
+    is_whole && ((head.len() <= 3 && group.len() == 3) || (is_padded(group) && !is_padded(head)))
 }
 
 pub fn percentage<'t>(input: Input<'t>) -> Read<'t, Decimal> {
@@ -190,7 +219,7 @@ pub fn kind<'t>(input: Input<'t>) -> Read<'t, Type> {
             is_word.then(|| Type::Word(Name { text: Text::from(&*token.text), span: token.span }))
         })
     };
-    let choices = around(&wording::ONE_OF, separated_list1(mark(","), literal)).map(Type::OneOf);
+    let choices = ungrouped(around(&wording::ONE_OF, separated_list1(mark(","), literal))).map(Type::OneOf);
     let list = |input: Input<'t>| match input.locale {
         Locale::English => around(&wording::LIST_OF, |inner: Input<'t>| inner.deeper(kind)).parse(input),
         Locale::Korean => Err(MISS),

@@ -5,7 +5,7 @@ use nom::branch::alt;
 use nom::combinator::{opt, success};
 use nom::multi::separated_list1;
 
-use super::atom::{code, function, kind, name};
+use super::atom::{code, function, kind, name, ungrouped};
 use super::case::level_or_qualifier;
 use super::input::{Input, MISS, Read, Stop, around, attempt, key, mark, phrase};
 use super::value::{height, value, value_or_words};
@@ -127,21 +127,18 @@ fn begun_by_value(input: Input<'_>) -> Read<'_, ConditionKind> {
     let Some((rest, ((), (test, negative), ignoring_case))) = attempt(rest.phrase(&wording::TEST, slots))? else {
         return if is_truth { Ok((rest, truth(left, false))) } else { Err(MISS) };
     };
-    let has_wording = !matches!(test, Test::Against(relation, _) if wording::is_ordering(relation));
-    let kind =
-        ConditionKind::Test { left, test, negative: negative && has_wording, ignoring_case: ignoring_case.is_some() };
-    if negative && !has_wording {
-        return Ok((rest, ConditionKind::Not(Box::new(Condition { kind, span: input.span_to(rest) }))));
-    }
-    Ok((rest, kind))
+    Ok((rest, ConditionKind::Test { left, test, negative, ignoring_case: ignoring_case.is_some() }))
 }
 
 /// What a test says of its left side, and whether the wording is negative.
 fn predicate<'t>(input: Input<'t>) -> Read<'t, (Test, bool)> {
     let operand = |input| value_or_words(input, value, ends_operand);
-    let against = |((relation, negative), right)| (Test::Against(relation, right), negative);
+    let against = |((relation, negative), right)| match wording::opposite(relation) {
+        Some(opposite) if negative => (Test::Against(opposite, right), false),
+        _ => (Test::Against(relation, right), negative),
+    };
     let relation = (|input| with_operand(input, &wording::RELATIONS, operand)).map(against);
-    let membership = (|input| with_operand(input, &wording::MEMBERSHIP, members)).map(against);
+    let membership = ungrouped(|input| with_operand(input, &wording::MEMBERSHIP, members)).map(against);
     let empty = key(&wording::EMPTY).map(|negative| (Test::Empty, negative));
     let valid = |input: Input<'t>| input.row(&wording::VALID, (kind,));
     let valid = valid.map(|(negative, (kind,))| (Test::Valid(kind), negative));

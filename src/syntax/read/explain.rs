@@ -62,6 +62,29 @@ impl Expectations {
         })
     }
 
+    /// The finding for a name that holds a keyword and has no backticks: the line `reads` once it has them.
+    pub fn keyword_as_name(
+        &self,
+        tokens: &[Token<'_>],
+        locale: Locale,
+        reads: impl Fn(&[Token<'_>]) -> bool,
+    ) -> Option<Diagnostic> {
+        let stop = tokens.len().checked_sub(self.tokens_left)?;
+        // Several keywords at the end of a line are more likely a wording that was cut short.
+        let most_words = if self.tokens_left == 0 { 1 } else { 4 };
+        let mut runs =
+            (1..=most_words).flat_map(|count| (stop.saturating_sub(count)..=stop).map(move |at| (at, count)));
+        runs.find_map(|(at, count)| {
+            let (before, rest) = tokens.split_at_checked(at)?;
+            let (words, after) = rest.split_at_checked(count)?;
+            let may_be_name = words.iter().all(|word| is_plain(word) && !is_connective(word, locale))
+                && words.iter().any(|word| is_keyword(word, locale));
+            let first = words.first().filter(|_| may_be_name)?;
+            let named = Token { kind: Kind::Code, ..first.clone() };
+            reads(&[before, &[named], after].concat()).then(|| bare_name(words, false))?
+        })
+    }
+
     fn known_slip(&self, read: &[Token<'_>], unread: &[Token<'_>], locale: Locale) -> Option<Diagnostic> {
         let found = unread.first().filter(|token| token.kind == Kind::Word)?;
         let word = cut(&found.text, 40);
@@ -84,25 +107,19 @@ impl Expectations {
                 "Join the names of a path with `의`. In Korean, a dot joins only a package to a function.".into(),
             );
         }
-        let vocabulary = keywords(locale);
-        let is_keyword = |token: &Token<'_>| vocabulary.iter().any(|keyword| token.is(keyword));
-        let is_plain = |token: &&Token<'_>| token.kind == Kind::Word && token.text.starts_with(char::is_alphanumeric);
-        if let Some(near) = nearest(&found.text, self.first_words()).filter(|_| is_plain(&found) && !is_keyword(found))
-        {
+        let may_be_name = |token: &Token<'_>| is_plain(token) && !is_keyword(token, locale);
+        if let Some(near) = nearest(&found.text, self.first_words()).filter(|_| may_be_name(found)) {
             return slip(format!("Did you mean `{near}`?"));
         }
-        if read.last().is_some_and(|last| last.kind == Kind::Quoted && !found.spaced && is_plain(&found)) {
+        if read.last().is_some_and(|last| last.kind == Kind::Quoted && !found.spaced && is_plain(found)) {
             return slip("For a text that holds quotation marks, write: text `the text itself`".into());
         }
         let is_value = self.expected.iter().any(|what| matches!(what, Expected::Value));
         let is_name = self.expected.iter().any(|what| matches!(what, Expected::Name));
-        let bare: Vec<_> = unread.iter().take_while(|token| is_plain(token) && !is_keyword(token)).collect();
+        let (bare, after) = unread.split_at(unread.iter().take_while(|token| may_be_name(token)).count());
         // Before a name that has its backticks, an unknown word is more likely a wrong keyword.
-        let before_name = locale == Locale::English && unread.get(bare.len()).is_some_and(|t| t.kind == Kind::Code);
-        let span = found.span.join(bare.last().filter(|_| (is_name || is_value) && !before_name)?.span);
-        let name = cut(&bare.iter().map(|token| &*token.text).collect::<Vec<_>>().join(" "), 60);
-        let or_text = if is_value { format!(", or \"{name}\" if it is a text") } else { String::new() };
-        Some(codes::BARE_NAME.at(span, "a name must be in backticks", format!("Write `{name}`{or_text}.")))
+        let before_name = locale == Locale::English && after.first().is_some_and(|t| t.kind == Kind::Code);
+        bare_name(bare, is_value).filter(|_| (is_name || is_value) && !before_name)
     }
 
     /// The wording that a sign of arithmetic or comparison stands for.
@@ -157,6 +174,21 @@ impl Expectations {
         let last = choices.pop()?;
         Some(if choices.is_empty() { last } else { format!("{} or {last}", choices.join(", ")) })
     }
+}
+
+fn is_plain(token: &Token<'_>) -> bool {
+    token.kind == Kind::Word && token.text.starts_with(char::is_alphanumeric)
+}
+
+fn is_keyword(token: &Token<'_>, locale: Locale) -> bool {
+    keywords(locale).iter().any(|keyword| token.is(keyword))
+}
+
+fn bare_name(words: &[Token<'_>], may_be_text: bool) -> Option<Diagnostic> {
+    let span = words.first()?.span.join(words.last()?.span);
+    let name = cut(&words.iter().map(|token| &*token.text).collect::<Vec<_>>().join(" "), 60);
+    let or_text = if may_be_text { format!(", or \"{name}\" if it is a text") } else { String::new() };
+    Some(codes::BARE_NAME.at(span, "a name must be in backticks", format!("Write `{name}`{or_text}.")))
 }
 
 /// The keywords of `pieces` up to the next slot.

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use nom::Parser;
 
 use self::input::{Input, Line, NestedList, Read, end, key};
-use super::markdown::token::Kind;
+use super::markdown::token::{Kind, Token};
 use super::markdown::{Item, Outline, Section, State};
 use super::phrase::Mood;
 use super::tree::{
@@ -149,7 +149,13 @@ impl Reader {
         let line = Line { span: item.span, list, expectations: Some(RefCell::default()), ..Line::default() };
         _ = (parser, end).parse(Input::new(&item.tokens, &line, self.locale));
         let (expectations, example) = (line.expectations?.into_inner(), example[self.locale as usize]);
-        let fault = expectations.explain(&item.tokens, item.span, self.locale, example);
+        let reads = |tokens: &[Token<'_>]| {
+            let line = Line { span: item.span, list, ..Line::default() };
+            (parser, end).parse(Input::new(tokens, &line, self.locale)).is_ok()
+        };
+        let fault = expectations
+            .keyword_as_name(&item.tokens, self.locale, reads)
+            .unwrap_or_else(|| expectations.explain(&item.tokens, item.span, self.locale, example));
         if fault.code == codes::BARE_NAME {
             let words =
                 item.tokens.iter().filter(|token| (fault.span.start..fault.span.end).contains(&token.span.start));

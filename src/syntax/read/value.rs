@@ -4,7 +4,7 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::multi::separated_list0;
 
-use super::atom::{code, fields, function, is_numeral, name, number, path, sign, text, written};
+use super::atom::{code, fields, function, is_numeral, name, number, path, sign, text, ungrouped, written};
 use super::condition::{condition_height, inner_condition};
 use super::explain::{Expected, connective_in_line, is_connective, is_or_equal};
 use super::input::{Input, MISS, Read, Stop, around, attempt, first_match, mark, phrase};
@@ -167,7 +167,7 @@ fn bracketed(input: Input<'_>) -> Read<'_, Value> {
 
 fn list<'t>(input: Input<'t>) -> Read<'t, ValueKind> {
     let entry = |input: Input<'t>| value_or_words(input, inner_value, |rest| rest.after(",").is_some());
-    let (rest, entries) = separated_list0(mark(","), entry).parse(input)?;
+    let (rest, entries) = ungrouped(separated_list0(mark(","), entry)).parse(input)?;
     let (rest, ()) = sign(rest, "]", "`]`")?;
     Ok((rest, ValueKind::List(entries)))
 }

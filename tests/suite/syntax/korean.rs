@@ -26,7 +26,12 @@ fn particles_may_be_apart_joined_or_left_out() {
         ("`a` equals true", &["`a` 이면", "`a`면", "`a`", "`a` 가 true 와 같으면"]),
         ("`a` does not equal true", &["`a` 가 아니고"]),
         ("`a` does not equal 1", &["`a` 가 1 과 같지 않으면"]),
-        ("not `a` is at most 1", &["`a` 가 1 이하가 아니면", "`a` 가 1 이하인 것이 아니면"]),
+        ("not `a` is at most 1", &["`a` 가 1 이하인 것이 아니면"]),
+        ("`a` is greater than 1", &["`a` 가 1 이하가 아니면"]),
+        ("`a` is less than 5", &["`a` 가 5 이상이 아니면"]),
+        ("`a` is at most 5", &["`a` 가 5 보다 크지 않으면"]),
+        ("`a` is at least 5", &["`a` 가 5 보다 작지 않으면"]),
+        ("`a` equals 1,000", &["`a` 가 1,000 과 같으면"]),
     ] {
         for spelling in spellings {
             let text = korean("규칙", &format!("- {spelling} `r` 이다"), "");
@@ -36,6 +41,26 @@ fn particles_may_be_apart_joined_or_left_out() {
     assert!(
         said(&korean("정의", "- `a`는 650을 뜻한다\n- `b`는 100원을 뜻한다", "")).contains("650\n- `b` means 100원\n")
     );
+}
+
+#[test]
+fn a_bare_word_may_be_spelt_like_a_particle() {
+    let rule = |words: &str| tree(&korean("규칙", &format!("- `a` 가 {words} `r` 이다"), ""));
+    let english = |words: &str| tree(&rules(&format!("- `r` when `a` {words}")));
+    let definition = |words: &str| said(&korean("정의", &format!("- `z` 는 {words}"), ""));
+    for list in
+        ["금, 은, 동", "김,이,박", "가, 나, 다", "읍, 면, 동", "시, 도", "은, 는, 이, 가", "이 순신, 경기 도", "은"]
+    {
+        let expected = english(&format!("is in {list}"));
+        assert_eq!(rule(&format!("{list} 중 하나면")), expected, "{list}");
+        assert_eq!(rule(&format!("[{list}] 중 하나면")), expected, "{list}");
+    }
+    for words in ["은", "이 순신", "경기 도"] {
+        assert_eq!(rule(&format!("{words} 와 같으면")), english(&format!("equals {words}")), "{words}");
+        assert!(definition(&format!("{words} 을 뜻한다")).contains(&format!("means {words}\n")), "{words}");
+    }
+    assert_eq!(rule("대소문자 구분 없이 은, 금 중 하나면"), english("is in 은, 금 ignoring case"));
+    assert!(definition("다음을 뜻한다\n  - `f` 를 가진다, 타입 은, 금, 도 중 하나").contains("one of 은, 금, 도\n"));
 }
 
 #[test]
@@ -62,6 +87,8 @@ fn a_bad_statement_is_underlined_to_the_syllable() {
     advises(&rule("금액 이 100 보다 크면"), "name-without-backticks", "금액", "`금액`");
     advises(&rule("`a`.`b` 가 비어 있으면"), "unreadable-statement", "비어", "참이면");
     advises(&rule("`a` 이면 그리고 `b` 이면"), "misplaced-and-or", "그리고", "nested list");
+    advises(&rule("길이 가 3 보다 크면"), "name-without-backticks", "길이", "`길이`");
+    advises(&rule("`a` 가 1,000 중 하나면"), "unreadable-statement", "1,000", "leave out the comma");
     advises(&rule("다음이면"), "nested-list", "다음이면", "indented");
     advises(
         &korean("규칙", "- `r` 은 실패를 보고하는 `f` 쓰는 규칙이다", ""),

@@ -12,6 +12,7 @@ fn layout_does_not_change_the_program() {
     let node = "`freemail` is a counter rule, level review";
     for other in [
         format!("\u{feff}{}", GATE.replace('\n', "\r\n")),
+        GATE.replace('\n', "\r"),
         GATE.replace("- `", "* `"),
         GATE.replace("- ", "+ "),
         GATE.replace("\n  - ", "\n\n  - "),
@@ -120,13 +121,43 @@ fn a_prompt_is_one_fenced_block() {
 
 #[test]
 fn a_table_cell_is_its_rendered_text() {
-    let text = case("\n## reins:Examples\n| a | b |\n|---|---|\n| `x\\|*y*` | 1<br/>&amp; **2** |\n| z |");
+    let text = case("\n## reins:Examples\n| a | b |\n|---|---|\n| `x\\|*y*` | **1<br/>&amp; 2** |\n| z |");
     let table = &tree(&text).examples[0];
     let cells: Vec<_> = table.header.iter().chain(table.rows.iter().flatten()).map(|cell| &cell.text).collect();
     assert_eq!(cells, ["a", "b", "x|*y*", "1\n& 2", "z", ""]);
     let span = table.rows[1][0].span;
     assert_eq!(&text[span.start as usize..span.end as usize], "z");
-    finds(&case("\n## reins:Examples\n| a | b |\n| 1 | 2 |"), "section-content", "reins:Examples");
+    finds(&case("\n## reins:Examples\n| a | b |\n| 1 | 2 |"), "section-content", "| a | b |");
+    finds(&case("\n## reins:Examples\nNone yet."), "section-content", "reins:Examples");
+}
+
+fn examples(rest: &str) -> String {
+    case(&format!("\n## reins:Examples\n| a | b |\n|---|---|\n| 1 | 2 |\n{rest}"))
+}
+
+#[test]
+fn a_row_parted_from_its_table_is_an_error() {
+    for gap in ["\n", "<!-- more -->\n", "\nMore:\n", "\n<br>\n", "### More\n", "> More\n", "- More\n", "\n    "] {
+        advises(&examples(&format!("{gap}| 3 | 4 |\n")), "section-content", "| 3 | 4 |", "blank line");
+    }
+    finds(&examples("\n3 | 4\n5 | 6"), "section-content", "3 | 4");
+    for commentary in
+        ["<!--\n| 3 | 4 |\n-->", "```\n| 3 | 4 |\n```", "> | 3 | 4 |\n> | 5 | 6 |", "Write `|` with care."]
+    {
+        assert_eq!(tree(&examples(&format!("\n{commentary}"))).examples[0].rows.len(), 1);
+    }
+}
+
+#[test]
+fn a_cell_loses_no_marks_and_a_struck_row_is_dropped() {
+    for (cell, underlined) in
+        [("2*3*4", "*3*"), ("*a* b", "*a*"), ("**a *b***", "*b*"), ("f[0](1)", "[0](1)"), ("~~a~~", "~~a~~")]
+    {
+        advises(&examples(&format!("| {cell} | 4 |")), "markup-in-statement", underlined, "backticks");
+    }
+    let document = tree(&examples("| ~~2*3*4~~ | ~~`x`~~ |\n| ~~5~~ | |\n| `2*3*4` | ***PASS*** |"));
+    let cells: Vec<_> = document.examples[0].rows.iter().flatten().map(|cell| &cell.text).collect();
+    assert_eq!(cells, ["1", "2", "2*3*4", "PASS"]);
 }
 
 #[test]
@@ -189,6 +220,15 @@ fn numbered_items_count_up_from_one() {
     let good = case("  1. ~~run `a`~~\n  2. run `b`\n  - `n` is a general rule\n  3. run `c`");
     assert_eq!(tree(&good).cases[0].statements.len(), 3);
     assert_eq!(tree(&rules("1. `r` when `a` holds\n\nNext.\n\n2. `s` when `a` holds")).rules.len(), 2);
+}
+
+#[test]
+fn a_list_that_lost_its_first_item_is_to_be_renumbered() {
+    advises(&case("  2. run `a`\n  3. run `b`"), "list-numbering", "2.", "from 1");
+    advises(&case("  2) run `a`"), "list-numbering", "2)", "from 1");
+    advises(&rules("The rules:\n2. `r` when `a` holds"), "not-a-list-item", "2.", "from 1");
+    let wrapped = "- `r` when (1 plus\n  2) equals `a`";
+    assert_eq!(tree(&rules(wrapped)), tree(&rules(&wrapped.replace('\n', ""))));
 }
 
 #[test]

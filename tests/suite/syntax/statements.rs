@@ -81,6 +81,24 @@ fn is_in_takes_literals_or_a_value() {
 }
 
 #[test]
+fn a_comma_that_may_group_digits_does_not_part_a_list() {
+    for (list, underlined) in [
+        ("1,000", "1,000"),
+        ("[7, 2,500.75]", "2,500.75"),
+        ("-12,345,678", "-12,345"),
+        ("$1,200", "$1,200"),
+        ("1,05", "1,05"),
+    ] {
+        advises(&when(&format!("`a` is in {list}")), "unreadable-statement", underlined, "space after the comma");
+    }
+    finds(&with("Definitions", "- `d` means [1,000]"), "unreadable-statement", "1,000");
+    finds(&when("`a` is a valid one of 1,000"), "unreadable-statement", "1,000");
+    for list in ["1,2,3", "100, 200", "10,20", "2026,2027", "1000,200", "1.5,200", "08,09", "\"1\",\"000\""] {
+        assert_eq!(right_side(&format!("is in {list}")), means(&format!("[{}]", list.replace(',', " , "))));
+    }
+}
+
+#[test]
 fn text_is_what_renders() {
     for (written, text) in [
         (r#""a \*b\* &amp; c\d""#, r"a *b* & c\d"),
@@ -137,6 +155,11 @@ fn a_bad_condition_says_what_to_write() {
         ("`a` equals \"say \"hi\" now\"", "unreadable-statement", "hi", "text `"),
         ("total amount is empty", "name-without-backticks", "total amount", "Write `total amount`"),
         ("`a` plus tax equals 1", "name-without-backticks", "tax", "Write `tax`"),
+        ("email is not a valid Email", "name-without-backticks", "email", "Write `email`"),
+        ("first name is empty", "name-without-backticks", "first name", "Write `first name`"),
+        ("word count is at least 3", "name-without-backticks", "word count", "Write `word count`"),
+        ("count of lines equals 3", "name-without-backticks", "lines", "Write `lines`"),
+        ("`a` equals `b` plus length", "name-without-backticks", "length", "Write `length`"),
         ("` ` is empty", "name-without-backticks", "` `", "blank"),
         ("`a` is empty and `b` is empty", "misplaced-and-or", "and", "nested list"),
         ("`a` equals gold or `b` is empty", "misplaced-and-or", "or", "nested list"),

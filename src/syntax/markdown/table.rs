@@ -1,0 +1,90 @@
+//! A table of `reins:Examples`, with each cell as it renders.
+
+use std::mem::take;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::Outline;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::codes;
+use crate::syntax::tree::{Block, Table};
+
+#[derive(Default)]
+struct Cell {
+    text: String,
+    span: Span,
+    /// The last emphasis, link or strike that has ended.
+    closed: Option<Span>,
+    /// The first that covers only a part of the text.
+    partial: Option<Span>,
+    strike: Option<Span>,
+    open_strikes: usize,
+    has_live_text: bool,
+}
+
+impl Cell {
+    fn push(&mut self, text: &str) {
+        self.partial = self.partial.or(self.closed);
+        self.has_live_text |= self.open_strikes == 0 && !text.trim().is_empty();
+        self.text.push_str(text);
+    }
+
+    fn read(&mut self, event: Event<'_>, span: Span) {
+        match event {
+            Event::InlineHtml(html) if is_line_break(&html) => self.push("\n"),
+            Event::Text(part) | Event::Code(part) | Event::InlineHtml(part) => self.push(&part),
+            Event::Start(Tag::Strikethrough) => {
+                self.open_strikes += 1;
+                self.strike.get_or_insert(span);
+            }
+            Event::End(TagEnd::Strikethrough) => self.open_strikes -= 1,
+            Event::Start(_) if !self.text.is_empty() => self.partial = self.partial.or(Some(span)),
+            Event::End(_) => self.closed = Some(span),
+            _ => {}
+        }
+    }
+
+    fn fault(&self) -> Option<Diagnostic> {
+        let struck = self.strike.map(|span| {
+            let help = "Strike every cell to leave the row out. To keep a `~`, put the cell's text in backticks.";
+            codes::MARKUP.at(span, "only a part of this row is struck out", help)
+        });
+        struck.or_else(|| {
+            let message = "Markdown takes these marks for emphasis or a link, and drops them from the example";
+            Some(codes::MARKUP.at(self.partial?, message, "Put the cell's text in backticks, or remove the marks."))
+        })
+    }
+}
+
+impl Outline<'_> {
+    pub(super) fn table(&mut self) {
+        let mut table = Table { header: Vec::new(), rows: Vec::new() };
+        let (mut row, mut cell) = (Vec::new(), Cell::default());
+        self.rest_of_element(|outline, event, range| match event {
+            Event::Start(Tag::TableCell) => {
+                let start = range.end - outline.source(range.clone()).trim_start().len();
+                cell = Cell { span: outline.trimmed(start..range.end), ..Cell::default() };
+            }
+            Event::End(TagEnd::TableCell) => row.push(take(&mut cell)),
+            Event::End(TagEnd::TableHead) => table.header = outline.cells(take(&mut row)),
+            Event::End(TagEnd::TableRow) if is_struck(&row) => row.clear(),
+            Event::End(TagEnd::TableRow) => table.rows.push(outline.cells(take(&mut row))),
+            other => cell.read(other, outline.span(range)),
+        });
+        self.blocks += 1;
+        self.document.examples.push(table);
+    }
+
+    fn cells(&mut self, row: Vec<Cell>) -> Vec<Block> {
+        self.diagnostics.extend(row.iter().filter_map(Cell::fault));
+        row.into_iter().map(|Cell { text, span, .. }| Block { text, span }).collect()
+    }
+}
+
+fn is_struck(row: &[Cell]) -> bool {
+    row.iter().any(|cell| cell.strike.is_some()) && !row.iter().any(|cell| cell.has_live_text)
+}
+
+fn is_line_break(html: &str) -> bool {
+    html.trim_matches(['<', '>', '/', ' ']).eq_ignore_ascii_case("br")
+}
