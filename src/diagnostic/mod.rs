@@ -108,7 +108,7 @@ pub(crate) use codes;
 impl Code {
     /// The explanation on one line.
     pub fn paragraph(&self) -> String {
-        self.explanation.split_whitespace().collect::<Vec<_>>().join(" ")
+        crate::value::text::one_line(self.explanation)
     }
 
     /// A finding of this kind: what is wrong at `span`, and the next step.

@@ -158,7 +158,7 @@ impl<'a> Columns<'a> {
     fn new(headings: &'a [Value], names: &Names) -> Result<Self> {
         let name = |(n, cell): (usize, &Value)| match cell {
             Value::Null => Text::from(format!("column {}", letter(n))),
-            _ => text::nfc(&cell.to_string()).split_whitespace().collect::<Vec<_>>().join(" ").into(),
+            _ => text::one_line(&text::nfc(&cell.to_string())).into(),
         };
         let keys = names.respell(&headings.iter().enumerate().map(name).collect::<Vec<_>>())?;
         let mut seen = FxHashSet::default();

@@ -211,7 +211,7 @@ impl Model {
     /// A service's words as one short, safe line. Secrets go first, or the cut could leave half of one.
     fn shown(&self, message: String) -> String {
         let message = text::cut(&self.secrets.hide_in_message(message), 600);
-        text::inert(&message.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+        text::inert(&text::one_line(&message)).into_owned()
     }
 }
 

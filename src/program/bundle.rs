@@ -1,5 +1,7 @@
 //! A document gathered with its siblings and the files that it reads.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::codes::{UNKNOWN_NAME, UNREADABLE_FILE};
@@ -89,7 +91,11 @@ impl Bundle {
         }
     }
 
-    fn add(&mut self, source: Source, path: String) -> usize {
+    fn add(&mut self, mut source: Source, path: String) -> usize {
+        // Lines are counted by their line feeds.
+        if let Cow::Owned(text) = syntax::with_line_feeds(&source.text) {
+            source.text = text.into();
+        }
         let parsed = syntax::parse(&source.text, self.sources.len() as u32);
         self.diagnostics.extend(parsed.diagnostics);
         self.sources.push(source);

@@ -9,6 +9,7 @@ use super::places::{Places, is_same_file};
 use super::session::{Session, Stage};
 use crate::items::{self, Origin, Reading};
 use crate::log::{Fields, Log, Scan, Scanned, Walk};
+use crate::program::suggest;
 use crate::turn::digest;
 use crate::value::{Text, text};
 use crate::{Error, Result};
@@ -136,11 +137,11 @@ impl Stage {
         }
         for (path, line) in self.documents.item_paths() {
             if let Some((name, known)) = fields.lacks(path.iter().map(Text::as_str)) {
-                let help = match text::nearest(name, known.iter().copied()) {
-                    Some(near) => format!("Did you mean `{near}`?"),
-                    None if known.is_empty() => "Check the name.".to_owned(),
-                    None => format!("The items have: {}.", text::cut(&known.join(", "), 300)),
+                let otherwise = match known.as_slice() {
+                    [] => "Check the name.".to_owned(),
+                    _ => format!("The items have: {}.", text::cut(&known.join(", "), 300)),
                 };
+                let help = suggest(name, known.iter().copied(), &otherwise);
                 return Err(Error::new(
                     format!("{} reads `item`.`{}`, which no item has", line(), path.join("`.`")),
                     format!("{help} If it may be absent, declare it under `item` with `may have`."),

@@ -9,7 +9,6 @@ use super::places::Places;
 use crate::grounds::{Grounds, SharedHost};
 use crate::log::{Adoption, Edition, Log, Tally};
 use crate::models::Notify;
-use crate::turn::Verb;
 use crate::{Error, Result};
 
 /// What to do when the documents are not the Log's current ones.
@@ -132,7 +131,7 @@ impl Session {
 impl Stage {
     /// Whether the turn ever writes the results file.
     pub fn exports(&self) -> bool {
-        self.documents.turn.verbs.contains(&Verb::Export)
+        self.documents.turn.exports()
     }
 }
 

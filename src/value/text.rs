@@ -76,6 +76,11 @@ pub fn quotable(text: &str, ignore_case: bool) -> String {
     plain
 }
 
+/// The words of the text, with one space between them.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// At most `limit` characters, the last of them an ellipsis if any were cut.
 pub fn cut(text: &str, limit: usize) -> String {
     match (text.len() > limit).then(|| text.chars().nth(limit)).flatten() {

@@ -49,6 +49,15 @@ fn a_turn_keeps_to_its_vocabulary() {
 }
 
 #[test]
+fn a_finding_has_its_line_whatever_ends_the_lines() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let (sources, errors) =
+            errors(&edit(GATE, "when `email` is not a", "when `emial` is not a").replace('\n', ending));
+        assert_eq!(sources[0].position(errors[0].span.start), (46, 23));
+    }
+}
+
+#[test]
 fn hangul_is_underlined_to_its_width() {
     let document = "## tangl:주제\n- 이 문서는 `심사` 이다\n\n## tangl:규칙\n- `점수` 가 650 이상이면 `신용 충분` 이다\n\n\
                     ## tangl:사안\n- `승인` 의 경우에\n  - `신용 충분` 은 일반 규칙이다\n  - `신용 충분` 이면 `신용 충뷴` 무효다\n";

@@ -7,21 +7,12 @@ mod text;
 use super::Locale;
 use super::markdown::Section;
 use super::phrase::{Mood, Phrase};
-use super::tree::{Case, CaseStatement, Condition, Definition, Document, Rule, Type, Value};
+use super::tree::{Case, CaseStatement, Condition, Definition, Document, Rule};
 use super::wording::{self, Table};
 
 /// A condition on one line. Where a document would nest a list, this has round brackets.
 pub fn condition(condition: &Condition, locale: Locale) -> String {
     Printer::flat(locale).whole_condition(condition)
-}
-
-/// A value on one line.
-pub fn value(value: &Value, locale: Locale) -> String {
-    Printer::flat(locale).last_value(value)
-}
-
-pub fn kind(kind: &Type, locale: Locale) -> String {
-    Printer::flat(locale).kind(kind)
 }
 
 /// A Definition as the lines of a list item.
