@@ -10,7 +10,7 @@ use super::output::file::{format_of, not_ours, replace};
 use super::output::{counted, unwritten};
 use super::{Exit, Out, Shared, notice};
 use crate::items::{self, MAX_CELL_LENGTH, Origin, Reading, TableFormat};
-use crate::log::Log;
+use crate::log::{Log, Walk};
 use crate::runner::documents::load_gate;
 use crate::runner::export::{self, Unwritten};
 use crate::runner::{Places, State, is_same_file};
@@ -117,24 +117,22 @@ impl Snapshot {
             let cause = format!("{} is one of the quest's own files", to.display());
             return Err(Error::new(cause, "Export to another name."));
         }
-        if self.format == Format::Xlsx && would_be_scanned(places, to) {
+        if matches!(self.format, Format::Xlsx | Format::Items) && would_be_scanned(places, to) {
             let cause = format!("{} would be scanned as items, since the front matter's glob matches it", to.display());
             return Err(Error::new(cause, "Export to another folder."));
         }
-        if !self.may_replace(to) {
+        if !self.may_replace(to, &mut log)? {
             return Err(not_ours(to, "snapshot"));
         }
         replace(to, |file| self.write(&mut log, file, &|error| Error::file("write", to, &error)))
     }
 
     /// Whether `to` holds nothing, or only an earlier snapshot.
-    fn may_replace(&self, to: &Path) -> bool {
-        let ending = format_of(Some(to));
-        !to.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
-            // An earlier snapshot of the items alone cannot be told from any other lines of JSON.
-            || (self.format == Format::Items && matches!(ending, Some(Format::Jsonl | Format::Items)))
+    fn may_replace(&self, to: &Path, log: &mut Log) -> Result<bool> {
+        Ok(!has_content(to)
             || items::is_snapshot(to)
-            || first_row(to).map_or(ending == Some(Format::Xlsx), |row| is_of_a_snapshot(&row))
+            || (self.format == Format::Items && starts_with_an_item(to, log)?)
+            || first_row(to).map_or(format_of(Some(to)) == Some(Format::Xlsx), |row| is_of_a_snapshot(&row)))
     }
 
     fn write(&self, log: &mut Log, file: &File, failed: Unwritten) -> Result<u64> {
@@ -155,6 +153,21 @@ impl Snapshot {
     }
 }
 
+fn has_content(file: &Path) -> bool {
+    file.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
+}
+
+/// How an earlier snapshot of the items alone is told from any other lines of JSON.
+fn starts_with_an_item(file: &Path, log: &mut Log) -> Result<bool> {
+    let first = File::open(file).ok().and_then(|file| BufReader::new(file).lines().next()?.ok()).unwrap_or_default();
+    let mut is_held = false;
+    log.each_item(Walk::All, |item| {
+        is_held |= item.content == first;
+        Ok(())
+    })?;
+    Ok(is_held)
+}
+
 fn is_quests_own(places: &Places, to: &Path) -> bool {
     let (patterns, sources) = match load_gate(&places.quest) {
         Ok((quest, _)) => (quest.settings.items, quest.gate.program.sources),
@@ -162,16 +175,16 @@ fn is_quests_own(places: &Places, to: &Path) -> bool {
     };
     let origins = items::find(&patterns, places.folder(), &places.own_files()).unwrap_or_default();
     let read = sources.iter().skip(1).map(|source| places.folder().join(&source.name));
-    let mut used =
-        origins.iter().filter_map(|origin| Some(origin.path()?.to_owned())).chain(read).chain(places.own_files());
+    let scanned = origins.iter().filter_map(Origin::path).filter(|file| has_content(file)).map(Path::to_owned);
+    let mut used = scanned.chain(read).chain(places.own_files());
     used.any(|file| is_same_file(&file, to))
 }
 
 /// Whether the front matter's glob would find a new file of this name. A glob passes over the other
-/// snapshots, but it would have to unpack a workbook to know one.
+/// snapshots, but cannot know a workbook, or the items alone.
 fn would_be_scanned(places: &Places, to: &Path) -> bool {
-    File::create_new(to).is_ok_and(|_| {
-        let is_found = is_quests_own(places, to);
+    File::create_new(to).is_ok_and(|mut probe| {
+        let is_found = probe.write_all(b"\n").is_ok() && is_quests_own(places, to);
         fs::remove_file(to).ok();
         is_found
     })
@@ -192,5 +205,5 @@ fn first_row(file: &Path) -> Option<Value> {
 
 fn is_of_a_snapshot(row: &Value) -> bool {
     let has = |column: &str| row.fields().any(|(name, _)| name.trim_start_matches("reins.") == column);
-    has("state") && (has("review") || has("payload"))
+    has("state") && has("reason") && (has("review") || has("payload"))
 }

@@ -75,6 +75,10 @@ impl<'a> Judge<'a> {
     fn test_values(&self, test: &'a Test, id: u32, a: &Value, b: &Value, bound: &[Bound<'a>]) -> Truth<'a> {
         let holds = match &test.check {
             Check::Empty => a.is_empty(),
+            // Of what is declared as text, the question can only be whether it spells one.
+            Check::Valid(kind @ (Type::Integer | Type::Number)) if test.left.about.kind.is_textual() => {
+                kind.accepts(&a.as_number().into())
+            }
             Check::Valid(kind) => kind.accepts(a),
             Check::Matches(pattern) => {
                 pattern.is_match(&text::nfc(a.as_text().ok_or_else(|| unusable(&test.left, a, "text", bound))?))
@@ -131,12 +135,25 @@ impl<'a> Comparison<'_, 'a, '_> {
     fn misfit(&self, relation: Relation) -> Misfit {
         let (a, b) = (self.left.value, self.right.value);
         let unlike = |a, b| self.at_fault(usable(a), usable(b));
+        let as_entries = |kind| match kind {
+            "text" => "a list of text",
+            "a number" => "a list of numbers",
+            _ => "a list of that kind of value",
+        };
         match (relation, a) {
             (Relation::Equals, _) => unlike(a, b),
             (Relation::GreaterThan | Relation::LessThan | Relation::AtLeast | Relation::AtMost, _) => self.unordered(),
-            (Relation::In, _) => pair(usable(a), as_list(b)).map_or_else(identity, |(_, list)| unlike(a, sample(list))),
+            (Relation::In, _) => {
+                pair(usable(a), as_list(b)).map_or_else(identity, |(_, list)| match unlike(a, sample(list)) {
+                    Misfit::Second(kind) => Misfit::Second(as_entries(kind)),
+                    other => other,
+                })
+            }
             (Relation::Contains, Value::List(list)) => {
-                usable(b).map_or_else(Misfit::Second, |_| unlike(sample(list), b))
+                usable(b).map_or_else(Misfit::Second, |_| match unlike(sample(list), b) {
+                    Misfit::First(kind) => Misfit::First(as_entries(kind)),
+                    other => other,
+                })
             }
             _ => pair(as_text(a), as_text(b)).err().unwrap_or(Misfit::First("text")),
         }

@@ -178,23 +178,26 @@ impl Reader<'_> {
         }
     }
 
+    /// Text and numbers are built in their `slot`: moving a value just after it is made stalls the processor.
     #[inline(always)]
-    fn value(&mut self, peek: Peek, kind: &Type, path: &Path, depth: usize) -> Result<Value, JsonError> {
+    fn fill(&mut self, slot: &mut Value, peek: Peek, kind: &Type, path: &Path, depth: usize) -> Result<(), JsonError> {
         match kind {
-            Type::Text if peek == Peek::String => Ok(self.json.known_str()?.into()),
-            Type::Number if peek.is_num() => match number_from_json(self.json.known_number_bytes(peek)?) {
-                number @ Value::Number(_) => Ok(number),
-                other => Ok(self.checked(other, kind, path)),
-            },
-            _ => self.any_value(peek, kind, path, depth),
+            Type::Text if peek == Peek::String => *slot = Value::Text(self.json.known_str()?.into()),
+            Type::Number | Type::Integer if peek.is_num() => {
+                *slot = number_from_json(self.json.known_number_bytes(peek)?);
+                if !matches!(slot, Value::Number(number) if number.scale() == 0) {
+                    self.check(slot, kind, path);
+                }
+            }
+            _ => *slot = self.any_value(peek, kind, path, depth)?,
         }
+        Ok(())
     }
 
-    fn checked(&mut self, value: Value, kind: &Type, path: &Path) -> Value {
-        if !kind.accepts(&value) {
-            self.fault(path, kind, &value);
+    fn check(&mut self, value: &Value, kind: &Type, path: &Path) {
+        if !kind.accepts(value) {
+            self.fault(path, kind, value);
         }
-        value
     }
 
     fn any_value(&mut self, peek: Peek, kind: &Type, path: &Path, depth: usize) -> Result<Value, JsonError> {
@@ -203,12 +206,14 @@ impl Reader<'_> {
             (Peek::Array, Type::List(entry)) if depth < MAX_JSON_DEPTH => {
                 let (mut list, mut next) = (List::with_capacity(8), self.json.known_array()?);
                 while let Some(peek) = next {
-                    list.push(self.value(peek, entry, &Path::Entry(path, list.len()), depth + 1)?);
+                    let mut value = Value::Null;
+                    self.fill(&mut value, peek, entry, &Path::Entry(path, list.len()), depth + 1)?;
+                    list.push(value);
                     next = self.json.array_step()?;
                 }
                 Ok(Value::List(list))
             }
-            _ => next_value(&mut self.json, peek, depth).map(|value| self.checked(value, kind, path)),
+            _ => next_value(&mut self.json, peek, depth).inspect(|value| self.check(value, kind, path)),
         }
     }
 
@@ -233,7 +238,7 @@ impl Reader<'_> {
             }
             match (slot, self.json.peek()?) {
                 (Some(slot), peek) if peek != Peek::Null => {
-                    slots[slot] = self.value(peek, &shape.fields[slot].kind, &Path::Field(path, name), depth + 1)?;
+                    self.fill(&mut slots[slot], peek, &shape.fields[slot].kind, &Path::Field(path, name), depth + 1)?;
                     likely = slot + 1;
                 }
                 (_, peek) => {

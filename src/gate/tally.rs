@@ -89,6 +89,10 @@ fn candidates(case: &Case, degrees: &[Range]) -> impl Iterator<Item = (usize, Le
 }
 
 fn counted<'a>(case: &Case, degrees: &[Range]) -> Vec<Counted<'a>> {
+    // The usual PASS needs no weighing.
+    if case.claims.is_empty() && degrees.iter().all(|degree| degree.high <= -1.0) {
+        return Vec::new();
+    }
     let why = |node: usize| Why::Decided(degrees[node].above(-1.0) == Some(true));
     candidates(case, degrees).map(|(node, level, _)| Counted { node, level, why: why(node) }).collect()
 }

@@ -104,7 +104,7 @@ fn below_the_title(rows: &[(usize, Vec<Value>)]) -> usize {
             } else {
                 // Lone cells on both sides are one column, with a note beside it.
                 let lone_below = below.iter().filter(|(_, other)| width(other) == 1).count();
-                let is_amid_a_column = above.len() > 1 && 2 * lone_below > below.len();
+                let is_amid_a_column = above.len() > 1 && filled(cells) == 2 && 2 * lone_below > below.len();
                 // An index column has no heading, so the first row may have a lone cell further on.
                 let has_columns = if above.is_empty() { width(cells) > 1 } else { !is_lone(cells) };
                 has_columns && !is_amid_a_column && above.iter().all(|(_, title)| is_lone(title))

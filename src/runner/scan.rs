@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::places::{Places, is_same_file};
 use super::session::{Session, Stage};
 use crate::items::{self, Origin, Reading};
-use crate::log::{Fields, Log, Scan, Scanned, Walk};
+use crate::log::{Fields, Location, Log, Scan, Scanned, Walk};
 use crate::program::suggest;
 use crate::turn::digest;
 use crate::value::{Text, text};
@@ -155,6 +155,10 @@ impl Stage {
 /// Whether the first items of a Log, scanned by hand, are ones to try again. Adding the rest of the
 /// front matter's items to those would have them all paid for twice.
 fn is_selection(scan: &mut Scan, own: &[Origin], reading: &Reading, places: &Places) -> Result<bool> {
+    let usual = Places::new(&places.quest, None, None)?.log;
+    if usual.file().zip(places.log.file()).is_some_and(|(usual, this)| is_same_file(usual, this)) {
+        return Ok(false);
+    }
     if scan.so_far()?.added == 0 {
         return Ok(true);
     }
@@ -167,17 +171,13 @@ fn is_selection(scan: &mut Scan, own: &[Origin], reading: &Reading, places: &Pla
         }
         Ok(())
     });
-    Ok(has_some && (lacks_some || read.is_err()) || repeats_concluded_items(log, places)?)
+    Ok(has_some && (lacks_some || read.is_err()) || repeats_concluded_items(log, &usual)?)
 }
 
 /// Whether the quest's usual Log has concluded any of this one's items. It still knows a row that
 /// has since been corrected or deleted.
-fn repeats_concluded_items(log: &mut Log, places: &Places) -> Result<bool> {
-    let usual = Places::new(&places.quest, None, None)?.log;
-    if usual.file().zip(places.log.file()).is_some_and(|(usual, this)| is_same_file(usual, this)) {
-        return Ok(false);
-    }
-    let Ok(Some(mut usual)) = Log::open(&usual) else { return Ok(false) };
+fn repeats_concluded_items(log: &mut Log, usual: &Location) -> Result<bool> {
+    let Ok(Some(mut usual)) = Log::open(usual) else { return Ok(false) };
     let mut repeats = false;
     log.each_item(Walk::All, |item| {
         repeats = repeats || usual.item(&item.key)?.is_some_and(|earlier| !earlier.state.is_open());

@@ -107,7 +107,8 @@ impl Service {
             return Err(Failure::Item(format!("{origin} sent more than {} MiB", MAX_ENVELOPE >> 20)));
         };
         let body = String::from_utf8_lossy(&body);
-        let envelope = Value::from_json(&body).unwrap_or_else(|_| body.as_ref().into());
+        let envelope = Value::from_json(&body).or_else(|_| Value::from_json(&without_lone_surrogates(&body)));
+        let envelope = envelope.unwrap_or_else(|_| body.as_ref().into());
         let status = response.status();
         // Some gateways report an error under status 200.
         if status.is_success() && envelope.field("error").is_empty() {
@@ -172,4 +173,19 @@ fn system(request: &Request) -> Option<&str> {
 fn messages(system: Option<&str>, prompt: &str) -> Value {
     let said = system.map(|system| ("system", system)).into_iter().chain([("user", prompt)]);
     said.map(|(role, content)| object! {"role": role, "content": content}).collect()
+}
+
+/// A service that cuts an emoji in two writes half of it as an escape, which no text can hold.
+fn without_lone_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
+    let Ok(escapes) = regex::Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.") else { return json.into() };
+    escapes.replace_all(json, |found: &regex::Captures| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_half_an_emoji_is_replaced() {
+        let mended = super::without_lone_surrogates(r#""\ud83d\ude00 \\ud83d \ud83d""#);
+        assert_eq!(crate::Value::from_json(&mended).unwrap().to_string(), "😀 \\ud83d \u{fffd}");
+    }
 }

@@ -110,7 +110,7 @@ pub fn ungrouped<'t, T>(
     }
 }
 
-/// Whether these read as `1,000` or `1,05` do, with any sign before them and any unit after.
+/// Whether these read as `1,000`, `1,05` or `$1,200` do. `200,404` is two entries.
 fn is_one_number([before, comma, after]: &[Token<'_>; 3]) -> bool {
     if !comma.is(",") || comma.spaced || after.spaced || !before.is_bare() || !after.is_bare() {
         return false;
@@ -119,7 +119,8 @@ fn is_one_number([before, comma, after]: &[Token<'_>; 3]) -> bool {
     let group = after.text.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     let is_padded = |digits: &str| digits.len() > 1 && digits.starts_with('0');
     let is_whole = !head.is_empty() && head.bytes().all(|byte| byte.is_ascii_digit());
-    is_whole && ((head.len() <= 3 && group.len() == 3) || (is_padded(group) && !is_padded(head)))
+    let is_amount = head.len() < before.text.trim_start_matches('-').len() && group.len() == 3;
+    is_whole && (is_amount || (is_padded(group) && !is_padded(head)))
 }
 
 pub fn percentage<'t>(input: Input<'t>) -> Read<'t, Decimal> {

@@ -219,3 +219,10 @@ fn a_field_of_the_item_that_breaks_its_shape_is_undecided() {
     let outcomes = ["low", "HIGH"].map(|risk| summary(&judge(&gate, &format!(r#"{{"risk": "{risk}"}}"#), "")));
     assert_eq!(outcomes, ["PASS", "TROUBLE"]);
 }
+
+#[test]
+fn declared_text_is_a_valid_number_if_it_spells_one() {
+    let gate = gate_of(&quest(&[], &[], &["`r` when `submission` is not a valid Integer"], &["`r` is a counter rule"]));
+    assert_eq!(["42", "4.5", "many"].map(|reply| summary(&judge(&gate, "{}", reply))), ["PASS", "FAIL r", "FAIL r"]);
+    assert_eq!(truth("`digits` is a valid Number"), 'F');
+}

@@ -162,3 +162,48 @@ fn a_snapshot_replaces_nothing_that_was_scanned_or_typed_and_keeps_to_its_ending
     }
     assert_eq!([folder.read("more.jsonl"), folder.read("notes.txt")], [more; 2]);
 }
+
+#[test]
+fn a_snapshot_of_items_replaces_only_an_earlier_one() {
+    let quest = Folder::contacts(2);
+    quest.run("scan").exits(0);
+    for _ in 0..2 {
+        quest.run("export --format items --to again.json").exits(0);
+    }
+    for (name, format, content) in
+        [("mine.jsonl", "items", "{\"a\":1}\n"), ("shops.csv", "csv", "name,state,review\nA,CA,fine\n")]
+    {
+        quest.write(name, content);
+        quest.run(&format!("export --format {format} --to {name}")).exits(2);
+        assert_eq!(quest.read(name), content);
+    }
+}
+
+#[test]
+fn a_glob_never_takes_a_snapshot_for_items() {
+    let quest = Folder::contacts(0);
+    quest.edit_gate("items.csv", "\"*.jsonl\"");
+    quest.write("items.jsonl", "{\"id\": \"a\", \"source\": \"x\"}\n");
+    quest.run("scan").exits(0);
+    assert!(quest.run("export --format items --to retry.jsonl").exits(2).stderr.contains("another folder"));
+    for _ in 0..2 {
+        quest.run("export --state DONE --to done.jsonl").exits(0);
+    }
+}
+
+#[test]
+fn the_default_log_follows_the_front_matter_whatever_it_scanned_first() {
+    let quest = Folder::contacts(3);
+    quest.write("first.csv", "id,source\nk0,Write to u0@example.com or u0@gmail.com.\n");
+    quest.run("scan first.csv").exits(0);
+    quest.submit_email("k1", "u1@example.com").exits(0);
+    assert_eq!(quest.run("status --json").json()["TOTAL"], 3);
+}
+
+#[test]
+fn a_sheet_with_two_titles_and_columns_still_to_fill_is_read() {
+    let quest = Folder::empty();
+    quest.write("todo.csv", "Report,,\nMarch,,\ntext,label,note\na,,\nb,,\nc,,\n");
+    quest.run("init --from todo.csv").exits(0);
+    assert_eq!(quest.run("scan --json").exits(0).json()["added"], 3);
+}

@@ -84,8 +84,8 @@ fn is_in_takes_literals_or_a_value() {
 fn a_comma_that_may_group_digits_does_not_part_a_list() {
     for (list, underlined) in [
         ("1,000", "1,000"),
-        ("[7, 2,500.75]", "2,500.75"),
-        ("-12,345,678", "-12,345"),
+        ("[7, 2,050.75]", "2,050.75"),
+        ("-12,045,678", "-12,045"),
         ("$1,200", "$1,200"),
         ("1,05", "1,05"),
     ] {
@@ -93,7 +93,18 @@ fn a_comma_that_may_group_digits_does_not_part_a_list() {
     }
     finds(&with("Definitions", "- `d` means [1,000]"), "unreadable-statement", "1,000");
     finds(&when("`a` is a valid one of 1,000"), "unreadable-statement", "1,000");
-    for list in ["1,2,3", "100, 200", "10,20", "2026,2027", "1000,200", "1.5,200", "08,09", "\"1\",\"000\""] {
+    for list in [
+        "1,2,3",
+        "200,404",
+        "-1,100",
+        "100, 200",
+        "10,20",
+        "2026,2027",
+        "1000,200",
+        "1.5,200",
+        "08,09",
+        "\"1\",\"000\"",
+    ] {
         assert_eq!(right_side(&format!("is in {list}")), means(&format!("[{}]", list.replace(',', " , "))));
     }
 }
