@@ -37,12 +37,14 @@ fn scaling(bench: &mut Criterion) {
         ("distinct", "count of distinct `amounts` does not equal count of `amounts`"),
         ("traceable", "any of `amounts` as `a` satisfies `a` is not in numbers found in `item`.`text`"),
         ("quoted", "any of `quotes` as `q` satisfies `q` does not appear in `item`.`text`"),
+        ("shuffled", "any of `shuffled` as `q` satisfies `q` does not appear in `item`.`text`"),
         ("words", "count of words of `item`.`text` is less than count of `quotes`"),
     ] {
         let gate = tempfile::NamedTempFile::new().unwrap();
         let document = format!(
             "## tangl:Subject\n- this document is `g`\n## tangl:Definitions\n- `submission` means\n  \
-             - has `amounts` as a list of Number\n  - has `quotes` as a list of Text\n\
+             - has `amounts` as a list of Number\n  - has `quotes` as a list of Text\n  \
+             - has `shuffled` as a list of Text\n\
              ## tangl:Rules\n- `r` when {rule}\n## tangl:Cases\n- in case of `c`\n  - `r` is a counter rule\n"
         );
         std::fs::write(&gate, document).unwrap();
@@ -50,7 +52,9 @@ fn scaling(bench: &mut Criterion) {
         for size in [100, 1_000, 10_000] {
             let quotes: Vec<_> = (0..size).map(|n| format!("Shelf {n} was counted twice")).collect();
             let item = Value::object([("text", quotes.join(" during the stocktaking. ").into())]);
-            let reply = serde_json::json!({"amounts": Vec::from_iter(0..size), "quotes": quotes}).to_string();
+            let shuffled: Vec<_> = (0..size).map(|n| &quotes[n * 7919 % size]).collect();
+            let amounts = Vec::from_iter(0..size);
+            let reply = serde_json::json!({"amounts": amounts, "quotes": quotes, "shuffled": shuffled}).to_string();
             assert_eq!(referee.judge(&item, &reply).to_string(), "PASS.");
             bench.bench_function(&format!("{name}/{size}"), |b| b.iter(|| referee.judge(&item, &reply)));
         }

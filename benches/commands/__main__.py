@@ -90,7 +90,7 @@ def large() -> None:
             commands += [("report", "--to", "report.html"), ("copy", "--to", "copy.db")]
             commands += [("diff", "gate.md", "gate.md", "--session", ".reins/gate.db")]
             for words in commands:
-                show(f"{words[0]} {words[2] if words[0] == 'export' else ''}, {items:,} items", run(quest, *words))
+                show(f"{' '.join(map(str, words[: 3 if words[0] == 'export' else 1]))}, {items:,} items", run(quest, *words))
 
 
 def rulebook(rules: int) -> str:

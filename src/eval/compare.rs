@@ -124,10 +124,18 @@ impl<'a> Comparison<'_, 'a, '_> {
             _ => {
                 let (quotation, whole) = (text::quotable(a.as_text()?, self.ignore_case), b.as_text()?);
                 let prepare = || text::quotable(whole, self.ignore_case).into();
-                let found = |whole: &str| memchr::memmem::find(whole.as_bytes(), quotation.as_bytes()).is_some();
+                let found = |whole: &str| self.finds_quotation(whole.as_bytes(), quotation.as_bytes());
                 Some(!text::is_blank(&quotation) && self.search(self.right.expr, prepare, found))
             }
         }
+    }
+
+    /// Quotations mostly come in the order of their text, so the search starts where the last one was.
+    fn finds_quotation(&self, whole: &[u8], quotation: &[u8]) -> bool {
+        let (finder, last) = (memchr::memmem::Finder::new(quotation), &self.judge.last_quoted);
+        let from = last.get().min(whole.len());
+        let (after, before) = (whole.split_at(from).1, whole.get(..from + quotation.len()).unwrap_or(whole));
+        finder.find(after).map(|at| from + at).or_else(|| finder.find(before)).inspect(|at| last.set(*at)).is_some()
     }
 
     /// Why the two sides could not stand in this relation.

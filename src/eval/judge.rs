@@ -35,6 +35,8 @@ pub struct Judge<'a> {
     assumed: Origins,
     pub(super) memo: RefCell<Memo<'a>>,
     visits: Cell<usize>,
+    /// Where a quotation was last found. It is only a hint.
+    pub(super) last_quoted: Cell<usize>,
 }
 
 #[derive(Default)]
@@ -51,8 +53,8 @@ impl<'a> Judge<'a> {
     pub fn new(program: &'a Program, inputs: &'a [Value], answers: &'a Answers) -> Self {
         let submission = inputs.get(SUBMISSION).and_then(Value::as_object);
         let submitted = submission.map(|object| object.values()).unwrap_or_default();
-        let (assumed, memo, visits) = Default::default();
-        Self { program, inputs, submitted, answers, assumed, memo, visits }
+        let (assumed, memo, visits, last_quoted) = Default::default();
+        Self { program, inputs, submitted, answers, assumed, memo, visits, last_quoted }
     }
 
     /// Asks a [`Question::Assumption`] in place of each test or quantifier that reads `origins`.

@@ -226,3 +226,13 @@ fn declared_text_is_a_valid_number_if_it_spells_one() {
     assert_eq!(["42", "4.5", "many"].map(|reply| summary(&judge(&gate, "{}", reply))), ["PASS", "FAIL r", "FAIL r"]);
     assert_eq!(truth("`digits` is a valid Number"), 'F');
 }
+
+#[test]
+fn quotations_are_found_in_any_order() {
+    let rule = "`r` when any of `quotes` as `q` satisfies `q` does not appear in `item`.`text`";
+    let gate = gate_of(&quest(&["has `quotes` as a list of Text"], &[], &[rule], &["`r` is a counter rule"]));
+    let outcome =
+        |quotes: &str| summary(&judge(&gate, r#"{"text": "one two three"}"#, &format!(r#"{{"quotes": {quotes}}}"#)));
+    assert_eq!(outcome(r#"["three", "two th", "one two three", "e", "one"]"#), "PASS");
+    assert_eq!(outcome(r#"["three", "three one"]"#), "FAIL r");
+}
