@@ -59,10 +59,10 @@ struct Shared {
     /// The turn's document [default: turn.md beside the quest, else the built-in one]
     #[arg(long, global = true, value_name = "FILE")]
     turn: Option<PathBuf>,
-    /// The Log: an SQLite file or a postgres:// URL [default: .reins/<quest>.db beside the quest]
+    /// The Log: an SQLite file or a postgres:// URL [default: .reins/gate.db beside gate.md]
     #[arg(long, global = true, value_name = "LOG", env = "REINS_SESSION", hide_env_values = true)]
     session: Option<String>,
-    /// The results file [default: <Log>-results.jsonl beside the quest]
+    /// The results file [default: gate-results.jsonl beside the quest, for gate.db]
     #[arg(long, global = true, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Make edited documents the current ones of a PostgreSQL Log

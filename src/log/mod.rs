@@ -1,6 +1,6 @@
 //! The Log: items, their hash-chained entries, and the documents that were in force.
 //!
-//! Every rule and nearly all the SQL is here once, over a [`Store`] that only runs statements.
+//! Every rule and nearly all the SQL is here once, over a `Store` that only runs statements.
 //! Every call blocks, so asynchronous code must use a thread that may.
 
 mod commit;
