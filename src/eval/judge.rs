@@ -243,7 +243,7 @@ impl<'a> Entries<'a> {
 
 /// The entry that `name` stands for, and the binders outside it.
 #[inline]
-pub(super) fn binder<'b, 'a>(bound: &'b [Bound<'a>], name: &Text) -> Option<(&'b Bound<'a>, &'b [Bound<'a>])> {
+pub fn binder<'b, 'a>(bound: &'b [Bound<'a>], name: &Text) -> Option<(&'b Bound<'a>, &'b [Bound<'a>])> {
     let depth = bound.iter().rposition(|entry| entry.binding.name == *name)?;
     let (outer, inner) = bound.split_at(depth);
     Some((inner.first()?, outer))

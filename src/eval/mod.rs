@@ -23,6 +23,6 @@ pub use cascade::{Cascade, Ending, Need};
 pub use doubt::Doubt;
 pub use explanation::{Explanation, NodeAccount};
 pub use host::{CallKind, Host, Reply};
-pub use judge::{Bound, Judge};
+pub use judge::{Bound, Judge, binder};
 pub use question::{Answer, Answers, Call, Question};
 pub use witness::Witness;

@@ -40,10 +40,8 @@ impl<'a> Judge<'a> {
     }
 
     fn entry_place(&self, list: &'a Expr, index: usize, bound: &[Bound<'a>]) -> String {
-        self.traced_entry(list, index, bound).unwrap_or_else(|| {
-            let whole = self.place(list, bound);
-            if words::is_path(self.program, list) { format!("{whole}[{index}]") } else { format!("({whole})[{index}]") }
-        })
+        self.traced_entry(list, index, bound)
+            .unwrap_or_else(|| words::entry(self.program, list, &self.place(list, bound), index))
     }
 
     fn traced_entry(&self, list: &'a Expr, index: usize, bound: &[Bound<'a>]) -> Option<String> {

@@ -63,8 +63,13 @@ fn relation_words(relation: Relation) -> [[&'static str; 2]; 2] {
     }
 }
 
+/// An entry of `list`, which is called `whole`: `lines[2]`, or `(words of title)[2]`.
+pub fn entry(program: &Program, list: &Expr, whole: &str, index: impl std::fmt::Display) -> String {
+    if is_path(program, list) { format!("{whole}[{index}]") } else { format!("({whole})[{index}]") }
+}
+
 /// Whether `expr` is named by a path, which an index or a field can follow without brackets.
-pub fn is_path<'p>(program: &'p Program, mut expr: &'p Expr) -> bool {
+fn is_path<'p>(program: &'p Program, mut expr: &'p Expr) -> bool {
     while let ExprKind::Definition(index) = expr.kind {
         expr = &program.definitions[index].value;
     }

@@ -2,7 +2,7 @@
 
 use super::Fact;
 use super::tally::Why;
-use crate::eval::{Bound, Doubt, Judge, Witness, words};
+use crate::eval::{Bound, Doubt, Judge, Witness, binder, words};
 use crate::program::{Binding, Condition, ConditionKind, Expr, ExprKind, Node, Origins, Part, SUBMISSION, Test};
 use crate::syntax::tree::Quantifier;
 use crate::value::{Text, Value, text};
@@ -148,8 +148,7 @@ impl<'a> Scene<'_, 'a> {
 
     fn discreet_binder(self, value: &'a Expr) -> Option<String> {
         let ExprKind::Binder(name) = &value.kind else { return None };
-        let depth = self.bound.iter().rposition(|entry| entry.binding.name == *name)?;
-        let (entry, outer) = (self.bound.get(depth)?, Self { bound: self.bound.get(..depth)?, ..self });
+        let (entry, outer) = binder(self.bound, name)?;
         let list = &entry.binding.list;
         if list.about.from == Origins::SUBMISSION {
             return Some(self.judge.place(value, self.bound));
@@ -157,13 +156,8 @@ impl<'a> Scene<'_, 'a> {
         if list.about.from.is_empty() && list.about.binders == 0 && !self.secretly_chosen {
             return Some(text::cut(&entry.value.to_json(), LONGEST_ACTUAL));
         }
-        let (whole, index) =
-            (outer.discreetly(list), if self.secretly_chosen { "…".into() } else { entry.index.to_string() });
-        Some(if words::is_path(self.judge.program, list) {
-            format!("{whole}[{index}]")
-        } else {
-            format!("({whole})[{index}]")
-        })
+        let index = if self.secretly_chosen { "…".into() } else { entry.index.to_string() };
+        Some(words::entry(self.judge.program, list, &Self { bound: outer, ..self }.discreetly(list), index))
     }
 }
 

@@ -51,6 +51,7 @@ pub enum Kind {
 #[derive(Debug)]
 pub(super) struct Member {
     pub tree: tree::Document,
+    pub locale: syntax::Locale,
     /// Its path from the first document's folder; empty for the first.
     path: String,
     /// The member that each alias of a sibling stands for.
@@ -100,7 +101,7 @@ impl Bundle {
         self.diagnostics.extend(parsed.diagnostics);
         self.sources.push(source);
         let (siblings, lists) = Default::default();
-        self.members.push(Member { tree: parsed.document, path, siblings, lists });
+        self.members.push(Member { tree: parsed.document, locale: parsed.locale, path, siblings, lists });
         self.members.len() - 1
     }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use regex::Regex;
 
 use crate::diagnostic::{Source, Span};
+use crate::syntax::Locale;
 use crate::syntax::tree::{self, Binary, Certainty, Connective, Level, Quantifier, Relation, Role, Schedule, Unary};
 use crate::value::{Members, Text, Type, Value};
 
@@ -15,6 +16,8 @@ pub struct Program {
     pub sources: Vec<Source>,
     /// The statements of the first source.
     pub document: tree::Document,
+    /// The language that they were written in, for showing them again. No judgment reads it.
+    pub locale: Locale,
     /// In a gate, an undecided node that could not change its case is ignored.
     pub is_gate: bool,
     /// The context's names. A caller supplies their values in this order.

@@ -100,7 +100,8 @@ impl Bundle {
         };
         resolver.run();
         let Resolver { mut program, diagnostics, .. } = resolver;
-        program.document = self.members.swap_remove(0).tree;
+        let first = self.members.swap_remove(0);
+        (program.document, program.locale) = (first.tree, first.locale);
         (program, diagnostics)
     }
 }

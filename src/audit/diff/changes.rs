@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use similar::TextDiff;
 
-use crate::audit::locale_of;
 use crate::diagnostic::Source;
 use crate::program::Program;
 use crate::syntax::tree::{Block, Document};
@@ -21,7 +20,7 @@ pub struct Change {
 }
 
 pub(super) fn between(programs: [&Program; 2]) -> Vec<Change> {
-    let locale = locale_of(programs[1]);
+    let locale = programs[1].locale;
     let mut texts: BTreeMap<_, [String; 2]> = BTreeMap::new();
     for (side, program) in programs.into_iter().enumerate() {
         let own = own_parts(&program.document, locale).into_iter().map(|(name, text)| (false, name, text));

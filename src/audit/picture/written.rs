@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::audit::locale_of;
 use crate::diagnostic::Span;
 use crate::gate::Gate;
 use crate::program::{Node, Order, Program};
@@ -25,7 +24,7 @@ impl<'p> Written<'p> {
         };
         let statements = program.document.cases.iter().flat_map(|case| &case.statements);
         Self {
-            locale: locale_of(program),
+            locale: program.locale,
             rules: program.document.rules.iter().map(|rule| (rule.name.text.as_str(), rule)).collect(),
             statements: statements.map(|statement| (start(statement), statement)).collect(),
         }
