@@ -28,11 +28,23 @@ pub(crate) struct Commit {
 /// What became of a batch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Committed {
-    /// For each commit, whether it is in the Log. If not, its item had another entry first, or was
-    /// corrected.
-    pub saved: Vec<bool>,
+    /// One for each commit.
+    pub outcomes: Vec<CommitOutcome>,
     /// The documents that are current, which may no longer be the committer's.
     pub edition: Option<DocumentHashes>,
+}
+
+/// What became of one commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CommitOutcome {
+    /// It is in the Log.
+    Saved,
+    /// Its item had another entry first, or was corrected.
+    Outrun,
+    /// Its verdict rests on something that another item has since changed. The reply is to be
+    /// judged again.
+    #[allow(dead_code)]
+    Outdated,
 }
 
 /// The Log's own guard of the ratchet, which holds whatever a turn asks for.
@@ -138,19 +150,24 @@ impl Log {
         self.transaction(Access::Durable, |log| {
             let advanced = log.advance(commits)?;
             let mut fresh = Vec::new();
-            let mut saved = Vec::new();
+            let mut outcomes = Vec::new();
             for ((commit, packed), advanced) in commits.iter().zip(&packed).zip(advanced) {
                 // A commit whose answer was lost is sent again, and then finds its own entry.
                 let present = "SELECT id FROM entries
                                WHERE item = ?1 AND number = ?2 AND attempt = ?3 AND hash = ?4";
-                saved.push(advanced > 0 || log.execute(present, &commit.parameters([]))? > 0);
+                let is_saved = advanced > 0 || log.execute(present, &commit.parameters([]))? > 0;
+                outcomes.push(if is_saved {
+                    CommitOutcome::Saved
+                } else {
+                    CommitOutcome::Outrun
+                });
                 if advanced > 0 {
                     fresh.push((*commit, packed));
                 }
             }
             log.append(&fresh)?;
             Ok(Committed {
-                saved,
+                outcomes,
                 edition: log.current_edition()?,
             })
         })
@@ -234,7 +251,7 @@ impl Log {
                 review: Some(review.clone()),
                 ..Entry::default()
             };
-            if self.commit(&[&Commit::new(&item, entry)?])?.saved == [true] {
+            if self.commit(&[&Commit::new(&item, entry)?])?.outcomes == [CommitOutcome::Saved] {
                 return Ok(());
             }
         }

@@ -33,7 +33,7 @@ use std::time::{Duration, Instant};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use rustc_hash::FxHashMap;
 
-pub(crate) use commit::Commit;
+pub(crate) use commit::{Commit, CommitOutcome};
 pub use conclusion::{Conclusion, JudgedTry};
 pub use documents::{Adoption, DocumentHashes};
 pub use fields::Fields;

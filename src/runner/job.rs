@@ -25,12 +25,24 @@ pub(super) struct Job<'s> {
     judged_before: usize,
     grounds: &'s Grounds,
     attempt_grounds: AttemptGrounds<'s>,
+    /// The turn as it was before it learnt anything that another item could make untrue.
+    checkpoint: Option<Box<TurnExecution<'s>>>,
+}
+
+/// What a job must have read from the Log before it can go on.
+#[allow(dead_code)]
+pub(super) enum LogNeed {
+    /// The answer to a question about the other items.
+    Answer(Question),
 }
 
 /// Why a job has returned to its driver.
 pub(super) enum Pause {
-    /// Commit this, call [`Job::apply_commit`], and proceed again.
+    /// Commit this, call [`Job::apply_commit`] or [`Job::judge_again`], and proceed again.
     Save(Box<Commit>),
+    /// Call [`Job::read_log`], and proceed again.
+    #[allow(dead_code)]
+    NeedsLog(LogNeed),
     /// The turn is over.
     Finished(TurnOutcome),
     /// No call was paid for, and there is nothing to record.
@@ -67,6 +79,7 @@ impl<'s> Job<'s> {
             judged_before: entries.iter().filter_map(Entry::verdict).count(),
             grounds: &runtime.grounds,
             attempt_grounds: runtime.grounds.for_attempt(),
+            checkpoint: None,
         })
     }
 
@@ -97,6 +110,32 @@ impl<'s> Job<'s> {
         *streaks = streaks.after(&entry);
         self.execution.saved(*streaks);
         self.saved.push(entry);
+        self.checkpoint = None;
+    }
+
+    /// Gives the job what it paused for.
+    pub fn read_log(&mut self, need: LogNeed, _log: &mut Log) -> Result<()> {
+        match need {
+            LogNeed::Answer(_) => self.set_checkpoint(),
+        }
+        Ok(())
+    }
+
+    /// Takes the turn back to its checkpoint, after its commit was found to be outdated. The reply
+    /// is kept, and every question since is asked afresh.
+    pub fn judge_again(&mut self) -> Result<()> {
+        let checkpoint = self.checkpoint.take().ok_or_else(|| {
+            let cause = format!("the reply to {} cannot be judged again", self.item.key);
+            Error::new(cause, "Report this as a bug.")
+        })?;
+        self.execution = *checkpoint;
+        Ok(())
+    }
+
+    /// Notes where [`Job::judge_again`] goes back to, unless an earlier place is noted.
+    fn set_checkpoint(&mut self) {
+        self.checkpoint
+            .get_or_insert_with(|| Box::new(self.execution.clone()));
     }
 
     async fn answer(&mut self, question: Question) {
@@ -127,6 +166,8 @@ impl<'s> Job<'s> {
         };
         let generation = models.generate(&request, stronger).await?;
         self.execution.generated(generation);
+        // Going back past the call would pay for it twice.
+        self.checkpoint = None;
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use super::scan::Work;
 use super::session::Session;
 use crate::gate::Ruling;
 use crate::interrupt::BlockingRuntime;
-use crate::log::{Lease, StoredItem};
+use crate::log::{CommitOutcome, Lease, StoredItem};
 use crate::turn::{Driver, Entry, Sequel, State, Streaks, TurnOutcome};
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
@@ -194,12 +194,12 @@ impl<'s> ManualRun<'s> {
                 }
             };
             match pause {
-                Pause::Save(commit) => {
-                    if log.commit(&[&commit])?.saved != [true] {
-                        break;
-                    }
-                    job.apply_commit(*commit, &mut self.streaks);
-                }
+                Pause::Save(commit) => match log.commit(&[&commit])?.outcomes[0] {
+                    CommitOutcome::Saved => job.apply_commit(*commit, &mut self.streaks),
+                    CommitOutcome::Outdated => job.judge_again()?,
+                    CommitOutcome::Outrun => break,
+                },
+                Pause::NeedsLog(need) => job.read_log(need, log)?,
                 Pause::Finished(outcome) => {
                     self.export_due |= outcome.export;
                     return Ok(Some((job, outcome)));

@@ -24,7 +24,7 @@ use super::scan::{Follower, Work};
 use super::session::Session;
 use crate::interrupt::Interrupt;
 use crate::load::line_of;
-use crate::log::Commit;
+use crate::log::{Commit, CommitOutcome};
 use crate::models::Halt;
 use crate::turn::{Driver, Sequel, State, Streaks, TurnOutcome};
 use crate::{Error, ErrorKind, Result};
@@ -261,16 +261,23 @@ impl<'s> LoopRun<'s> {
     /// those that go on.
     fn commit_paused(&mut self, paused: Vec<PausedJob<'s>>) -> Result<Vec<Job<'s>>> {
         let mut saving = Vec::new();
-        for PausedJob { job, pause } in paused {
+        let mut going_on = Vec::new();
+        for PausedJob { mut job, pause } in paused {
             match pause {
                 Ok(Pause::Save(commit)) => saving.push((job, commit)),
+                Ok(Pause::NeedsLog(need)) => {
+                    match self.records.log().and_then(|log| job.read_log(need, log)) {
+                        Ok(()) => going_on.push(job),
+                        Err(error) => self.fail(error),
+                    }
+                }
                 Ok(Pause::Finished(outcome)) => self.finish_job(job, outcome),
                 Ok(Pause::Halted(Halt::Interrupted)) => self.queue.release(&job.item),
                 Ok(Pause::Halted(Halt::Fatal(error))) | Err(error) => self.fail(error),
             }
         }
         if saving.is_empty() {
-            return Ok(Vec::new());
+            return Ok(going_on);
         }
 
         let commits: Vec<&Commit> = saving.iter().map(|(_, commit)| &**commit).collect();
@@ -279,18 +286,24 @@ impl<'s> LoopRun<'s> {
             self.stop(Stopped::Edited);
         }
 
-        let mut going_on = Vec::new();
-        for ((mut job, commit), was_saved) in saving.into_iter().zip(committed.saved) {
-            if was_saved {
-                job.apply_commit(*commit, &mut self.streaks);
-                self.report_last_entry(&job);
-                going_on.push(job);
-            } else {
-                (self.records.notify)(&format!(
-                    "{}: another attempt was recorded first, so this one is dropped.",
-                    job.item.key
-                ));
-                self.queue.release(&job.item);
+        for ((mut job, commit), outcome) in saving.into_iter().zip(committed.outcomes) {
+            match outcome {
+                CommitOutcome::Saved => {
+                    job.apply_commit(*commit, &mut self.streaks);
+                    self.report_last_entry(&job);
+                    going_on.push(job);
+                }
+                CommitOutcome::Outdated => {
+                    job.judge_again()?;
+                    going_on.push(job);
+                }
+                CommitOutcome::Outrun => {
+                    (self.records.notify)(&format!(
+                        "{}: another attempt was recorded first, so this one is dropped.",
+                        job.item.key
+                    ));
+                    self.queue.release(&job.item);
+                }
             }
         }
         Ok(going_on)

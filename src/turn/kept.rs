@@ -7,6 +7,7 @@ use crate::program::{ExprKind, Ground, Origins};
 use crate::value::Text;
 
 /// The item's last reply, which stands in for the next one that a model would be asked for.
+#[derive(Clone)]
 pub(super) struct KeptReply {
     pub model: Option<Text>,
     pub reply: String,

@@ -105,7 +105,7 @@ fn a_full_disk_is_a_clear_error_and_loses_nothing() {
         ),
         (1, 0)
     );
-    assert_eq!(place.log().commit(&[&commit]).unwrap().saved, [true]);
+    assert_eq!(place.log().commit(&[&commit]).unwrap().outcomes, [Saved]);
 }
 
 /// Explains every statement before it runs it.

@@ -10,6 +10,7 @@ mod server;
 use std::io::Write;
 use std::sync::Once;
 
+use super::CommitOutcome::{Outrun, Saved};
 use super::*;
 use crate::gate::{Outcome, Verdict};
 use crate::turn::{Attempt, Driver, Entry, State, Trouble, TroubleKind};
@@ -141,7 +142,7 @@ fn prepare(log: &mut Log, key: &str, entry: Entry) -> Commit {
 
 fn record(log: &mut Log, key: &str, entry: Entry) {
     let commit = prepare(log, key, entry);
-    assert_eq!(log.commit(&[&commit]).unwrap().saved, [true]);
+    assert_eq!(log.commit(&[&commit]).unwrap().outcomes, [Saved]);
 }
 
 fn keys(items: Result<Vec<StoredItem>>) -> Vec<String> {

@@ -59,7 +59,7 @@ fn a_corrected_item_keeps_its_chain_and_refuses_a_turn_begun_on_the_old_row() {
             record(&mut log, "k0", fail());
             let late = prepare(&mut log, "k0", pass());
             assert!(correct(&mut log, "k0", n));
-            assert_eq!(log.commit(&[&late]).unwrap().saved, [false]);
+            assert_eq!(log.commit(&[&late]).unwrap().outcomes, [Outrun]);
         }
         record(&mut log, "k0", pass());
         assert!(!correct(&mut log, "k0", 30));
@@ -120,9 +120,15 @@ fn a_commit_needs_the_item_as_it_was_and_can_be_repeated() {
             prepare(&mut other, "k2", pass()),
         );
         for _ in 0..2 {
-            assert_eq!(log.commit(&[&first, &second]).unwrap().saved, [true, true]);
+            assert_eq!(
+                log.commit(&[&first, &second]).unwrap().outcomes,
+                [Saved, Saved]
+            );
         }
-        assert_eq!(other.commit(&[&late, &free]).unwrap().saved, [false, true]);
+        assert_eq!(
+            other.commit(&[&late, &free]).unwrap().outcomes,
+            [Outrun, Saved]
+        );
         let tally = log.tally().unwrap();
         assert_eq!(
             (
@@ -279,9 +285,9 @@ fn workers_that_start_together_share_the_work() {
                 assert!(
                     log.commit(&commits.iter().collect::<Vec<_>>())
                         .unwrap()
-                        .saved
+                        .outcomes
                         .iter()
-                        .all(|saved| *saved)
+                        .all(|outcome| *outcome == Saved)
                 );
                 results.update(&mut log, true).unwrap();
             }

@@ -61,8 +61,8 @@ fn a_worker_that_was_cut_off_carries_on_but_overwrites_nothing() {
     assert_eq!(keys(other.take(1, Lease::Run)), ["k0"]);
     record(&mut other, "k0", fail());
     assert_eq!(
-        log.commit(&[&commits[0], &commits[1]]).unwrap().saved,
-        [false, true]
+        log.commit(&[&commits[0], &commits[1]]).unwrap().outcomes,
+        [Outrun, Saved]
     );
     assert!(other.store.is_held(log.holder).unwrap());
 }

@@ -60,6 +60,7 @@ pub struct TurnOutcome {
 }
 
 /// One turn on one item, in progress. One is made for each `next`, `submit` or turn of `loop`.
+#[derive(Clone)]
 pub struct TurnExecution<'q> {
     quest: &'q Quest,
     turn: &'q Turn,
