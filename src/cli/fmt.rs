@@ -7,10 +7,10 @@ use std::{fs, slice};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde_json::json;
 
-use super::output::replacement::Replacement;
 use super::{Exit, Output, SharedArgs};
 use crate::diagnostic::refusal;
 use crate::load::read_document;
+use crate::platform::Replacement;
 use crate::syntax::{self, Locale};
 use crate::{Error, Result};
 

@@ -4,15 +4,17 @@
 mod files;
 mod keeper;
 mod process_tree;
+#[cfg(feature = "cli")]
+mod replacement;
 mod scheduling;
 mod signals;
 
-#[cfg(feature = "cli")]
-pub use files::default_file_permissions;
 #[cfg(feature = "postgres")]
 pub use files::is_private;
 pub use files::{FileId, read_exact_at, symlink};
 pub use process_tree::{Pipes, ProcessTree, exit_with_children};
+#[cfg(feature = "cli")]
+pub use replacement::Replacement;
 pub use scheduling::{CoreTime, SchedulerCounts};
 pub use signals::StopSignals;
 #[cfg(feature = "cli")]

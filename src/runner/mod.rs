@@ -34,7 +34,7 @@ mod trial;
 mod unattended;
 
 #[cfg(feature = "cli")]
-pub use fields::item_fields;
+pub use fields::unknown_fields;
 pub use manual::{Next, Submitted};
 pub use model_pool::Plan;
 pub use places::{Places, is_same_file};

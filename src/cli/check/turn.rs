@@ -7,15 +7,11 @@ use crate::cli::SharedArgs;
 use crate::diagnostic::Diagnostic;
 use crate::lint::Checked;
 use crate::load::load_gate;
-use crate::program::{Bundle, suggest};
-use crate::proof::{QUEST_UNUSABLE, UNKNOWN_FIELD};
-use crate::runner::{Places, item_fields};
+use crate::program::Bundle;
+use crate::proof::QUEST_UNUSABLE;
+use crate::runner::{Places, unknown_fields};
 use crate::turn::Turn;
-use crate::value::{Text, text};
 use crate::{Error, Result};
-
-/// How many characters of the list of the items' fields a finding shows.
-const FIELD_LIST_WIDTH: usize = 300;
 
 /// Checks `bundle`, the turn at `path`. A quest that was named and does not exist is an error.
 pub fn check(
@@ -56,37 +52,4 @@ fn quest_unusable(turn: &Turn, error: &Error) -> Diagnostic {
         format!("the turn was checked without its quest: {cause}"),
         &error.help,
     )
-}
-
-/// A warning for each path below `item` that the turn needs and no item has.
-fn unknown_fields(turn: &Turn, places: &Places) -> Vec<Diagnostic> {
-    if turn.program.item_paths.is_empty() {
-        return Vec::new();
-    }
-    // A check must work on a machine that lacks the items. It is for `scan` to say why they
-    // cannot be read.
-    let fields = match item_fields(places) {
-        Ok(fields) if !fields.is_empty() => fields,
-        _ => return Vec::new(),
-    };
-
-    let mut findings = Vec::new();
-    for (path, span) in &turn.program.item_paths {
-        let Some((missing, known)) = fields.lacks(path.iter().map(Text::as_str)) else {
-            continue;
-        };
-        let list = known.join(", ");
-        let listing = format!(
-            "The items have: {}.",
-            text::truncate(&list, FIELD_LIST_WIDTH)
-        );
-        let suggestion = suggest(missing, known.iter().copied(), &listing);
-        let help = format!(
-            "{suggestion} If it may be absent, declare it in the quest, under `item` with \
-             `may have`."
-        );
-        let message = format!("no item has `{}`, so no turn would run", path.join("`.`"));
-        findings.push(UNKNOWN_FIELD.at(*span, message, help));
-    }
-    findings
 }

@@ -8,9 +8,9 @@ use blake3::Hash;
 
 use super::notice;
 use super::receipt::{Receipt, content_hash};
-use super::replacement::Replacement;
 use crate::items::{self, Origin};
 use crate::load::load_gate;
+use crate::platform::Replacement;
 use crate::runner::{Places, Records, is_same_file};
 use crate::{Error, ErrorKind, Result};
 

@@ -2,7 +2,6 @@
 
 pub mod destination;
 mod receipt;
-pub mod replacement;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};

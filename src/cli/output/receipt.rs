@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use blake3::Hash;
 
-use super::replacement::Replacement;
 use crate::Places;
+use crate::platform::Replacement;
 
 /// The folder of receipts, inside the quest's own folder.
 const RECEIPTS: &str = "written";

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::platform;
+use super::files::default_file_permissions;
 
 /// A new file beside the one that it is to replace, with that one's permissions.
 /// If it is dropped unfinished, it is removed.
@@ -25,7 +25,7 @@ impl Replacement {
         let old_permissions = target.metadata().ok().map(|old| old.permissions());
         let permissions = old_permissions
             .clone()
-            .unwrap_or_else(platform::default_file_permissions);
+            .unwrap_or_else(default_file_permissions);
 
         // Only the error's kind is kept, since its words would name the draft.
         let draft = tempfile::Builder::new()
