@@ -31,6 +31,11 @@ pub fn of(content: &Value, reading: &ReadOptions) -> Result<Text> {
     }
 }
 
+/// A key that an item's source gave it, if it is fit to be one.
+pub fn checked(key: &Text) -> Result<Text> {
+    from_field("key", &key.clone().into())
+}
+
 /// Whether no field names this item, so that its key is a hash.
 pub fn is_keyless(content: &Value, reading: &ReadOptions) -> bool {
     reading.key.is_none() && usual_field(content).is_none()

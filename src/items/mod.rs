@@ -23,6 +23,7 @@ mod origin;
 pub mod outputs;
 mod place;
 mod reading;
+mod spool;
 #[cfg(feature = "xlsx")]
 mod workbook;
 mod write;
@@ -32,11 +33,12 @@ use std::sync::Arc;
 
 pub use find::find;
 pub use json::Metered;
-pub use key::{is_keyless, is_usual_key, of as key_of};
+pub use key::{is_usual_key, of as key_of};
 pub use lookup::{lookup_table, lookup_text};
 pub use origin::Origin;
 pub use place::SourcePlace;
 pub use reading::{ColumnsRead, ReadOptions};
+pub use spool::RowSpool;
 pub use write::{MAX_CELL_LENGTH, TableFormat, TableWriter};
 
 use crate::value::{Object, Text, Value, text};
@@ -55,6 +57,8 @@ pub const MAX_ITEM_BYTES: usize = 64 << 20;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceItem {
     pub key: Text,
+    /// Whether nothing names the item, so that its key is a hash.
+    pub is_keyless: bool,
     /// An object. A blank cell is null.
     pub content: Value,
     /// The row with its cells' stored values, where they differ from what a workbook shows.
@@ -72,6 +76,8 @@ struct RawRow {
     values: Vec<Value>,
     /// What becomes [`SourceItem::stored`].
     stored: Option<Box<RawRow>>,
+    /// The key that its source gives it, whatever its fields say.
+    key: Option<Text>,
 }
 
 /// Takes each row of a file, or what is wrong at that place.
@@ -123,15 +129,21 @@ fn to_item(
         .stored
         .take()
         .filter(|stored| stored.keys != row.keys || stored.values != row.values);
+    let given_key = row.key.take();
     let mut converted = |mut row: RawRow| converter.convert(&mut row).map(|()| row.into_value());
     let content = converted(row)?;
     // Stored values that do not fit the shape were never scanned.
     let stored = stored
         .and_then(|stored| converted(*stored).ok())
         .filter(|stored| *stored != content);
-    let key = key::of(&content, reading).map_err(|fault| vec![fault])?;
+    let is_keyless = given_key.is_none() && key::is_keyless(&content, reading);
+    let key = match given_key {
+        Some(key) => key::checked(&key),
+        None => key::of(&content, reading),
+    };
     Ok(SourceItem {
-        key,
+        key: key.map_err(|fault| vec![fault])?,
+        is_keyless,
         content,
         stored,
         file: file.clone(),
@@ -160,6 +172,7 @@ fn read_rows(origin: &Origin, names: &QuestNames, sink: &mut RowSink) -> Result<
             let error = Error::missing_feature("read a workbook", "xlsx");
             return Err(origin.place().locate(error));
         }
+        FileFormat::Spool => return spool::read(origin, names, sink),
         FileFormat::Delimited => delimited::read,
         FileFormat::Json | FileFormat::JsonLines => json::read,
         FileFormat::Yaml => yaml::read,

@@ -142,6 +142,7 @@ impl<'a> QuestNames<'a> {
             keys: self.respell_declared(object.keys())?,
             values: object.values().to_vec(),
             stored: None,
+            key: None,
         })
     }
 }

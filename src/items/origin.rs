@@ -18,6 +18,8 @@ pub(super) enum FileFormat {
     Yaml,
     /// The whole file is one item.
     Plain,
+    /// What a [`RowSpool`](super::RowSpool) wrote.
+    Spool,
 }
 
 /// One file of items.
@@ -127,6 +129,14 @@ impl Origin {
         Ok(origin)
     }
 
+    pub(super) fn spooled(name: &str, rows: TempPath) -> Self {
+        Self {
+            path: name.into(),
+            copy: Some(rows),
+            format: FileFormat::Spool,
+        }
+    }
+
     fn apparent_format(&self) -> Result<FileFormat> {
         Ok(match decode::start(self)?.as_slice() {
             // A zip archive.
@@ -170,6 +180,9 @@ impl Origin {
 
     /// How the Log names this file for a quest in `folder`. A pipe has no name.
     pub fn name_in(&self, folder: &Path) -> crate::value::Text {
+        if self.format == FileFormat::Spool {
+            return self.path.to_string_lossy().as_ref().into();
+        }
         self.path()
             .map(|_| self.relative_to(folder).into())
             .unwrap_or_default()

@@ -13,12 +13,13 @@ pub struct SourcePlace {
 }
 
 /// Each number counts from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Position {
     WholeFile,
     Line(usize),
     Row(usize),
     Entry(usize),
+    Key(Text),
 }
 
 impl SourcePlace {
@@ -41,6 +42,10 @@ impl SourcePlace {
         self.at(Position::Entry(number))
     }
 
+    pub(super) fn keyed(&self, key: &Text) -> Self {
+        self.at(Position::Key(key.clone()))
+    }
+
     fn at(&self, position: Position) -> Self {
         Self {
             file: self.file.clone(),
@@ -60,11 +65,12 @@ impl SourcePlace {
 impl fmt::Display for SourcePlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = &self.file;
-        match self.position {
+        match &self.position {
             Position::WholeFile => f.write_str(file),
             Position::Line(number) => write!(f, "{file}, line {number}"),
             Position::Row(number) => write!(f, "{file}, row {number}"),
             Position::Entry(number) => write!(f, "{file}, entry {number}"),
+            Position::Key(key) => write!(f, "{file}, item {key}"),
         }
     }
 }

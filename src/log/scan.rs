@@ -172,11 +172,11 @@ impl<'a> Scan<'a> {
     }
 
     /// Adds the rows as items, in order, and says how many. When a row's key is taken, `on_taken`
-    /// is given the row and gives another key to try, or none to leave the row out.
+    /// is given its position and gives another key to try, or none to leave the row out.
     pub fn add(
         &mut self,
         rows: &[NewItem],
-        mut on_taken: impl FnMut(&mut Log, &NewItem) -> Result<Option<Text>>,
+        mut on_taken: impl FnMut(&mut Log, usize) -> Result<Option<Text>>,
     ) -> Result<u64> {
         if self.is_preview {
             return Ok(rows.len() as u64);
@@ -206,20 +206,21 @@ impl<'a> Scan<'a> {
 
         let mut stored = Vec::with_capacity(rows.len());
         let mut taken = Vec::new();
-        for (((row, id), cells), inserted) in rows.iter().zip(ids).zip(contents).zip(inserted) {
-            if inserted > 0 {
+        for (position, (id, cells)) in ids.zip(contents).enumerate() {
+            let row = &rows[position];
+            if inserted[position] > 0 {
                 stored.push((id, row.key.clone(), row));
             } else {
-                taken.push((id, cells, row));
+                taken.push((id, cells, position));
             }
         }
         let mut added = self.open_items(&stored)?;
         // Such a row keeps the id that it was given, and with it its place in the order.
-        for (id, mut cells, row) in taken {
-            while let Some(key) = on_taken(self.log, row)? {
+        for (id, mut cells, position) in taken {
+            while let Some(key) = on_taken(self.log, position)? {
                 cells[0] = SqlValue::Text(key.to_string().into());
                 if self.execute(sql, &cells)? > 0 {
-                    added += self.open_items(&[(id, key, row)])?;
+                    added += self.open_items(&[(id, key, &rows[position])])?;
                     break;
                 }
             }

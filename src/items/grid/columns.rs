@@ -186,6 +186,7 @@ impl<'a> Columns<'a> {
             keys: keys.clone(),
             values,
             stored: None,
+            key: None,
         };
         if row.keys != self.stored_keys || !record.looks.is_empty() {
             row.stored = Some(Box::new(self.stored_row(record)));
@@ -257,6 +258,7 @@ impl<'a> Columns<'a> {
             keys: self.stored_keys.clone(),
             values,
             stored: None,
+            key: None,
         }
     }
 }

@@ -67,14 +67,13 @@ impl Follower {
         interrupt: &Interrupt,
         release: impl FnOnce(&mut Records) -> Result<()>,
     ) -> Result<bool> {
-        let places = records.places.clone();
-        let source = runtime.source(&places);
+        let source = runtime.source();
         // A worker needs only the Log, and a file that is being replaced may be missing for a
         // moment.
-        let Ok(origins) = source.origins() else {
+        let Ok(found) = source.find() else {
             return Ok(true);
         };
-        let state = source.state(&origins);
+        let state = found.state.clone();
         if self.read.is_none() {
             self.read = source.scanned_state(records.log()?)?;
         }
@@ -86,16 +85,17 @@ impl Follower {
             return Ok(true);
         }
         std::thread::sleep(SETTLE);
-        if !source.state(&origins).has_same_rows_as(&state) {
+        if !(source.find()).is_ok_and(|again| again.state.has_same_rows_as(&state)) {
             return Ok(false);
         }
         release(records)?;
-        let scanner = Scanner {
-            source,
-            reading: source.reading(),
-            interrupt,
+        // Another worker in this folder may have scanned it meanwhile.
+        let earlier = source.scanned_state(records.log()?)?;
+        let followed = if earlier.as_ref() == Some(&state) {
+            Ok(true)
+        } else {
+            Scanner::new(source, interrupt).follow(records, found, earlier)
         };
-        let followed = scanner.follow(records, &origins, &state);
         self.fault = followed.as_ref().err().cloned();
         if let Some(fault) = &self.fault {
             (records.notify)(&format!(

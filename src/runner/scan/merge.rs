@@ -36,6 +36,8 @@ pub(super) struct SourceRow {
     pub item: NewItem,
     /// Its cells' stored values, where a workbook shows others.
     pub stored: Option<Value>,
+    /// Whether its key is a hash, which equal rows are told apart from by a number.
+    pub is_keyless: bool,
 }
 
 impl SourceRow {
@@ -126,6 +128,7 @@ impl<'m, 'log> RowMerge<'m, 'log> {
         let row = SourceRow {
             item: NewItem::new(row.key, row.file, row.content),
             stored: row.stored,
+            is_keyless: row.is_keyless,
         };
         if self.fills_batch(row) {
             self.claim_by_key()
@@ -210,7 +213,7 @@ impl<'m, 'log> RowMerge<'m, 'log> {
             while known
                 .as_ref()
                 .is_some_and(|known| self.is_claimed(known.id))
-                && items::is_keyless(&row.item.value, self.reading)
+                && row.is_keyless
             {
                 row.item.key = next_repeat(&mut self.repeats, &own_key);
                 known = self.scan.find(&[&row.item.key])?.pop().flatten();
@@ -357,16 +360,18 @@ impl<'m, 'log> RowMerge<'m, 'log> {
     }
 
     fn add_batch(&mut self) -> Result<()> {
-        let rows: Vec<_> = self.take_batch().into_iter().map(|row| row.item).collect();
+        let (rows, are_keyless): (Vec<_>, Vec<_>) = (self.take_batch().into_iter())
+            .map(|row| (row.item, row.is_keyless))
+            .unzip();
         let Self {
             scan,
-            reading,
             repeats,
             merged,
             ..
         } = self;
-        let added = scan.add(&rows, |log, row| {
-            if items::is_keyless(&row.value, reading) {
+        let added = scan.add(&rows, |log, position| {
+            let row = &rows[position];
+            if are_keyless[position] {
                 return Ok(Some(next_repeat(repeats, &row.key)));
             }
             merged.count_repeat(&row.key, holds_row(log, row)?);

@@ -2,6 +2,7 @@
 
 mod checks;
 mod follower;
+mod made;
 mod merge;
 mod preview;
 mod scanner;
@@ -17,9 +18,8 @@ pub use self::preview::preview_source;
 use self::scanner::Scanner;
 pub use self::scanner::was_named_by_hand;
 pub(super) use self::source::ItemSource;
-use super::places::Places;
+use self::source::SourceState;
 use super::quest_runtime::QuestRuntime;
-use super::records::Records;
 use super::session::Session;
 use crate::log::Log;
 use crate::value::Text;
@@ -54,30 +54,13 @@ impl Session {
         encoding: Option<&'static encoding_rs::Encoding>,
     ) -> Result<Scanned> {
         let is_current = self.records.check_documents(&self.runtime)?;
-        let places = self.places().clone();
-        let source = self.runtime.source(&places);
-        let mut reading = source.reading();
-        reading.encoding = encoding.or(reading.encoding);
-        let scanner = Scanner {
-            source,
-            reading,
-            interrupt: &self.blocking.interrupt,
-        };
+        let mut scanner = Scanner::new(self.runtime.source(), &self.blocking.interrupt);
+        scanner.reading.encoding = encoding.or(scanner.reading.encoding);
         let scanned = if files.is_empty() {
-            let origins = source.origins()?;
-            scanner
-                .scan_source(
-                    &mut self.records,
-                    &origins,
-                    &source.state(&origins),
-                    |_, _| Ok(()),
-                )?
-                .scanned
+            scanner.scan_afresh(&mut self.records)?
         } else {
-            scanner.scan_by_hand(
-                &mut self.records,
-                &items::find(files, Path::new(""), &places.own_files())?,
-            )?
+            let origins = items::find(files, Path::new(""), &self.places().own_files())?;
+            scanner.scan_by_hand(&mut self.records, &origins)?
         };
         if !is_current {
             self.records.adopt(&self.runtime)?;
@@ -88,17 +71,19 @@ impl Session {
     /// Scans the front matter's items if they are new or changed, and refuses documents that read
     /// what no item has. `work` says how closely a source of many files must be looked at.
     pub(super) fn scan_if_changed(&mut self, work: Work) -> Result<()> {
-        let places = self.places().clone();
-        let source = self.runtime.source(&places);
-        if !looks_up_to_date(&mut self.records, source, work)? {
-            match source.origins() {
-                Ok(origins) => {
-                    let scanner = Scanner {
-                        source,
-                        reading: source.reading(),
-                        interrupt: &self.blocking.interrupt,
-                    };
-                    scanner.follow(&mut self.records, &origins, &source.state(&origins))?;
+        let source = self.runtime.source();
+        let mut earlier = None;
+        let mut is_up_to_date = false;
+        if let Some(log) = self.records.existing()? {
+            earlier = source.scanned_state(log)?;
+            is_up_to_date = looks_up_to_date(log, source, earlier.as_ref(), work)?;
+        }
+        if !is_up_to_date {
+            match source.find() {
+                Ok(found) if earlier.as_ref() == Some(&found.state) => {}
+                Ok(found) => {
+                    let scanner = Scanner::new(source, &self.blocking.interrupt);
+                    scanner.follow(&mut self.records, found, earlier)?;
                 }
                 Err(error) if self.records.existing()?.map_or(Ok(0), total)? == 0 => {
                     return Err(error);
@@ -116,14 +101,21 @@ impl Session {
 }
 
 /// Whether a glance at a source of many files shows that the Log needs no scan before `work`.
-fn looks_up_to_date(records: &mut Records, source: ItemSource, work: Work) -> Result<bool> {
-    let (Work::OneItem(key), Some(log)) = (work, records.existing()?) else {
+fn looks_up_to_date(
+    log: &mut Log,
+    source: ItemSource,
+    scanned: Option<&SourceState>,
+    work: Work,
+) -> Result<bool> {
+    let key = match work {
+        Work::OneItem(key) => key,
+        Work::Submission(key) => Some(key),
+        Work::AllItems => return Ok(false),
+    };
+    let Some(scanned) = scanned else {
         return Ok(false);
     };
-    let Some(scanned) = source.scanned_state(log)? else {
-        return Ok(false);
-    };
-    Ok(source.looks_unchanged(&scanned) && source.has_unchanged_item(&scanned, log, key)?)
+    Ok(source.looks_unchanged(scanned) && source.has_unchanged_item(scanned, log, key)?)
 }
 
 /// What a Log is about to be used for.
@@ -131,6 +123,8 @@ fn looks_up_to_date(records: &mut Records, source: ItemSource, work: Work) -> Re
 pub(super) enum Work<'a> {
     /// The item of this key, or with none the next.
     OneItem(Option<&'a str>),
+    /// A reply to the item of this key.
+    Submission(&'a str),
     AllItems,
 }
 
@@ -139,11 +133,7 @@ fn total(log: &mut Log) -> Result<u64> {
 }
 
 impl QuestRuntime {
-    pub fn source<'a>(&'a self, places: &'a Places) -> ItemSource<'a> {
-        ItemSource {
-            documents: &self.documents,
-            places,
-            gate: &self.edition.gate,
-        }
+    pub fn source(&self) -> ItemSource<'_> {
+        ItemSource::new(&self.documents, &self.home, &self.edition.gate)
     }
 }

@@ -8,6 +8,7 @@ use crate::interrupt::Interrupt;
 use crate::load::{Documents, hash_of};
 use crate::log::Log;
 use crate::runner::places::Places;
+use crate::runner::source_home::SourceHome;
 
 /// Looks at the quest's item files without changing the Log, and says how many of their rows it has
 /// yet to scan. `log` then shows as stale the items that a scan would mark.
@@ -19,11 +20,8 @@ pub fn preview_source(places: &Places, log: &mut Log, thorough: bool) -> Result<
     }
     let documents = Documents::load(&places.quest, places.turn.as_deref())?;
     let gate = hash_of(&documents.quest.gate.program.sources);
-    let source = ItemSource {
-        documents: &documents,
-        places,
-        gate: &gate,
-    };
+    let home = SourceHome::new(places);
+    let source = ItemSource::new(&documents, &home, &gate);
     let scanned = source.scanned_state(log)?;
     if !thorough
         && scanned
@@ -33,20 +31,18 @@ pub fn preview_source(places: &Places, log: &mut Log, thorough: bool) -> Result<
         return Ok(0);
     }
     // A worker has only the Log.
-    let Ok(origins) = source.origins() else {
+    let Ok(found) = source.find() else {
         return Ok(0);
     };
-    if scanned
+    let is_scanned = scanned
         .as_ref()
-        .is_some_and(|scanned| scanned.has_same_files_as(&source.state(&origins)))
-    {
+        .is_some_and(|scanned| scanned.has_same_files_as(&found.state));
+    if is_scanned || !found.is_harmless() {
         return Ok(0);
     }
-    let scanner = Scanner {
-        source,
-        reading: source.reading(),
-        interrupt: &Interrupt::default(),
-    };
+    let interrupt = Interrupt::default();
+    let origins = found.into_origins(log, &interrupt)?;
+    let scanner = Scanner::new(source, &interrupt);
     let is_own_log = scanned.is_some() || places.has_usual_log();
     log.preview_scan(|scan| {
         let (merged, _) = scanner.merge(scan, &origins, true)?;

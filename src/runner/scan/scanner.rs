@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checks::{check_fields, check_key_field, check_not_strangers};
 use super::merge::{MergeOutcome, RowMerge};
 use super::selection::{FOLLOWS, SELECTION, is_selection, keeps_to_a_selection};
-use super::source::{ItemSource, SourceState};
+use super::source::{FoundSource, ItemSource, SourceState};
 use super::{Scanned, total};
 use crate::interrupt::Interrupt;
 use crate::items::{self, Origin, ReadOptions};
@@ -24,32 +24,38 @@ pub(super) struct Scanner<'a> {
     pub interrupt: &'a Interrupt,
 }
 
-impl Scanner<'_> {
-    /// Scans the front matter's files unasked, if they are not as this folder last scanned them.
-    /// Says whether the Log is now up to date.
+impl<'a> Scanner<'a> {
+    pub fn new(source: ItemSource<'a>, interrupt: &'a Interrupt) -> Self {
+        Self {
+            source,
+            reading: source.reading(),
+            interrupt,
+        }
+    }
+
+    /// Scans the front matter's source unasked, as it is no longer in the `earlier` state in which
+    /// this folder last scanned it. Says whether the Log is now up to date.
     pub fn follow(
         &self,
         records: &mut Records,
-        origins: &[Origin],
-        state: &SourceState,
+        found: FoundSource,
+        earlier: Option<SourceState>,
     ) -> Result<bool> {
         let source = self.source;
-        let mut earlier = None;
+        let state = found.state.clone();
         let mut is_selection = false;
         let mut has_items = false;
         if let Some(log) = records.existing()? {
-            earlier = source.scanned_state(log)?;
-            if earlier.as_ref() == Some(state) {
-                return Ok(true);
-            }
             is_selection = keeps_to_a_selection(log)?;
             has_items = total(log)? > 0;
         }
         let has_same_rows = earlier
             .as_ref()
-            .is_some_and(|earlier| earlier.has_same_rows_as(state));
+            .is_some_and(|earlier| earlier.has_same_rows_as(&state));
         if has_same_rows || is_selection {
-            records.log()?.scan(|scan| source.note_state(scan, state))?;
+            records
+                .log()?
+                .scan(|scan| source.note_state(scan, &state))?;
             if !has_same_rows {
                 (records.notify)(
                     "This Log holds a selection of the quest's items. `reins scan` would add the \
@@ -59,7 +65,8 @@ impl Scanner<'_> {
             return Ok(true);
         }
         let is_newcomer = earlier.is_none() && has_items && source.places.log.file().is_none();
-        let merged = self.scan_source(records, origins, state, |scan, merged| {
+        let origins = found.into_origins(records.log()?, self.interrupt)?;
+        let merged = self.scan_source(records, &origins, &state, |scan, merged| {
             if is_newcomer {
                 check_not_strangers(merged, source.places)?;
             }
@@ -79,9 +86,18 @@ impl Scanner<'_> {
         Ok(!merged.is_incomplete)
     }
 
+    /// Scans the front matter's source, whether or not it has changed.
+    pub fn scan_afresh(&self, records: &mut Records) -> Result<Scanned> {
+        let found = self.source.find()?;
+        let state = found.state.clone();
+        let origins = found.into_origins(records.log()?, self.interrupt)?;
+        let merged = self.scan_source(records, &origins, &state, |_, _| Ok(()))?;
+        Ok(merged.scanned)
+    }
+
     /// Scans the front matter's files, which are in this `state`. Nothing is stored if `check`
     /// fails.
-    pub fn scan_source(
+    fn scan_source(
         &self,
         records: &mut Records,
         origins: &[Origin],

@@ -1,36 +1,69 @@
-//! The files that the front matter names as `items`, and whether they have changed since they were
-//! scanned.
+//! What the front matter names as `items`, and whether it has changed since it was scanned.
 
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::made::{MadeSource, made_source};
+use crate::interrupt::Interrupt;
 use crate::items::{self, Origin, ReadOptions};
 use crate::load::Documents;
 use crate::log::{Lease, Log, Scan};
 use crate::runner::places::Places;
-use crate::turn::digest;
+use crate::runner::source_home::{SourceHome, nanoseconds};
+use crate::turn::SourceSetting;
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
 
 /// Looking at this many files or folders takes about a millisecond.
 const MAX_GLANCED: usize = 200;
 
-/// A quest's own item files.
+/// Where a quest's own items come from.
 #[derive(Clone, Copy)]
 pub(in crate::runner) struct ItemSource<'a> {
     pub documents: &'a Documents,
     pub places: &'a Places,
+    note_name: &'a str,
     /// The gate's hash. The gate says how rows are read, so an edit to it may change them.
     pub gate: &'a str,
 }
 
-/// The files at one moment. The Log keeps that of the last scan from each folder.
+/// A source that has been found, and not yet read.
+pub(super) struct FoundSource<'a> {
+    /// Taken before any row is read, so that a source which changes meanwhile is read again.
+    pub state: SourceState,
+    rows: FoundRows<'a>,
+}
+
+enum FoundRows<'a> {
+    Files(Vec<Origin>),
+    Made(Box<dyn MadeSource + 'a>),
+}
+
+impl FoundSource<'_> {
+    /// Whether its rows may be read by a command that only looks.
+    pub fn is_harmless(&self) -> bool {
+        match &self.rows {
+            FoundRows::Files(_) => true,
+            FoundRows::Made(made) => made.is_harmless(),
+        }
+    }
+
+    /// Its files, or the rows that it makes.
+    pub fn into_origins(self, log: &mut Log, interrupt: &Interrupt) -> Result<Vec<Origin>> {
+        match self.rows {
+            FoundRows::Files(origins) => Ok(origins),
+            FoundRows::Made(made) => Ok(vec![made.rows(log, interrupt)?]),
+        }
+    }
+}
+
+/// A source at one moment. The Log keeps that of the last scan from each folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct SourceState {
     gate: Text,
-    /// A hash of each file's name, size and time.
+    /// A hash of each file's name, size and time, or a made source's version.
     files: Text,
     /// For files that are too many to look at before every turn.
     overview: Option<Overview>,
@@ -55,14 +88,54 @@ impl SourceState {
 }
 
 impl<'a> ItemSource<'a> {
+    pub fn new(documents: &'a Documents, home: &'a SourceHome, gate: &'a str) -> Self {
+        Self {
+            documents,
+            places: &home.places,
+            note_name: home.note_name(),
+            gate,
+        }
+    }
+
+    pub fn setting(self) -> &'a SourceSetting {
+        &self.documents.quest.settings.items
+    }
+
     pub fn reading(self) -> ReadOptions<'a> {
         self.documents.reading(self.places.folder())
     }
 
     pub fn is_named(self) -> bool {
-        !self.documents.quest.settings.items.is_empty()
+        *self.setting() != SourceSetting::Unnamed
     }
 
+    /// Finds the source, without reading any row.
+    pub(super) fn find(self) -> Result<FoundSource<'a>> {
+        let Some(made) = made_source(self) else {
+            let origins = self.origins()?;
+            return Ok(FoundSource {
+                state: self.state(&origins),
+                rows: FoundRows::Files(origins),
+            });
+        };
+        // An edit to the gate is no reason to run a command again.
+        let gate = if made.is_harmless() { self.gate } else { "" };
+        Ok(FoundSource {
+            state: SourceState {
+                gate: gate.into(),
+                files: made.version()?,
+                overview: None,
+            },
+            rows: FoundRows::Made(made),
+        })
+    }
+
+    /// The source's files, or the rows that it makes for the quest of this `log`.
+    pub fn all_origins(self, log: &mut Log, interrupt: &Interrupt) -> Result<Vec<Origin>> {
+        self.find()?.into_origins(log, interrupt)
+    }
+
+    /// The source's files of items. A made source has none.
     pub fn origins(self) -> Result<Vec<Origin>> {
         let quest = &self.places.quest;
         if !self.is_named() {
@@ -73,7 +146,7 @@ impl<'a> ItemSource<'a> {
                 help,
             ));
         }
-        let patterns = &self.documents.quest.settings.items;
+        let patterns = self.setting().patterns();
         items::find(
             patterns,
             quest.parent().unwrap_or(Path::new("")),
@@ -128,13 +201,13 @@ impl<'a> ItemSource<'a> {
 
     /// The state that this folder was last scanned in, if it ever was.
     pub(super) fn scanned_state(self, log: &mut Log) -> Result<Option<SourceState>> {
-        let note = log.read_note(&self.note_name())?;
+        let note = log.read_note(self.note_name)?;
         Ok(note.map(|note| serde_json::from_str(&note).unwrap_or_default()))
     }
 
     pub(super) fn note_state(self, scan: &mut Scan, state: &SourceState) -> Result<()> {
         scan.write_note(
-            &self.note_name(),
+            self.note_name,
             &serde_json::to_string(state).unwrap_or_default(),
         )
     }
@@ -184,26 +257,4 @@ impl<'a> ItemSource<'a> {
                 .ok(),
         )
     }
-
-    /// Two machines may have the same path, but hardly with the same time of creation.
-    fn note_name(self) -> String {
-        let quest = &self.places.quest;
-        let path = quest.canonicalize().unwrap_or_else(|_| quest.clone());
-        let created = nanoseconds(
-            self.places
-                .folder()
-                .metadata()
-                .and_then(|metadata| metadata.created())
-                .ok(),
-        );
-        format!(
-            "source {}",
-            digest([&*path.to_string_lossy(), &created.to_string()])
-        )
-    }
-}
-
-fn nanoseconds(time: Option<SystemTime>) -> u128 {
-    time.and_then(|time| time.duration_since(UNIX_EPOCH).ok())
-        .map_or(0, |since| since.as_nanos())
 }

@@ -53,8 +53,8 @@ impl UnmatchedRows {
         if self.column_sets.len() < MAX_COLUMN_SETS {
             self.column_sets.insert(column_names(value));
         }
-        let written = serde_json::to_writer(&mut self.spool, &(key, file, value, &row.stored));
-        written
+        let fields = (key, file, value, &row.stored, row.is_keyless);
+        serde_json::to_writer(&mut self.spool, &fields)
             .map_err(io::Error::from)
             .and_then(|()| self.spool.write_all(b"\n"))
             .map_err(spool_error)
@@ -75,10 +75,11 @@ impl UnmatchedRows {
             .map_err(|error| spool_error(error.into_error()))?;
         spool.rewind().map_err(spool_error)?;
         let read = |line: io::Result<String>| {
-            let (key, file, value, stored) = serde_json::from_str(&line?)?;
+            let (key, file, value, stored, is_keyless) = serde_json::from_str(&line?)?;
             Ok(SourceRow {
                 item: NewItem::new(key, file, value),
                 stored,
+                is_keyless,
             })
         };
         Ok(BufReader::new(spool)

@@ -1,0 +1,70 @@
+//! The front matter's `items`: where a quest's items come from.
+
+use serde_yaml::{Mapping, Value as Yaml};
+
+use super::settings::scalar;
+
+/// What to write instead of a faulty `items`. It completes the sentence "Give it …".
+type Wanted = &'static str;
+
+const ANY_SOURCE: Wanted = "a file, a list of files, or one source such as {files: \"docs/*.pdf\"}";
+
+/// Where a quest's items come from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum SourceSetting {
+    /// Items are only ever scanned by hand.
+    #[default]
+    Unnamed,
+    /// The rows of some files.
+    Files {
+        /// Paths or globs, relative to the document.
+        patterns: Vec<String>,
+    },
+}
+
+impl SourceSetting {
+    pub(super) fn read(value: &Yaml) -> Result<Self, Wanted> {
+        let Some(mapping) = value.as_mapping() else {
+            return Ok(Self::files(texts(value).ok_or(ANY_SOURCE)?));
+        };
+        if let Some(files) = mapping.get("files") {
+            let wanted = "{files: GLOB}, with no other key";
+            allow_only(mapping, &["files"], wanted)?;
+            return Ok(Self::files(texts(files).ok_or(wanted)?));
+        }
+        Err(ANY_SOURCE)
+    }
+
+    fn files(patterns: Vec<String>) -> Self {
+        if patterns.is_empty() {
+            return Self::Unnamed;
+        }
+        Self::Files { patterns }
+    }
+
+    /// The paths or globs of the files that the items are in, relative to the document.
+    pub fn patterns(&self) -> &[String] {
+        match self {
+            Self::Files { patterns } => patterns,
+            Self::Unnamed => &[],
+        }
+    }
+}
+
+/// Refuses a mapping with any other key, since a misspelt one would give other items.
+fn allow_only(mapping: &Mapping, keys: &[&str], wanted: Wanted) -> Result<(), Wanted> {
+    let is_allowed = |key: &Yaml| key.as_str().is_some_and(|key| keys.contains(&key));
+    if mapping.keys().all(is_allowed) {
+        Ok(())
+    } else {
+        Err(wanted)
+    }
+}
+
+/// One text, or each of a list.
+fn texts(value: &Yaml) -> Option<Vec<String>> {
+    match value.as_sequence() {
+        Some(entries) => entries.iter().map(scalar).collect(),
+        None => Some(vec![scalar(value)?]),
+    }
+}
