@@ -55,7 +55,7 @@ fn item_fields(places: &Places) -> Result<Fields> {
     };
 
     let folder = places.folder();
-    let patterns = &documents.quest.settings.items;
+    let patterns = documents.quest.settings.items.patterns();
     let origins = items::find(patterns, folder, &places.own_files()).unwrap_or_default();
     let mut room = fields.room();
     items::read(&origins, &documents.reading(folder), |item| {

@@ -50,7 +50,7 @@ impl Session {
     /// the turn concludes or sets aside are passed over. `claim` leases the item for 30 minutes.
     pub fn next(&mut self, key: Option<&str>, claim: bool) -> Result<Option<Next>> {
         let key = key.map(normalize_key);
-        self.prepare(Work::OneItem(key.as_deref()), None)?;
+        self.prepare(Work::OneItem(key.as_deref()))?;
 
         let mut run = ManualRun::new(self);
         let next = run.next(key.as_deref(), claim);
@@ -66,7 +66,7 @@ impl Session {
     /// [`ErrorKind::Locked`], and an unknown one of [`ErrorKind::NotFound`].
     pub fn submit(&mut self, key: &str, reply: &str) -> Result<Submitted> {
         let key = normalize_key(key);
-        self.prepare(Work::OneItem(Some(&key)), Some(&key))?;
+        self.prepare(Work::Submission(&key))?;
 
         let mut run = ManualRun::new(self);
         let submitted = run.submit(&key, reply);

@@ -4,7 +4,7 @@
 //!
 //! | Modules | Hold |
 //! |---|---|
-//! | `places`, `scripts`, `queue`, `model_pool`, `progress` | parts that stand alone |
+//! | `places`, `source_home`, `scripts`, `queue`, `model_pool`, `progress` | parts that stand alone |
 //! | `records` | the Log and the results file, with all that needs no documents |
 //! | `quest_runtime` | the documents and their grounds |
 //! | `job`, `adoption` | one turn at one item; making the documents the Log's current ones |
@@ -30,6 +30,7 @@ mod records;
 mod scan;
 mod scripts;
 mod session;
+mod source_home;
 mod trial;
 mod unattended;
 

@@ -9,12 +9,11 @@ impl Session {
     /// Checks the results file and the documents, scans the front matter's items if they are new
     /// or changed, and adopts the documents.
     ///
-    /// `submitted_key` is the item that a reply is about to be submitted for. If that item is
-    /// locked or unknown, no edit is adopted.
-    pub(super) fn prepare(&mut self, work: Work, submitted_key: Option<&str>) -> Result<()> {
+    /// No edit is adopted for a submission whose item is locked or unknown.
+    pub(super) fn prepare(&mut self, work: Work) -> Result<()> {
         self.records.check_results_file()?;
         let is_current = self.records.check_documents(&self.runtime)?;
-        if let Some(key) = submitted_key
+        if let Work::Submission(key) = work
             && let Some(log) = self.records.existing()?
             && let Some(item) = log.item(key)?
         {
@@ -27,7 +26,7 @@ impl Session {
         }
 
         // Only now can a key be called unknown, since the scan may have added it.
-        if let Some(key) = submitted_key
+        if let Work::Submission(key) = work
             && self.records.current_documents()?.is_some()
         {
             self.records.log()?.known_item(key)?;

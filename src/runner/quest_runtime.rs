@@ -1,6 +1,7 @@
 //! What a quest's turns run with.
 
 use super::places::Places;
+use super::source_home::SourceHome;
 use crate::Result;
 use crate::grounds::{Grounds, SharedHost};
 use crate::load::{Documents, grounds_for, hash_of};
@@ -26,6 +27,7 @@ pub(super) struct QuestRuntime {
     pub grounds: Grounds,
     /// Whether these documents may replace a Log's current ones.
     pub adopt: Adopt,
+    pub home: SourceHome,
 }
 
 impl QuestRuntime {
@@ -45,6 +47,7 @@ impl QuestRuntime {
             edition,
             grounds,
             adopt,
+            home: SourceHome::new(places),
         })
     }
 

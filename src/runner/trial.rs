@@ -55,7 +55,7 @@ impl Session {
 
         throwaway.check_documents(&self.runtime)?;
         let sample = match self.status()?.in_state(State::Todo) {
-            0 => self.sample_item_files(count)?,
+            0 => self.sample_item_files(count, throwaway.log()?)?,
             open => self.sample_open_items(count, open)?,
         };
         add_items(throwaway.log()?, &sample.items)?;
@@ -87,15 +87,16 @@ impl Session {
         Ok(TrialItems { items, total })
     }
 
-    fn sample_item_files(&self, count: usize) -> Result<TrialItems> {
-        let source = self.runtime.source(self.places());
+    fn sample_item_files(&self, count: usize, log: &mut Log) -> Result<TrialItems> {
+        let source = self.runtime.source();
+        let origins = source.all_origins(log, &self.blocking.interrupt)?;
         let mut sample = TrialItems {
             items: Vec::new(),
             total: 0,
         };
         let mut fields = Fields::default();
         let mut room = fields.room();
-        items::read(&source.origins()?, &source.reading(), |item| {
+        items::read(&origins, &source.reading(), |item| {
             sample.total += 1;
             fields.add(&item.content, 0, &mut room);
             if sample.items.len() < count {
@@ -115,7 +116,7 @@ fn add_items(log: &mut Log, items: &[NewItem]) -> Result<()> {
     log.scan(|scan| {
         scan.add(items, |_, repeated| {
             number += 1;
-            Ok(Some(ecow::eco_format!("{}-{number}", repeated.key)))
+            Ok(Some(ecow::eco_format!("{}-{number}", items[repeated].key)))
         })
     })?;
     Ok(())

@@ -39,7 +39,7 @@ impl Session {
     /// with all that was done before.
     pub fn run(&mut self, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Summary> {
         let models = self.open_models(plan)?;
-        self.prepare(Work::AllItems, None)?;
+        self.prepare(Work::AllItems)?;
         let interrupt = &self.blocking.interrupt;
         let run = LoopRun::new(
             &self.runtime,

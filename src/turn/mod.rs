@@ -14,6 +14,7 @@ mod quest;
 mod record;
 mod sequel;
 mod settings;
+mod source;
 mod spans;
 mod state;
 mod usage;
@@ -29,6 +30,7 @@ pub use record::{
 };
 pub use sequel::Sequel;
 pub use settings::{QuestSettings, SilencedLint};
+pub use source::SourceSetting;
 pub use state::{Refusal, TurnState};
 pub use usage::{ModelCall, Tokens};
 pub use verb::{Event, Verb};

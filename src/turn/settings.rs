@@ -4,6 +4,7 @@ use encoding_rs::Encoding;
 use serde_yaml::{Mapping, Value as Yaml};
 
 use super::codes::{BAD_SETTING, UNKNOWN_SETTING};
+use super::source::SourceSetting;
 use super::spans::span_of_key;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::suggest;
@@ -28,8 +29,8 @@ const ENCODING_NAMES: &str =
 /// The settings in a quest's front matter. Each field is named after its key.
 #[derive(Clone, Debug, Default)]
 pub struct QuestSettings {
-    /// Paths or globs, relative to the document.
-    pub items: Vec<String>,
+    /// Where the items come from.
+    pub items: SourceSetting,
     /// The column that tells items apart.
     pub key: Option<String>,
     /// The encoding of the quest's files that are not Unicode.
@@ -123,7 +124,7 @@ impl QuestSettings {
 
     fn set(&mut self, key: &str, value: &Yaml, block: &Block) -> Result<(), SettingError> {
         match key {
-            "items" => self.items = read_names(value)?,
+            "items" => self.items = SourceSetting::read(value).map_err(SettingError::WrongValue)?,
             "key" => self.key = Some(read_name(value)?),
             "encoding" => self.encoding = Some(read_encoding(value)?),
             "model" => self.model = Some(read_name(value)?),
@@ -191,7 +192,7 @@ fn read_silenced_lints(value: &Yaml, block: &Block) -> Result<Vec<SilencedLint>,
 }
 
 /// The text of a YAML string or number.
-fn scalar(value: &Yaml) -> Option<String> {
+pub(super) fn scalar(value: &Yaml) -> Option<String> {
     match value {
         Yaml::String(text) => Some(text.clone()),
         Yaml::Number(number) => Some(number.to_string()),

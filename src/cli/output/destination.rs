@@ -143,7 +143,7 @@ fn files_read_by_quest(places: &Places) -> Vec<PathBuf> {
     };
     let mut files = Vec::new();
     // One at a time, so that a pattern with no match hides none of the others.
-    for pattern in &quest.settings.items {
+    for pattern in quest.settings.items.patterns() {
         let is_stdin = Path::new(pattern) == "-";
         if is_stdin {
             continue;
