@@ -8,19 +8,17 @@ use tokio::time::Instant;
 
 use super::blame::NextMove;
 use super::failure::CallFailure;
+use super::meter::Reservation;
 use super::outcome::{Bill, CallOutcome};
 use super::received::{ReceivedReply, StopReason};
 use super::{Halt, ModelClient, Request, StopFlag};
 use crate::turn::{Generation, ModelCall, Trouble, TroubleKind};
-use crate::value::text;
 use crate::{Error, http};
 
 /// How often an `exec:` command that fails is run again within one turn.
 const EXEC_REPEATS: usize = 2;
 /// The most parts that a reply may come in. Each is billed for the whole prompt.
 const MAX_PARTS: usize = 16;
-/// How much is recorded of the name that a service gives for its model.
-const MAX_NAME_LENGTH: usize = 200;
 
 /// Why a turn makes no further call.
 enum FinalOutcome {
@@ -93,7 +91,7 @@ impl<'m> Calls<'m> {
         if let Err(pause) = unless_stopped(self.stop, admission).await? {
             return Break(FinalOutcome::Trouble(TroubleKind::Service, pause));
         }
-        self.check_budget()?;
+        let reservation = self.reserve().await?;
 
         let started = Instant::now();
         let in_flight = model.blame.start_call();
@@ -116,8 +114,13 @@ impl<'m> Calls<'m> {
         if let Some(bill) = bill
             && (was_paid_for || !is_fatal)
         {
-            self.record(bill, result.as_ref().err());
+            let call = model.charge(self.request.text_bytes(), bill, result.as_ref().err());
+            if call.cost.is_none() {
+                reservation.presume_spent();
+            }
+            self.billed.push(call);
         }
+        drop(reservation);
         drop(slot);
 
         match result {
@@ -129,27 +132,22 @@ impl<'m> Calls<'m> {
         }
     }
 
+    /// Waits until the budget covers one more call.
+    async fn reserve(&mut self) -> ControlFlow<FinalOutcome, Reservation<'m>> {
+        let accounts = &self.model.accounts;
+        let request = self.request;
+        let forecast = || accounts.forecast(request, accounts.usual_rate());
+        let reservation = unless_stopped(self.stop, self.model.meter.reserve(forecast)).await?;
+        self.check_budget()?;
+        reservation.map_or(Break(FinalOutcome::Halt(Halt::Interrupted)), Continue)
+    }
+
     fn check_budget(&self) -> ControlFlow<FinalOutcome> {
         if self.model.meter.is_exhausted() {
             Break(FinalOutcome::Halt(Halt::Interrupted))
         } else {
             Continue(())
         }
-    }
-
-    /// Charges a call to the budget, and keeps it for the Log.
-    fn record(&mut self, bill: Bill, failure: Option<&CallFailure>) {
-        let model = self.model;
-        model.meter.charge(self.request, &bill);
-        let answered_by = bill.model.map(|name| {
-            let name = model.secrets.hide_in_label(name.to_string());
-            text::truncate(&name, MAX_NAME_LENGTH).into()
-        });
-        self.billed.push(ModelCall {
-            model: answered_by,
-            tokens: bill.tokens,
-            failure: failure.map(|failure| model.sanitize(failure.detail().to_owned())),
-        });
     }
 
     /// Takes in a reply, or a part of one. It goes on only if there is another part to ask for.

@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 
 use super::outcome::{Bill, CallOutcome};
 use super::received::{ReceivedReply, StopReason};
-use super::{CallFailure, Request};
+use super::{CallFailure, Price, Request};
 use crate::turn::Tokens;
 use crate::{Error, ErrorKind, http};
 
@@ -44,6 +44,11 @@ pub trait Model: Send + Sync {
     /// How many calls to make at once, unless the plan or the front matter says.
     fn default_jobs(&self) -> usize {
         1
+    }
+
+    /// What its tokens cost. Without a price, the cost of its calls is unknown.
+    fn price(&self) -> Option<Price> {
+        None
     }
 }
 

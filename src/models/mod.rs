@@ -14,6 +14,7 @@ macro_rules! object {
     }};
 }
 
+mod accounts;
 mod agent;
 mod answers;
 mod blame;
@@ -24,6 +25,7 @@ mod exec;
 mod failure;
 mod meter;
 mod outcome;
+mod price;
 mod process;
 mod provider_error;
 mod rate_limiter;
@@ -39,17 +41,20 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
+use self::accounts::{Accounts, with_estimates};
 use self::blame::BlameTracker;
 use self::calls::Calls;
 use self::custom::CustomModel;
 use self::failure::{CallFailure, FailedCall};
 pub use self::meter::{Meter, Spent};
-use self::outcome::CallOutcome;
+use self::outcome::{Bill, CallOutcome};
+pub use self::price::Price;
+use self::price::PriceList;
 use self::rate_limiter::RateLimiter;
 use self::received::ReceivedReply;
 use self::spec::{Backend, Spec};
 use crate::environment::{Environment, Secrets};
-use crate::turn::Generation;
+use crate::turn::{Generation, ModelCall};
 use crate::value::{Text, Type, Value, text};
 use crate::{Error, Result};
 
@@ -57,6 +62,8 @@ use crate::{Error, Result};
 const MAX_ENVELOPE: usize = 64 << 20;
 /// How much is kept of a provider's message.
 const MAX_MESSAGE_LENGTH: usize = 600;
+/// How much is recorded of the name that a service gives for its model.
+const MAX_NAME_LENGTH: usize = 200;
 
 /// Becomes true when the run is to start no further call.
 pub type StopFlag = watch::Receiver<bool>;
@@ -117,6 +124,11 @@ impl Request {
     pub fn schema(&self) -> Option<Value> {
         self.shape.as_ref().map(Type::json_schema)
     }
+
+    /// The length of the system text and the prompt.
+    fn text_bytes(&self) -> usize {
+        self.system.len() + self.prompt.len()
+    }
 }
 
 /// Why there is no generation to record.
@@ -143,6 +155,7 @@ pub struct ModelClient {
     adapter: Adapter,
     rate_limiter: RateLimiter,
     blame: BlameTracker,
+    accounts: Accounts,
     meter: Arc<Meter>,
     secrets: Secrets,
     patience: Duration,
@@ -158,9 +171,11 @@ impl ModelClient {
             Backend::Service(_) | Backend::Answers => Secrets::default(),
             Backend::Agent(_) | Backend::Exec => options.environment.secrets_of_a_model_program(),
         };
+        let mut accounts = spec.accounts(None, None);
         let adapter = match spec.backend {
             Backend::Service(api) => {
                 let service = service::Service::open(api, spec, options, &mut secrets)?;
+                accounts = service.accounts();
                 Adapter::Service(Box::new(service))
             }
             Backend::Agent(driver) => Adapter::Agent(agent::AgentCli::new(driver, spec, options)),
@@ -170,27 +185,36 @@ impl ModelClient {
                 Adapter::Answers(answers::PreparedAnswers::open(&path)?)
             }
         };
-        Ok(Self::new(name, adapter, secrets, options))
+        Ok(Self::new(name, adapter, accounts, secrets, options))
     }
 
     /// Prepares a caller's own model. Nothing is called yet.
     pub fn custom(model: Arc<dyn custom::Model>, options: &ModelOptions) -> Self {
         let name = model.name().to_owned();
+        let prices = model.price().map_or(PriceList::Unknown, PriceList::Given);
+        let accounts = Accounts::new(prices, None, None);
         let adapter = Adapter::Custom(CustomModel {
             model,
             timeout: options.timeout,
         });
         // Like a program, it may use any key in the environment.
         let secrets = options.environment.secrets_of_a_model_program();
-        Self::new(name, adapter, secrets, options)
+        Self::new(name, adapter, accounts, secrets, options)
     }
 
-    fn new(name: String, adapter: Adapter, secrets: Secrets, options: &ModelOptions) -> Self {
+    fn new(
+        name: String,
+        adapter: Adapter,
+        accounts: Accounts,
+        secrets: Secrets,
+        options: &ModelOptions,
+    ) -> Self {
         Self {
             name: secrets.hide_in_label(name).into(),
             adapter,
             rate_limiter: RateLimiter::new(options),
             blame: BlameTracker::default(),
+            accounts,
             meter: Arc::default(),
             secrets,
             patience: options.patience,
@@ -207,6 +231,13 @@ impl ModelClient {
     /// `backend:model`, as it is shown and logged.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether the cost of its calls will be known.
+    pub fn has_price(&self) -> bool {
+        // Claude Code says what each call cost, whichever model it chose.
+        let reports_cost = self.name.split(':').next() == Some("claude");
+        reports_cost || self.accounts.has_price()
     }
 
     /// How many calls to make at once when the user does not say.
@@ -254,6 +285,23 @@ impl ModelClient {
             Adapter::Answers(answers) => CallOutcome::from_result(answers.call(request)),
             Adapter::Custom(custom) => custom.call(request).await,
         }
+    }
+
+    /// Prices a call that has ended and charges it to the budget. The result is for the Log.
+    fn charge(&self, prompt_bytes: usize, bill: Bill, failure: Option<&CallFailure>) -> ModelCall {
+        let answered_by = bill.model.as_ref().map(|name| {
+            let name = self.secrets.hide_in_label(name.to_string());
+            text::truncate(&name, MAX_NAME_LENGTH).into()
+        });
+        let call = ModelCall {
+            model: answered_by,
+            tokens: bill.tokens,
+            cost: self.accounts.settle(prompt_bytes, &bill),
+            failure: failure.map(|failure| self.sanitize(failure.detail().to_owned())),
+        };
+        self.meter
+            .charge(&call, with_estimates(prompt_bytes, &bill).total());
+        call
     }
 
     /// A service's words as one short, safe line. Secrets go first, or the cut could leave half of

@@ -2,7 +2,7 @@
 
 use super::failure::{CallFailure, FailedCall};
 use super::received::ReceivedReply;
-use crate::turn::Tokens;
+use crate::turn::{Dollars, Tokens};
 use crate::value::Text;
 
 /// The end of one call, from any backend.
@@ -20,6 +20,10 @@ pub struct Bill {
     /// The model that answered, if the service said.
     pub model: Option<Text>,
     pub tokens: Tokens,
+    /// The service tier that served the call, if the service said.
+    pub tier: Option<String>,
+    /// What a program said that its call cost.
+    pub reported_cost: Option<Dollars>,
     /// The length of the reply and the reasoning that arrived, for when tokens were not counted.
     pub written_bytes: usize,
     /// The call was given up at its time limit.
@@ -48,7 +52,9 @@ impl CallOutcome {
         match result.map_err(Into::into) {
             Ok(received) => {
                 let bill = Bill {
+                    model: received.model.clone(),
                     tokens: received.tokens,
+                    reported_cost: received.cost,
                     written_bytes: received.text.len(),
                     ..Bill::default()
                 };

@@ -1,13 +1,17 @@
 //! What a call that succeeded brought back.
 
-use crate::turn::Tokens;
-use crate::value::Value;
+use crate::turn::{Dollars, Tokens};
+use crate::value::{Text, Value};
 
 /// A reply, with what the provider said about it.
 pub struct ReceivedReply {
     pub text: String,
     pub tokens: Tokens,
     pub stop_reason: StopReason,
+    /// The model that answered, if a program said.
+    pub model: Option<Text>,
+    /// What a program said that its call cost.
+    pub cost: Option<Dollars>,
 }
 
 impl ReceivedReply {
@@ -16,6 +20,8 @@ impl ReceivedReply {
             text,
             tokens,
             stop_reason,
+            model: None,
+            cost: None,
         }
     }
 

@@ -1,7 +1,10 @@
 //! Reading `backend:model[?option=value&…]`.
 
 use super::Request;
+use super::accounts::Accounts;
 use super::agent::{self, AgentDriver};
+use super::envelope::whole_number;
+use super::price::{Price, PriceList};
 use super::service::{self, Api};
 use crate::value::{Decimal, Type, Value, plain_decimal, text};
 use crate::{Error, ErrorKind, Result};
@@ -46,11 +49,11 @@ impl Backend {
     }
 
     /// The options that may follow a `?`.
-    fn options(self) -> &'static [&'static str] {
+    fn options(self) -> Vec<&'static str> {
         match self {
-            Self::Service(api) => api.options,
-            Self::Agent(driver) => driver.options,
-            Self::Exec | Self::Answers => &[],
+            Self::Service(api) => [api.options, &["price"]].concat(),
+            Self::Agent(driver) => [driver.options, &["price"]].concat(),
+            Self::Exec | Self::Answers => Vec::new(),
         }
     }
 
@@ -104,13 +107,39 @@ impl Spec {
             name,
             backend,
             model: model.to_owned(),
-            options: parse_options(query, backend_name, backend.options())?,
+            options: parse_options(query, backend_name, &backend.options())?,
         })
     }
 
     /// The option's value, or null if it was not given.
     pub fn option(&self, name: &str) -> Value {
         self.options.field(name).clone()
+    }
+
+    /// The accounts for this model's calls. A service gives its `address`, and the cap on a reply
+    /// that it sends when the user sets none.
+    pub fn accounts(&self, address: Option<&str>, default_cap: Option<u32>) -> Accounts {
+        let given = self.option("price");
+        let given = given.as_text().and_then(|price| price.parse().ok());
+        let prices = match (given, self.vendor()) {
+            (Some(price), _) => PriceList::Given(price),
+            (None, Some(vendor)) => PriceList::listed(vendor, address, &self.model),
+            (None, None) => PriceList::Unknown,
+        };
+        let tier = self.option("service_tier").as_text().map(str::to_owned);
+        let cap = whole_number(&self.option("max_output_tokens")).or(default_cap);
+        Accounts::new(prices, tier, cap.map(u64::from))
+    }
+
+    /// The price table's name for the vendor that this backend belongs to.
+    fn vendor(&self) -> Option<&'static str> {
+        match self.name.split(':').next()? {
+            "openai" | "codex" => Some("openai"),
+            "anthropic" | "claude" => Some("anthropic"),
+            "gemini" | "geminicli" => Some("google"),
+            "xai" | "grok" => Some("x-ai"),
+            _ => None,
+        }
     }
 
     /// The start of the advice for a model that is unknown, which may be either of a run's two.
@@ -180,6 +209,13 @@ fn parse_option(option: &str, written: &str) -> Result<Value> {
             one_of(&["max_tokens", "max_completion_tokens"]),
             "max_tokens or max_completion_tokens",
         ),
+        "price" => (
+            written.parse::<Price>().ok().map(|_| written.into()),
+            "the dollars for a million tokens in and for a million out, as in price=3/15",
+        ),
+        // Each model takes its own few words, so its server is the one to refuse the rest.
+        "effort" => (word(written), "a word such as low, medium or high"),
+        "service_tier" => (word(written), "a word such as flex or priority"),
         "version" => (
             Some(written.into()).filter(|date| Type::Date.accepts(date)),
             "a date, as in 2023-06-01",
@@ -200,6 +236,12 @@ fn temperature(written: &str) -> Option<Value> {
     // The zero lets `.5` through, and keeps a sign out.
     let number = plain_decimal(&format!("0{written}"))?;
     (number <= Decimal::TWO).then(|| number.into())
+}
+
+fn word(written: &str) -> Option<Value> {
+    let is_word =
+        !written.is_empty() && written.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    is_word.then(|| written.to_lowercase().as_str().into())
 }
 
 fn positive_integer(written: &str) -> Option<Value> {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use tokio::sync::watch;
 
 use crate::models::custom::Model;
-use crate::models::{Halt, Meter, ModelClient, ModelOptions, Notify, Request};
-use crate::turn::{Generation, Quest};
+use crate::models::{Halt, Meter, ModelClient, ModelOptions, Notify, Request, Spent};
+use crate::turn::{Dollars, Generation, Quest};
 use crate::value::Type;
 use crate::{Error, ErrorKind, Result};
 
@@ -29,8 +29,27 @@ pub struct Plan {
     pub max_items: Option<u64>,
     /// No call starts once prompts and replies have used this many tokens.
     pub max_tokens: Option<u64>,
+    /// No call starts that is expected to take the cost past this, with the calls in flight. Every
+    /// model must then have a price.
+    pub max_cost: Option<Dollars>,
     /// Time limits, pacing, and where servers and keys come from.
     pub settings: ModelOptions,
+}
+
+impl Plan {
+    /// This plan with what is left of its budgets once `spent` is gone, for runs that share them.
+    #[must_use]
+    pub fn after(&self, spent: Spent) -> Self {
+        Self {
+            max_tokens: self
+                .max_tokens
+                .map(|most| most.saturating_sub(spent.tokens)),
+            max_cost: self
+                .max_cost
+                .map(|most| most.saturating_sub(spent.cost.known)),
+            ..self.clone()
+        }
+    }
 }
 
 /// Models that a caller implements. Each takes the place of any that is named.
@@ -135,15 +154,21 @@ impl ModelPool {
         }
 
         let reply_type = quest.gate.reply_type();
-        let meter = Arc::new(Meter::new(plan.max_tokens, jobs));
-        Ok(Self {
+        let meter = Arc::new(Meter::new(plan.max_tokens, jobs).with_max_cost(plan.max_cost));
+        let pool = Self {
             model: model.metered(meter.clone()),
             stronger: stronger.map(|stronger| stronger.metered(meter.clone())),
             reply_shape: matches!(reply_type, Type::Shape(_)).then(|| reply_type.clone()),
             jobs,
             meter,
             stop: watch::Sender::new(false),
-        })
+        };
+        if plan.max_cost.is_some()
+            && let Some(model) = pool.models().find(|model| !model.has_price())
+        {
+            return Err(no_price(model.name()));
+        }
+        Ok(pool)
     }
 
     /// The name of the first model.
@@ -175,6 +200,17 @@ impl ModelPool {
     fn models(&self) -> impl Iterator<Item = &ModelClient> {
         std::iter::once(&self.model).chain(&self.stronger)
     }
+}
+
+fn no_price(model: &str) -> Error {
+    let help = if model.starts_with("exec:") || model.starts_with("answers:") {
+        "This backend has no prices. Use --max-tokens or --max-items instead."
+    } else {
+        "Add its dollars for a million tokens in and out to its name, as in `?price=3/15`. For a \
+         model that is free, add `?price=0/0`."
+    };
+    let cause = format!("--max-cost needs a price, and none is known for `{model}`");
+    Error::of(ErrorKind::Usage, cause, help)
 }
 
 fn no_model() -> Error {

@@ -17,6 +17,8 @@ pub enum Stopped {
     MaxItems,
     /// It has used as many tokens as the plan allows.
     MaxTokens,
+    /// Another call would cost more than the plan allows.
+    MaxCost,
     /// Every open item was set aside, by this loop or by another that is still running.
     SetAside,
     /// The turn halted the loop.

@@ -192,6 +192,8 @@ impl<'s> LoopRun<'s> {
         }
         if self.interrupt.is_raised() {
             self.stop(Stopped::Interrupted);
+        } else if self.models.meter.is_out_of_money() {
+            self.stop(Stopped::MaxCost);
         } else if self.models.meter.is_exhausted() {
             self.stop(Stopped::MaxTokens);
         }

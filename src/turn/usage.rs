@@ -5,6 +5,8 @@ use std::ops::Add;
 
 use serde::{Deserialize, Serialize};
 
+use super::cost::{Cost, Dollars};
+use super::record::Attempt;
 use crate::value::Text;
 
 /// Token counts as the service gave them. A missing count is unknown, not zero.
@@ -38,6 +40,11 @@ impl Tokens {
     /// The known counts of the prompt and the reply together.
     pub fn total(self) -> u64 {
         sum_of_known(self.prompt, self.reply).unwrap_or(0)
+    }
+
+    /// Whether the service gave both of the main counts.
+    pub fn is_counted(self) -> bool {
+        self.prompt.is_some() && self.reply.is_some()
     }
 }
 
@@ -74,7 +81,35 @@ pub struct ModelCall {
     pub model: Option<Text>,
     /// What the call used.
     pub tokens: Tokens,
+    /// What it cost, if its model has a price. A count that `tokens` lacks was estimated for this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Dollars>,
     /// Why the call failed, if it did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
+}
+
+impl ModelCall {
+    /// The call's cost, in the form that can be summed.
+    pub fn as_cost(&self) -> Cost {
+        match self.cost {
+            Some(known) => Cost {
+                known,
+                is_partial: false,
+                is_estimated: !self.tokens.is_counted(),
+            },
+            None => Cost::UNKNOWN,
+        }
+    }
+}
+
+impl Attempt {
+    /// What the attempt's calls cost. That is unknown for a reply that reins made no call for, such
+    /// as one given to `submit`.
+    pub fn cost(&self) -> Cost {
+        if self.calls.is_empty() && self.reply.is_some() && !self.judged_again {
+            return Cost::UNKNOWN;
+        }
+        self.calls.iter().map(ModelCall::as_cost).sum()
+    }
 }

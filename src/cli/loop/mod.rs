@@ -1,5 +1,6 @@
 //! `reins loop`.
 
+pub(super) mod cost;
 mod progress;
 mod summary;
 
@@ -12,6 +13,7 @@ use super::{Exit, Output, SharedArgs};
 use crate::Result;
 use crate::models::ModelOptions;
 use crate::runner::{Options, Plan, Session, Stopped};
+use crate::turn::Dollars;
 use progress::ProgressView;
 use summary::LoopOutcome;
 
@@ -33,7 +35,10 @@ pub struct Args {
     /// Make no further call once prompts and replies have used this many tokens
     #[arg(long, value_name = "N")]
     max_tokens: Option<u64>,
-    /// Work on this many items in a throwaway Log, and project the tokens for all
+    /// Make no call that would take this run's cost past this many dollars
+    #[arg(long, value_name = "DOLLARS")]
+    max_cost: Option<Dollars>,
+    /// Work on this many items in a throwaway Log, and project the tokens and the cost for all
     #[arg(long, value_name = "N")]
     trial: Option<NonZeroUsize>,
     /// Make no more than this many requests a minute to each model
@@ -59,6 +64,7 @@ impl Args {
             jobs: self.jobs,
             max_items: self.max_items,
             max_tokens: self.max_tokens,
+            max_cost: self.max_cost,
             settings: ModelOptions {
                 timeout: self.timeout.unwrap_or(defaults.timeout),
                 patience: self.patience.unwrap_or(defaults.patience),

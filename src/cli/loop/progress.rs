@@ -74,12 +74,15 @@ impl ProgressView {
         self.bar.suspend(|| notice(line));
     }
 
-    /// Such as `3/10 | 1.5/s, 5s left | 2,400 tokens | TODO 7, PASS 3`.
+    /// Such as `3/10 | 1.5/s, 5s left | 2,400 tokens | $0.02 | TODO 7, PASS 3`.
     fn status_line(&self, progress: &Progress) -> String {
         let tally = &progress.tally;
         let mut parts = vec![format!("{}/{}", tally.concluded(), tally.total())];
         parts.extend(self.pace(progress));
         parts.push(format!("{} tokens", HumanCount(progress.spent.tokens)));
+        if progress.spent.cost.is_worth_showing() {
+            parts.push(progress.spent.cost.to_string());
+        }
         parts.push(brief_tally(tally));
         parts.join(" | ")
     }

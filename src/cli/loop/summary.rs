@@ -1,17 +1,33 @@
 //! What a loop says at its end: what it did, why it stopped, and what to do next.
 
 use indicatif::HumanCount;
+use serde::Serialize;
 
+use super::cost::CostFigures;
 use crate::Tally;
 use crate::cli::notice;
 use crate::cli::wording::{brief_tally, counted, passes_and_causes};
 use crate::runner::{Places, Progress, State, Stopped, Summary, Trial};
-use crate::turn::TroubleKind;
+use crate::turn::{Cost, TroubleKind};
 
 /// What came of a loop.
 pub enum LoopOutcome {
     Real(Summary),
     Trial(Trial),
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+pub struct LoopJson<'a> {
+    stopped: &'static str,
+    status: &'a Tally,
+    attempts: u64,
+    tokens: u64,
+    tokens_estimated: bool,
+    #[serde(flatten)]
+    cost: CostFigures,
+    projected_tokens: Option<u64>,
+    projected_cost: Option<Cost>,
 }
 
 impl LoopOutcome {
@@ -27,30 +43,33 @@ impl LoopOutcome {
     }
 
     /// What `--json` prints.
-    pub fn to_json(&self) -> serde_json::Value {
+    pub fn to_json(&self) -> LoopJson<'_> {
         let Summary { stopped, progress } = self.summary();
         let stopped = match stopped {
             Stopped::Finished => "finished",
             Stopped::MaxItems => "max-items",
             Stopped::MaxTokens => "max-tokens",
+            Stopped::MaxCost => "max-cost",
             Stopped::SetAside => "set-aside",
             Stopped::Breaker { .. } => "breaker",
             Stopped::Edited => "edited",
             Stopped::Interrupted => "interrupted",
             Stopped::Failed(_) => "failed",
         };
-        let projected_tokens = match self {
+        let trial = match self {
             Self::Real(_) => None,
-            Self::Trial(trial) => trial.projected_tokens(),
+            Self::Trial(trial) => Some(trial),
         };
-        serde_json::json!({
-            "stopped": stopped,
-            "status": progress.tally,
-            "attempts": progress.own.attempts(),
-            "tokens": progress.spent.tokens,
-            "tokens_estimated": progress.spent.estimated,
-            "projected_tokens": projected_tokens,
-        })
+        LoopJson {
+            stopped,
+            status: &progress.tally,
+            attempts: progress.own.attempts(),
+            tokens: progress.spent.tokens,
+            tokens_estimated: progress.spent.estimated,
+            cost: cost_of_run(progress),
+            projected_tokens: trial.and_then(Trial::projected_tokens),
+            projected_cost: trial.map(Trial::projected_cost),
+        }
     }
 
     /// The summary for a person.
@@ -73,7 +92,8 @@ impl LoopOutcome {
         let mut lines = vec![
             String::new(),
             format!("{}: {}", counted(tally.total(), "item"), brief_tally(tally)),
-            cost_of_run(progress),
+            work_of_run(progress),
+            cost_of_run(progress).line(),
         ];
         lines.extend(passes_and_causes(tally));
         lines.extend(match self {
@@ -91,6 +111,7 @@ impl LoopOutcome {
             Stopped::Failed(error) => return notice(format_args!("error: {error}")),
             Stopped::MaxItems => "it reached --max-items",
             Stopped::MaxTokens => "it reached --max-tokens",
+            Stopped::MaxCost => "going on would pass --max-cost",
             Stopped::Interrupted => "it was interrupted",
             Stopped::Edited => "another command adopted edited documents",
             Stopped::SetAside => "what is left was set aside",
@@ -145,7 +166,11 @@ fn how_to_start_over(places: &Places) -> String {
     }
 }
 
-fn cost_of_run(progress: &Progress) -> String {
+fn cost_of_run(progress: &Progress) -> CostFigures {
+    CostFigures::new(progress.spent.cost, progress.own.in_state(State::Pass))
+}
+
+fn work_of_run(progress: &Progress) -> String {
     let attempts = counted(progress.own.attempts(), "attempt");
     let seconds = progress.elapsed.as_secs_f64();
     let about = if progress.spent.estimated {
@@ -177,7 +202,11 @@ fn projection(trial: &Trial) -> Vec<String> {
     if let Some(tokens) = trial.projected_tokens() {
         let items = counted(trial.of_items, "item");
         let tokens = HumanCount(tokens);
-        lines.push(format!("Projected for {items}: about {tokens} tokens"));
+        let mut line = format!("Projected for {items}: about {tokens} tokens");
+        if let Some(cost) = trial.projected_cost().total() {
+            line += &format!(" and {cost}");
+        }
+        lines.push(line);
     }
     let reminder = "This was a trial, and nothing was kept. Leave out --trial to run the quest.";
     lines.push(reminder.to_owned());

@@ -18,11 +18,14 @@ pub static API: Api = Api {
         "schema",
         "stream",
         "version",
+        "effort",
+        "service_tier",
     ],
     default_base: "https://api.anthropic.com",
     base_variable: "ANTHROPIC_BASE_URL",
     base: whole_address,
     key_variables: &[KEY_VARIABLE, "ANTHROPIC_AUTH_TOKEN"],
+    default_cap: Some(DEFAULT_CAP),
     route,
     headers,
     body,
@@ -86,6 +89,7 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         .shape(request)
         .filter(|shape| schema::strict(shape).is_some());
     let format = shape.map(|shape| object! {"type": "json_schema", "schema": shape.json_schema()});
+    let output_config = object! {"format": format, "effort": spec.option("effort")};
     let cap = spec.option("max_output_tokens");
     object! {
         "model": &*spec.model,
@@ -93,7 +97,8 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         "system": system(request),
         "messages": messages(None, &request.prompt),
         "temperature": spec.option("temperature"),
-        "output_config": format.map(|format| object! {"format": format}),
+        "output_config": Some(output_config).filter(|config| !config.is_empty()),
+        "service_tier": spec.option("service_tier"),
         "stream": spec.streams(),
     }
 }

@@ -14,11 +14,19 @@ use crate::value::{Type, Value};
 
 pub static API: Api = Api {
     example: "gemini-3.8-flash",
-    options: &["max_output_tokens", "temperature", "schema", "stream"],
+    options: &[
+        "max_output_tokens",
+        "temperature",
+        "schema",
+        "stream",
+        "effort",
+        "service_tier",
+    ],
     default_base: "https://generativelanguage.googleapis.com",
     base_variable: "GOOGLE_GEMINI_BASE_URL",
     base: whole_address,
     key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    default_cap: None,
     route,
     headers,
     body,
@@ -53,6 +61,7 @@ fn headers(_: &Spec, key: Option<ApiKey>, options: &ModelOptions) -> Result<Head
 fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
     let parts = |text: &str| Value::from_iter([object! {"text": text}]);
     let shape = spec.shape(request);
+    let level = spec.option("effort").as_text().map(str::to_uppercase);
     object! {
         "systemInstruction": system(request).map(|system| object! {"parts": parts(system)}),
         "contents": Value::from_iter([object! {"role": "user", "parts": parts(&request.prompt)}]),
@@ -61,7 +70,9 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
             "temperature": spec.option("temperature"),
             "responseMimeType": shape.map(|_| "application/json"),
             "responseJsonSchema": shape.map(Type::json_schema),
+            "thinkingConfig": level.map(|level| object! {"thinkingLevel": level.as_str()}),
         },
+        "serviceTier": spec.option("service_tier"),
     }
 }
 

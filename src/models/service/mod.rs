@@ -19,6 +19,7 @@ use url::Url;
 use self::access::{ApiKey, Headers, ServiceEndpoint};
 use self::exchange::{Exchange, ReadError};
 use self::partial_reply::PartialReply;
+use super::accounts::Accounts;
 use super::outcome::{Bill, CallOutcome};
 use super::provider_error::ProviderError;
 use super::received::StopReason;
@@ -44,6 +45,8 @@ pub struct Api {
     base: fn(&str) -> Option<Url>,
     /// The variables that may hold the key. The first that is set counts.
     key_variables: &'static [&'static str],
+    /// The cap on a reply that is sent when the user sets none.
+    default_cap: Option<u32>,
     /// Turns the server's address into the one that is called.
     route: fn(&Spec, &mut Url),
     headers: fn(&Spec, Option<ApiKey>, &ModelOptions) -> Result<Headers>,
@@ -82,6 +85,12 @@ impl Service {
     /// A local server seldom works on more than one call at a time.
     pub fn default_jobs(&self) -> usize {
         if self.endpoint.is_local() { 2 } else { 8 }
+    }
+
+    /// The accounts for this model's calls.
+    pub fn accounts(&self) -> Accounts {
+        let address = format!("{}{}", self.endpoint.origin, self.endpoint.url.path());
+        self.spec.accounts(Some(&address), self.api.default_cap)
     }
 
     /// Makes one call. With a `continuation`, it asks for the next part of a reply.
@@ -123,6 +132,8 @@ impl Service {
         let bill = Bill {
             model: exchange.reply.model.take(),
             tokens: (self.api.tokens)(&exchange.reply.usage),
+            tier: exchange.reply.tier.take(),
+            reported_cost: None,
             written_bytes: exchange.reply.written_bytes(),
             timed_out: exchange
                 .read_error

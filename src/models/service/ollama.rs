@@ -17,6 +17,7 @@ pub static API: Api = Api {
         "max_output_tokens",
         "temperature",
         "think",
+        "effort",
         "num_ctx",
         "schema",
         "stream",
@@ -25,6 +26,7 @@ pub static API: Api = Api {
     base_variable: "OLLAMA_HOST",
     base,
     key_variables: &["OLLAMA_API_KEY"],
+    default_cap: None,
     route: |_, url| append_path(url, "api/chat"),
     headers: |_, key, _| Ok(bearer(key)),
     body,
@@ -63,6 +65,11 @@ fn base(written: &str) -> Option<Url> {
 }
 
 fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
+    let think = match spec.option("effort") {
+        Value::Null => spec.option("think"),
+        effort if effort.as_text() == Some("none") => false.into(),
+        effort => effort,
+    };
     object! {
         "model": &*spec.model,
         "messages": messages(system(request), &request.prompt),
@@ -70,7 +77,7 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         // Left to itself, ollama drops the start of a long prompt and reports success.
         "truncate": false,
         "shift": false,
-        "think": spec.option("think"),
+        "think": think,
         "format": spec.shape(request).map(Type::json_schema),
         "options": object! {
             "num_predict": spec.option("max_output_tokens"),

@@ -17,11 +17,14 @@ pub static API: Api = Api {
         "schema",
         "stream",
         "max_tokens_field",
+        "effort",
+        "service_tier",
     ],
     default_base: "https://api.openai.com/v1",
     base_variable: "OPENAI_BASE_URL",
     base: whole_address,
     key_variables: &["OPENAI_API_KEY"],
+    default_cap: None,
     route: |_, url| append_path(url, "chat/completions"),
     headers: |_, key, _| Ok(bearer(key)),
     body,
@@ -46,6 +49,8 @@ fn body(spec: &Spec, url: &Url, request: &Request) -> Value {
         "messages": messages(system(request), &request.prompt),
         cap_field: spec.option("max_output_tokens"),
         "temperature": spec.option("temperature"),
+        "reasoning_effort": spec.option("effort"),
+        "service_tier": spec.option("service_tier"),
         "response_format": spec.shape(request).map(format),
         "stream": spec.streams(),
         "stream_options": spec.streams().then(|| object! {"include_usage": true}),
@@ -54,6 +59,7 @@ fn body(spec: &Spec, url: &Url, request: &Request) -> Value {
 
 fn read(event: &Value, reply: &mut PartialReply) {
     reply.set_model(event.field("model"));
+    reply.set_tier(event.field("service_tier"));
     reply.update_usage(event.field("usage"));
     let Some(choice) = entries(event.field("choices")).next() else {
         return;

@@ -20,6 +20,8 @@ pub struct PartialReply {
     pub usage: Value,
     /// The model that is answering.
     pub model: Option<Text>,
+    /// The service tier that is serving the call.
+    pub tier: Option<String>,
     /// The first part of an event that reported an error.
     pub error: Option<Value>,
     /// The token that asks for the next part of an unfinished reply.
@@ -60,12 +62,21 @@ impl PartialReply {
     /// Takes in an event's counts of tokens.
     pub fn update_usage(&mut self, usage: &Value) {
         update_counts(&mut self.usage, usage);
+        self.set_tier(usage.field("service_tier"));
+        self.set_tier(usage.field("serviceTier"));
     }
 
     /// Notes the name of the model, if this is one.
     pub fn set_model(&mut self, name: &Value) {
         if self.model.is_none() && !name.is_empty() {
             self.model = Some(text_of(name).into());
+        }
+    }
+
+    /// Notes the service tier, if this is one.
+    pub fn set_tier(&mut self, tier: &Value) {
+        if let Some(tier) = tier.as_text().filter(|tier| !tier.is_empty()) {
+            self.tier = Some(tier.to_lowercase());
         }
     }
 

@@ -11,11 +11,19 @@ use crate::value::Value;
 
 pub static API: Api = Api {
     example: "grok-4.6",
-    options: &["max_output_tokens", "temperature", "schema", "stream"],
+    options: &[
+        "max_output_tokens",
+        "temperature",
+        "schema",
+        "stream",
+        "effort",
+        "service_tier",
+    ],
     default_base: "https://api.x.ai/v1",
     base_variable: "XAI_BASE_URL",
     base: whole_address,
     key_variables: &["XAI_API_KEY"],
+    default_cap: None,
     route: |_, url| append_path(url, "responses"),
     headers: |_, key, _| Ok(bearer(key)),
     body,
@@ -33,6 +41,8 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         "store": false,
         "max_output_tokens": spec.option("max_output_tokens"),
         "temperature": spec.option("temperature"),
+        "reasoning": spec.option("effort").as_text().map(|effort| object! {"effort": effort}),
+        "service_tier": spec.option("service_tier"),
         "text": spec.shape(request).map(format),
         "stream": spec.streams(),
     }
@@ -57,6 +67,7 @@ fn read(event: &Value, reply: &mut PartialReply) {
 /// Takes in a whole response, which ends a stream too.
 fn read_response(response: &Value, reply: &mut PartialReply) {
     reply.set_model(response.field("model"));
+    reply.set_tier(response.field("service_tier"));
     reply.update_usage(response.field("usage"));
     reply.check_for_error(response);
     reply.is_closed = true;

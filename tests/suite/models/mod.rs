@@ -1,5 +1,6 @@
 //! The model backends, each against a stand-in that the test sets up.
 
+mod costs;
 mod custom;
 mod local;
 mod policy;
