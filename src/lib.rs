@@ -86,7 +86,7 @@ pub use grounds::SharedHost;
 pub use interrupt::Interrupt;
 pub use log::{Conclusion, JudgedTry, Location, Results, StoredEntry, StoredItem, Tally};
 pub use models::custom::{Model, ModelError, ModelReply};
-pub use models::{ModelOptions, Notify, Request};
+pub use models::{ModelOptions, Notify, Price, Request};
 pub use referee::Referee;
 pub use replay::{ChangedScript, ScriptVersion};
 pub use rulebook::{Ran, Rulebook};
@@ -96,8 +96,8 @@ pub use runner::{
     Verification, Watcher,
 };
 pub use turn::{
-    Attempt, Driver, Entry, ModelCall, Review, Script, Stamp, State, Streaks, Tokens, Trouble,
-    TroubleKind,
+    Attempt, Cost, Dollars, Driver, Entry, ModelCall, Review, Script, Stamp, State, Streaks,
+    Tokens, Trouble, TroubleKind,
 };
 pub use value::{Decimal, JsonError, List, Object, Text, Value};
 

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::eval::Answers;
 use crate::gate::{Fact, Outcome};
 use crate::runner::StoredEntry;
-use crate::turn::{Driver, ModelCall, Script, Stamp, State, Tokens, TroubleKind};
+use crate::turn::{Cost, Driver, ModelCall, Script, Stamp, State, Tokens, TroubleKind};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,6 +51,9 @@ fn show_as_text(
     if let Some(attempt) = &entry.attempt {
         let author = attempt.model.as_deref().or(entry.driver.map(Driver::name));
         show_part("by", author, out)?;
+        if attempt.calls.iter().any(|call| call.cost.is_some()) {
+            show_part("cost", Some(&attempt.cost().to_string()), out)?;
+        }
         if with_prompts {
             show_part("system", attempt.system.as_deref(), out)?;
             show_part("prompt", attempt.prompt.as_deref(), out)?;
@@ -87,6 +90,7 @@ struct AttemptJson<'a> {
     state: State,
     tries: u32,
     tokens: Tokens,
+    cost: Cost,
     calls: &'a [ModelCall],
     answers: &'a Answers,
     answers_before: &'a Answers,
@@ -120,6 +124,7 @@ fn show_as_json(key: &str, stored: &StoredEntry, out: &mut Output) -> Result<()>
         state: entry.state,
         tries: entry.tries,
         tokens: attempt.tokens,
+        cost: attempt.cost(),
         calls: &attempt.calls,
         answers: &attempt.answers,
         answers_before: &attempt.answers_before,

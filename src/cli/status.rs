@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::r#loop::cost::CostFigures;
 use super::wording::{out_of_step, passes_and_causes};
 use super::{Exit, Output, SharedArgs, notice};
 use crate::runner::Records;
@@ -19,6 +20,9 @@ pub struct Args {
 struct StatusJson<'a> {
     #[serde(flatten)]
     tally: &'a Tally,
+    /// Left out until reins has called a model.
+    #[serde(flatten)]
+    cost: Option<&'a CostFigures>,
     /// How many rows of the quest's files the Log does not have yet, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     unscanned: Option<u64>,
@@ -33,9 +37,11 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         tally = records.status()?;
     }
 
+    let cost = CostFigures::of_log(&tally);
     if shared.json {
         out.json(&StatusJson {
             tally: &tally,
+            cost: cost.as_ref(),
             unscanned: unscanned.filter(|rows| *rows > 0),
         })?;
     } else {
@@ -44,6 +50,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         }
         out.lines(out_of_step(tally.stale(), unscanned.unwrap_or(0)))?;
         out.lines(passes_and_causes(&tally))?;
+        out.lines(cost.map(|cost| cost.line()))?;
     }
 
     let passed = tally.in_state(State::Pass);

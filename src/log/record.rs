@@ -12,8 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::eval::{self, Answer, Answers, Question};
 use crate::gate::{Fact, Outcome, Verdict};
 use crate::turn::{
-    Attempt, Driver, Entry, ModelCall, Review, Script, Stamp, State, Streaks, Tokens, Trouble,
-    TroubleKind,
+    Attempt, Dollars, Driver, Entry, ModelCall, Review, Script, Stamp, State, Streaks, Tokens,
+    Trouble, TroubleKind,
 };
 use crate::value::{Text, Value};
 
@@ -223,6 +223,8 @@ struct CallRecord {
     model: Option<Text>,
     #[serde(with = "stored")]
     tokens: Tokens,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cost: Option<Dollars>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     failure: Option<String>,
 }

@@ -1,5 +1,7 @@
 //! Counts that are kept as the Log grows, so that reading them costs the same at any size.
 
+mod cost;
+
 use std::collections::BTreeMap;
 
 use super::Log;
@@ -106,6 +108,7 @@ impl Tally {
             self.add(ATTEMPTS, 1);
             self.add(PROMPT_TOKENS, attempt.tokens.prompt.unwrap_or(0));
             self.add(REPLY_TOKENS, attempt.tokens.reply.unwrap_or(0));
+            self.count_calls(&attempt.calls);
         }
     }
 

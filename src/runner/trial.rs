@@ -8,7 +8,7 @@ use super::scan::check_fields;
 use super::session::Session;
 use super::unattended::LoopRun;
 use crate::log::{Fields, Lease, Location, Log, NewItem, Results};
-use crate::turn::State;
+use crate::turn::{Cost, State};
 use crate::{Error, Result, items};
 
 /// What came of [`Session::trial`].
@@ -30,6 +30,17 @@ impl Trial {
         }
         let worked = concluded + progress.set_aside;
         Some(progress.spent.tokens.saturating_mul(self.of_items) / worked)
+    }
+
+    /// What all the items would cost at the trial's rate. It is unknown if none was concluded.
+    pub fn projected_cost(&self) -> Cost {
+        let progress = &self.summary.progress;
+        match progress.tally.concluded() {
+            0 => Cost::UNKNOWN,
+            concluded => {
+                (progress.spent.cost).scaled(self.of_items, concluded + progress.set_aside)
+            }
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod codes;
 mod context;
+mod cost;
 mod document;
 mod execution;
 mod kept;
@@ -21,6 +22,7 @@ mod usage;
 mod verb;
 
 pub use codes::CODES;
+pub use cost::{Cost, Dollars};
 pub use document::{BUILT_IN_TURN, Turn};
 pub use execution::{TurnExecution, TurnInput, TurnOutcome, TurnRequest};
 pub use quest::Quest;

@@ -25,11 +25,12 @@ impl Folder {
     /// The states that have items, such as `PASS 1, TODO 2`.
     pub fn states(&self) -> String {
         let tally = self.run("status --json").exits(0).json();
+        let is_state = |name: &str| name != "TOTAL" && !name.starts_with("cost");
         let counts = tally
             .as_object()
             .unwrap()
             .iter()
-            .filter(|(state, count)| *state != "TOTAL" && **count != 0);
+            .filter(|(state, count)| is_state(state) && **count != 0);
         let mut counts: Vec<_> = counts
             .map(|(state, count)| format!("{state} {count}"))
             .collect();
