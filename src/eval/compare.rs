@@ -72,6 +72,7 @@ impl<'a> Evaluator<'a> {
                 kind.accepts(&left.as_number().into())
             }
             Check::Valid(kind) => kind.accepts(left),
+            Check::AlreadyPassed => self.was_already_passed(test, id, left, bound)?,
             Check::Matches(pattern) => match left.as_text() {
                 Some(found) => pattern.is_match(&text::nfc(found)),
                 None => return Err(unusable(&test.left, left, WantedKind::TEXT, bound)),

@@ -51,6 +51,10 @@ pub(super) fn unary(form: Unary, value: &Value, skips_nulls: bool) -> Result<Val
             dates.into_iter().map(date_value).collect()
         }
         Unary::EmailAddressesIn => extract::email_addresses(&text::nfc(as_text(value)?)).collect(),
+        Unary::Hour => {
+            let time = as_moment(value).and_then(Moment::time);
+            i64::from(time.ok_or(WantedKind::TimeOfDay)?.hour()).into()
+        }
         Unary::Domain => {
             let domain = value.as_text().and_then(extract::domain);
             domain.ok_or(WantedKind::EmailOrUrl)?.into()

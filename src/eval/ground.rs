@@ -32,7 +32,30 @@ impl<'a> Evaluator<'a> {
                     within_seconds: *within_seconds,
                 })
             }
+            Ground::CommandIn {
+                line,
+                within_seconds,
+            } => {
+                // A check that is left out must not count as one that passed.
+                let written = self.value_or_null(line, bound)?;
+                let words = command_words(&written)
+                    .map_err(|wanted| unusable(line, &written, wanted, bound))?;
+                Ok(Question::Command {
+                    words,
+                    within_seconds: *within_seconds,
+                })
+            }
+            Ground::BeforeChange(ground) => {
+                let question = self.ground_question(ground, bound)?;
+                Ok(Question::BeforeChange(Box::new(question)))
+            }
+            Ground::Change => Ok(Question::Change),
         }
+    }
+
+    /// The question that `ground` asks, if the values in it are known.
+    pub fn question_of(&self, ground: &'a Ground) -> Option<Question> {
+        self.ground_question(ground, &[]).ok()
     }
 
     /// The word with its placeholders filled in. No value may turn it into an option.
@@ -64,4 +87,29 @@ impl<'a> Evaluator<'a> {
         }
         Ok(filled)
     }
+}
+
+/// The words of a command that is held as text.
+fn command_words(line: &Value) -> Result<Vec<Text>, WantedKind> {
+    let line = line.as_text().filter(|line| !line.contains('\0'));
+    let line = line.ok_or(WantedKind::CommandLine)?.trim();
+    let words = shell_words::split(line).unwrap_or_default();
+    if words.first().is_none_or(String::is_empty) {
+        return Err(WantedKind::CommandLine);
+    }
+    if needs_shell(line) {
+        return Err(WantedKind::CommandLineWithoutShell);
+    }
+    Ok(words.into_iter().map(Text::from).collect())
+}
+
+/// Whether `line` joins or redirects commands outside any quotation. With no shell, only the first
+/// would run, and its success would be taken for that of them all.
+fn needs_shell(line: &str) -> bool {
+    let quoted_or_escaped = regex::regex!(r#"(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\."#);
+    let rest = quoted_or_escaped.replace_all(line, "x");
+    let is_redirection = |word: &str| regex::regex!(r"^\d?[<>]").is_match(word);
+    rest.contains(['|', ';', '\n'])
+        || rest.contains("&&")
+        || rest.split_whitespace().any(is_redirection)
 }

@@ -10,11 +10,13 @@
 //! | `evaluator` | whether a condition holds |
 //! | `compare`, `lookup` | one test, and its index if it searches a long list |
 //! | `ground` | the question that a ground asks |
+//! | `across_items` | the values that are compared with other items' |
 //! | `values`, `readings` | the value of an expression, with the arithmetic in `compute` |
 //! | `entries` | the entries that a quantifier or a filter visits |
 //! | `nodes` | the nodes of a case, which `argument` then weighs |
 //! | `decisive`, `place`, `explanation` | afterwards, why a condition held and of which value |
 
+mod across_items;
 mod argument;
 mod cascade;
 mod compare;
@@ -49,5 +51,5 @@ pub use explanation::{Explanation, NodeAccount, explain_with};
 pub use host::{CallKind, Host, Reply};
 pub use nodes::NodeDoubt;
 pub(crate) use question::ask_until_done;
-pub use question::{Answer, Answers, Call, Question};
+pub use question::{Answer, Answers, Call, Question, TestedValue};
 pub use result_set::ResultSet;

@@ -22,12 +22,57 @@ pub enum Question {
         words: Vec<Text>,
         within_seconds: u64,
     },
+    /// A command or a file, as it is at the tip of the repository.
+    BeforeChange(Box<Question>),
+    /// The difference from the tip to the judged commit: `{paths, "added lines", "removed lines",
+    /// files}`. Each file has `path`, `status` (added, modified or deleted) and its own lines.
+    Change,
+    /// Whether another item's answer has this value: true or false.
+    AlreadyPassed(TestedValue),
     /// A host's predicate: true, false, or a number from -1 to 1.
     Predicate(Call),
     /// A host's value.
     Value(Call),
     /// Whether the condition of this index holds. Only the prover is asked; null is undecided.
     Assumption(u32),
+}
+
+impl Question {
+    /// Whether it is about files on this machine, so that its answer may not outlast a call to a
+    /// model.
+    pub fn is_local(&self) -> bool {
+        matches!(
+            self,
+            Self::File(_) | Self::Command { .. } | Self::BeforeChange(_) | Self::Change
+        )
+    }
+}
+
+/// A value that a gate tests with `was already passed`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TestedValue {
+    /// What is tested, such as `question` or `pairs[].question`. It does not change when the gate
+    /// is translated, or its Definitions are renamed.
+    pub name: Text,
+    /// In the one form that it shares with every value that counts as the same.
+    pub value: Value,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignoring_case: bool,
+}
+
+impl TestedValue {
+    /// Space around a text makes it no new one.
+    pub fn new(name: Text, value: &Value, ignoring_case: bool) -> Self {
+        let value = match value.as_text() {
+            Some(text) => Value::from(text.trim()).canonical(ignoring_case),
+            None => value.canonical(ignoring_case),
+        };
+        Self {
+            name,
+            value,
+            ignoring_case,
+        }
+    }
 }
 
 /// A call to a host function.

@@ -207,7 +207,8 @@ impl<'p> ReadTracker<'p> {
                 self.trace(list);
                 FieldPaths::new()
             }
-            ExprKind::Ground(Ground::Command { .. }) | ExprKind::ResultOf(_) => {
+            ExprKind::Ground(Ground::Command { .. } | Ground::CommandIn { .. })
+            | ExprKind::ResultOf(_) => {
                 self.whole.extend(submission());
                 FieldPaths::new()
             }

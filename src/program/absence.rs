@@ -94,13 +94,7 @@ fn is_always_given(side: &Expr) -> bool {
 /// Reports each `if given` that reads backwards and, in a gate, each test that does not say what
 /// absence means.
 pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
-    let mut statements = Vec::new();
-    for rule in &program.rules {
-        statements.push(Part::Condition(&rule.condition));
-    }
-    for definition in &program.definitions {
-        statements.push(Part::Value(&definition.value));
-    }
+    let statements: Vec<_> = program.statements().collect();
     let conditions: Vec<_> = statements.iter().copied().flat_map(conditions_in).collect();
     let reversals = find_reversals(program, &conditions);
 

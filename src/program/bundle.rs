@@ -122,6 +122,13 @@ impl Bundle {
         self.modules[MAIN_MODULE].tree.front_matter.as_ref()
     }
 
+    /// Whether the first document's front matter names a `repository`.
+    pub(super) fn names_repository(&self) -> bool {
+        let front_matter = self.front_matter();
+        let settings = front_matter.and_then(|block| serde_yaml::from_str(&block.text).ok());
+        settings.is_some_and(|settings: serde_yaml::Value| !settings["repository"].is_null())
+    }
+
     /// The documents and lists that have been read so far.
     pub fn sources(&self) -> &[Source] {
         &self.sources

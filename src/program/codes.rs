@@ -25,8 +25,14 @@ crate::diagnostic::codes! {
     /// A pattern that is not a regular expression that runs in linear time.
     Error BAD_PATTERN = "bad-pattern";
     /// A command with no words, with a quotation left open, or with a `{{ }}` that is not a field
-    /// of `item` or a Definition that needs no submission.
+    /// of `item` or a Definition that needs no submission. Or `the command in` a value that comes
+    /// from the reply or from a ground.
     Error BAD_COMMAND = "bad-command";
+    /// `before the change` in a document that is not a quest with `repository`.
+    Error NO_REPOSITORY = "no-repository";
+    /// `was already passed` outside a gate, or of a value that cannot be worked out from an item
+    /// and its answer alone.
+    Error MISPLACED_ALREADY_PASSED = "misplaced-already-passed";
     /// A `{{ }}` inside the script of a shell or an interpreter, where the item's text would run as
     /// code.
     Error PLACEHOLDER_IN_SCRIPT = "placeholder-in-script";

@@ -6,12 +6,12 @@
 use regex::{Captures, regex};
 
 use super::codes::{BAD_COMMAND, PLACEHOLDER_IN_SCRIPT};
-use super::ir::{CommandWord, Expr, ExprKind, Ground, Origins, StaticInfo};
+use super::ir::{CommandWord, Expr, ExprKind, Ground, Origins};
 use super::resolver::Resolver;
 use super::script;
-use super::types::object_type;
+use super::types::OperandKind;
 use crate::diagnostic::Span;
-use crate::syntax::tree::Name;
+use crate::syntax::tree::{self, Name};
 use crate::value::{Type, text};
 
 const DEFAULT_COMMAND_SECONDS: u64 = 60;
@@ -20,13 +20,8 @@ const DEFAULT_COMMAND_SECONDS: u64 = 60;
 pub(super) const MARK: char = '\0';
 
 impl Resolver<'_> {
-    /// The ground that runs `line`. It depends on the submission, which is its standard input.
-    pub(super) fn resolve_command(
-        &mut self,
-        line: &Name,
-        within_seconds: Option<u64>,
-        span: Span,
-    ) -> Expr {
+    /// The ground that runs `line`.
+    pub(super) fn resolve_command(&mut self, line: &Name, within_seconds: Option<u64>) -> Ground {
         let reported_before = self.diagnostics.len();
         let mut words = self.resolve_words(line);
         if self.program.is_stored && self.diagnostics.len() > reported_before {
@@ -40,27 +35,35 @@ impl Resolver<'_> {
             let help = "Write a program and its arguments, and close every quotation.";
             self.report(BAD_COMMAND.at(line.span, message, help));
         }
-        let command = Ground::Command {
+        Ground::Command {
             words,
             within_seconds: within_seconds.unwrap_or(DEFAULT_COMMAND_SECONDS),
-        };
-        let fields = [
-            ("exit code", Type::Integer),
-            ("output", Type::Text),
-            ("errors", Type::Text),
-            ("data", Type::Anything),
-        ];
-        let origins = Origins::GROUND | Origins::SUBMISSION;
-        let info = StaticInfo::of(object_type("outcome", fields), origins);
-        Expr::new(ExprKind::Ground(command), info, span)
+        }
+    }
+
+    /// The ground that runs the command which the text `line` holds.
+    pub(super) fn resolve_command_in(
+        &mut self,
+        line: &tree::Value,
+        within_seconds: Option<u64>,
+    ) -> Ground {
+        let line = self.resolve_operand(line, OperandKind::Text);
+        let untrusted = Origins::SUBMISSION | Origins::GROUND | Origins::HOST;
+        if line.info.origins.intersects(untrusted) {
+            let message =
+                "this comes from the reply or from a ground, which may not choose what runs";
+            let help = "Take the command from a field of the item, as in `item`.`check`.";
+            self.report(BAD_COMMAND.at(line.span, message, help));
+        }
+        Ground::CommandIn {
+            line: Box::new(line),
+            within_seconds: within_seconds.unwrap_or(DEFAULT_COMMAND_SECONDS),
+        }
     }
 
     /// Whether `value` is the outcome of a command.
     pub(super) fn is_command(&self, value: &Expr) -> bool {
-        matches!(
-            self.program.meaning(value).kind,
-            ExprKind::Ground(Ground::Command { .. })
-        )
+        matches!(&self.program.meaning(value).kind, ExprKind::Ground(ground) if ground.is_command())
     }
 
     /// Replaces each placeholder by a [`MARK`], splits the line, and puts the values back.

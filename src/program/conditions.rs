@@ -133,7 +133,11 @@ impl Resolver<'_> {
         if test.if_given {
             self.settle_if_given(&mut test, span);
         }
-        let mut origins = Origins::empty();
+        let mut origins = match test.check {
+            // The Log is asked, and only about an item that has a submission.
+            Check::AlreadyPassed => Origins::GROUND | Origins::SUBMISSION,
+            _ => Origins::empty(),
+        };
         let mut binders = 0;
         for side in test.sides() {
             origins |= side.info.origins;
@@ -217,6 +221,10 @@ impl Resolver<'_> {
     ) -> Option<Check> {
         Some(match test {
             tree::Test::Empty => Check::Empty,
+            tree::Test::AlreadyPassed => {
+                self.check_already_passed(left);
+                Check::AlreadyPassed
+            }
             tree::Test::Valid(ty) => Check::Valid(self.resolve_type(ty)),
             tree::Test::Matches(pattern) => {
                 self.expect(left, OperandKind::Text);

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::codes::WRONG_TYPE;
-use super::ir::{Definition, Expr, ExprKind, Ground, HostCall, Origins, StaticInfo};
+use super::ir::{Definition, Expr, ExprKind, HostCall, Origins, StaticInfo};
 use super::names::dotted_name;
 use super::resolver::{Declared, Resolution, Resolver};
-use super::types::{OperandKind, list_of, object_type, type_of};
+use super::types::type_of;
 use crate::diagnostic::Span;
 use crate::syntax::tree::{self, Meaning, Name, ValueKind};
-use crate::value::{Shape, Text, Type, Value};
+use crate::value::{Shape, Text, Value};
 
 /// What a Definition's name stands for.
 #[derive(Clone)]
@@ -79,27 +79,7 @@ impl Resolver<'_> {
                 }
                 _ => self.resolve_value(value),
             },
-            Meaning::Page(address) => {
-                let fields = [
-                    ("status", Type::Integer),
-                    ("body", Type::Text),
-                    ("text", Type::Text),
-                ];
-                let ty = object_type("page", fields);
-                self.resolve_ground(Ground::Page, address, ty, Origins::GROUND, span)
-            }
-            Meaning::MailServers(domain) => {
-                let ty = list_of(Type::Text);
-                self.resolve_ground(Ground::MailServers, domain, ty, Origins::GROUND, span)
-            }
-            Meaning::File(path) => {
-                let origins = Origins::GROUND | Origins::FILE;
-                self.resolve_ground(Ground::File, path, Type::Text, origins, span)
-            }
-            Meaning::Command {
-                words,
-                within_seconds,
-            } => self.resolve_command(words, *within_seconds, span),
+            ground => self.resolve_ground(ground, span),
         };
         if let ExprKind::Constant(constant, _) = value.kind {
             return Defined::Constant(constant, value.info);
@@ -122,21 +102,6 @@ impl Resolver<'_> {
     pub(super) fn add_definition(&mut self, name: Text, value: Expr) -> usize {
         self.program.definitions.push(Definition { name, value });
         self.program.definitions.len() - 1
-    }
-
-    /// A ground that is fetched from one `address`: a URL, a domain or a path.
-    fn resolve_ground(
-        &mut self,
-        make: fn(Box<Expr>) -> Ground,
-        address: &tree::Value,
-        ty: Type,
-        origins: Origins,
-        span: Span,
-    ) -> Expr {
-        let address = self.resolve_operand(address, OperandKind::Text);
-        let mut info = StaticInfo::of(ty, origins | address.info.origins);
-        info.optional = address.info.optional;
-        Expr::new(ExprKind::Ground(make(Box::new(address))), info, span)
     }
 
     pub(super) fn resolve_host_call(

@@ -102,6 +102,9 @@ impl Resolver<'_> {
             if self.input_slots.contains_key(&name.text) {
                 let message = format!("`{}` already has a meaning in every quest", name.text);
                 self.report(DUPLICATE_NAME.at(name.span, message, "Choose another name."));
+            } else if self.change_named(&name.text).is_some() {
+                let message = format!("`{}` already has a meaning on a repository", name.text);
+                self.refuse_trap(DUPLICATE_NAME.at(name.span, message, "Choose another name."));
             }
         }
         for name in values {

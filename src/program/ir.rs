@@ -4,6 +4,7 @@
 //! below indexes one of them. Every part keeps its span, so that it can be quoted as it was
 //! written.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
@@ -26,6 +27,11 @@ pub struct Program {
     pub locale: Locale,
     /// In a gate, an undecided node that could not change its case is ignored.
     pub is_gate: bool,
+    /// It is the gate of a quest on a repository, whose submission is a change.
+    pub in_repository: bool,
+    /// For each test of what `was already passed`, by the id of its condition, the name under which
+    /// a Log keeps the values that it tests.
+    pub tested_names: BTreeMap<u32, Text>,
     /// It was read back from a Log, and so is not refused for what an earlier release let through.
     pub is_stored: bool,
     /// The context's names. A caller supplies their values in this order.
@@ -202,6 +208,42 @@ pub enum Ground {
         words: Vec<CommandWord>,
         within_seconds: u64,
     },
+    /// The command that a text holds.
+    CommandIn {
+        line: Box<Expr>,
+        within_seconds: u64,
+    },
+    /// A command or a file, as it is at the tip of the repository.
+    BeforeChange(Box<Ground>),
+    /// The difference that a submission makes to the repository.
+    Change,
+}
+
+impl Ground {
+    /// Whether it runs a program.
+    pub fn is_command(&self) -> bool {
+        match self {
+            Self::Command { .. } | Self::CommandIn { .. } => true,
+            Self::BeforeChange(ground) => ground.is_command(),
+            _ => false,
+        }
+    }
+
+    /// The values that say what is to be fetched or run.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Page(operand)
+            | Self::MailServers(operand)
+            | Self::File(operand)
+            | Self::CommandIn { line: operand, .. } => vec![operand],
+            Self::Command { words, .. } => {
+                let placeholders = words.iter().flat_map(|word| &word.rest);
+                placeholders.map(|(value, _)| value).collect()
+            }
+            Self::BeforeChange(ground) => ground.operands(),
+            Self::Change => Vec::new(),
+        }
+    }
 }
 
 /// One word of a command line. Whatever its placeholders hold, it stays one word.
@@ -295,6 +337,7 @@ pub enum Check {
     /// A comparison with a right side. If the list that is searched is a long constant, an index of
     /// it is built on first use.
     Against(Relation, Expr, OnceLock<Arc<Members>>),
+    AlreadyPassed,
 }
 
 /// An argument: nodes that attack or supersede one another, and the steps that follow from them.

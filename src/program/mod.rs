@@ -5,13 +5,16 @@
 //! with `ir.rs` for the result, and with `resolver.rs` for how it is made.
 
 mod absence;
+mod across_items;
 mod bundle;
 mod cases;
+pub mod change;
 mod codes;
 mod command;
 mod conditions;
 mod definitions;
 mod effects;
+mod grounds;
 mod info;
 mod inputs;
 mod ir;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::change;
 use super::codes::UNKNOWN_SPEC;
 use super::ir::{Expr, ExprKind, FieldName, Input, Origins, Proviso, SUBMISSION, StaticInfo};
 use super::resolver::{Context, Resolver};
@@ -50,6 +51,11 @@ impl Resolver<'_> {
         }
         if let Some(field) = self.submitted_field(name) {
             return field;
+        }
+        if let Some(change) = self.change_named(&name.text)
+            && let Some(value) = change.clone().value_at(name)
+        {
+            return value;
         }
         let slot = match self.input_slots.get(&name.text) {
             Some(&slot) => slot,
@@ -104,7 +110,11 @@ impl Resolver<'_> {
         if self.scope().rules.contains_key(written) {
             return format!("That is a rule. To use it in a condition, write: `{written}` holds.");
         }
+        if self.program.is_gate && change::english_name(written) == change::NAME {
+            return "Only a quest with `repository` in its front matter has a change.".to_owned();
+        }
         let mut known: Vec<&str> = Vec::new();
+        known.extend(self.program.in_repository.then_some(change::NAME));
         if let Some(shape) = self.submission_shape() {
             known.extend(shape.keys.iter().map(Text::as_str));
         }
@@ -154,6 +164,12 @@ impl Resolver<'_> {
             owner = entry;
             list_depth += 1;
         }
+        let is_of_change = matches!(owner, Type::Shape(shape) if change::is_part_of_change(shape));
+        let in_english = is_of_change.then(|| Name {
+            text: change::english_name(&name.text).into(),
+            span: name.span,
+        });
+        let name = in_english.as_ref().unwrap_or(name);
         let declared = match owner {
             Type::Shape(shape) => shape.field(&name.text),
             _ => None,
@@ -166,7 +182,8 @@ impl Resolver<'_> {
             None => (0, Type::Anything, false),
         };
 
-        let info = base.info.field(&name.text, ty, optional, list_depth);
+        let mut info = base.info.field(&name.text, ty, optional, list_depth);
+        info.reads_as_text |= is_of_change && name.text.ends_with("lines");
         let is_command_data = name.text == "data" && self.is_command(&base);
         let field = FieldName {
             name: name.text.clone(),

@@ -89,10 +89,14 @@ pub(super) struct Resolver<'t> {
     pub used_rules: Vec<bool>,
     /// The general rules of a gate that have no rule of their name, each with its module.
     pub unbound_generals: Vec<(usize, &'t Name)>,
+    /// What `change` stands for, in a quest on a repository.
+    pub change: Option<Defined>,
     /// The id of the condition that was made last.
     pub last_condition_id: u32,
     /// Whether any test reads an optional field, so that there is absence to account for.
     pub tests_optional_field: bool,
+    /// Whether any test is of what `was already passed`.
+    pub tests_across_items: bool,
     pub program: Program,
     pub diagnostics: Vec<Diagnostic>,
     /// What is left of [`SUGGESTION_BUDGET`].
@@ -102,9 +106,11 @@ pub(super) struct Resolver<'t> {
 impl Bundle {
     /// Resolves names and checks types. The program may run only if no diagnostic is an error.
     pub fn resolve(mut self, context: Context) -> (Program, Vec<Diagnostic>) {
+        let is_gate = matches!(context, Context::Gate);
         let program = Program {
+            in_repository: is_gate && self.names_repository(),
             sources: self.sources,
-            is_gate: matches!(context, Context::Gate),
+            is_gate,
             is_stored: self.is_stored,
             ..Program::default()
         };
@@ -119,8 +125,10 @@ impl Bundle {
             rules: Vec::new(),
             used_rules: Vec::new(),
             unbound_generals: Vec::new(),
+            change: None,
             last_condition_id: 0,
             tests_optional_field: false,
+            tests_across_items: false,
             program,
             diagnostics: self.diagnostics,
             suggestion_budget: Cell::new(SUGGESTION_BUDGET),
@@ -130,6 +138,7 @@ impl Bundle {
             mut program,
             mut diagnostics,
             tests_optional_field,
+            tests_across_items,
             ..
         } = resolver;
 
@@ -139,6 +148,9 @@ impl Bundle {
         if tests_optional_field {
             diagnostics.extend(super::absence::check(&program));
         }
+        if tests_across_items {
+            program.tested_names = super::across_items::tested_names(&program);
+        }
         (program, diagnostics)
     }
 }
@@ -146,6 +158,7 @@ impl Bundle {
 impl Resolver<'_> {
     fn run(&mut self) {
         self.declare_names();
+        self.declare_change();
         self.declare_inputs();
         self.resolve_definitions();
         for index in 0..self.rules.len() {

@@ -39,6 +39,8 @@ pub(super) enum OperandKind {
     List,
     TextOrList,
     Date,
+    /// A time, with or without a date.
+    Time,
     Ordered,
 }
 
@@ -50,6 +52,7 @@ impl fmt::Display for OperandKind {
             Self::List => "a list",
             Self::TextOrList => "text or a list",
             Self::Date => "a date",
+            Self::Time => "a time",
             Self::Ordered => "a number, a date or a time",
         })
     }
@@ -66,6 +69,7 @@ impl OperandKind {
             _ if matches!(ty, Type::Anything) => true,
             Self::Number => is_number || may_parse,
             Self::Date => matches!(ty, Type::Date) || may_parse,
+            Self::Time => matches!(ty, Type::Time) || may_parse,
             Self::Ordered => is_number || matches!(ty, Type::Date | Type::Time) || may_parse,
             Self::Text => ty.is_textual(),
             Self::List => is_list,
@@ -80,6 +84,7 @@ impl OperandKind {
         match self {
             Self::Number => is_number(),
             Self::Date => is_moment(),
+            Self::Time => Moment::parse(text).and_then(Moment::time).is_some(),
             Self::Ordered => is_number() || is_moment(),
             Self::Text | Self::TextOrList => true,
             Self::List => false,

@@ -329,6 +329,7 @@ fn unary_signature(form: Unary) -> (OperandKind, Type) {
         Unary::AbsoluteValue => (OperandKind::Number, Type::Number),
         Unary::NumbersIn => (OperandKind::Text, list_of(Type::Number)),
         Unary::DatesIn => (OperandKind::Text, list_of(Type::Date)),
+        Unary::Hour => (OperandKind::Time, Type::Integer),
         Unary::Length => (OperandKind::Text, Type::Integer),
         Unary::Trimmed | Unary::LowerCase | Unary::UpperCase | Unary::Domain => {
             (OperandKind::Text, Type::Text)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ir::{
-    Case, Condition, ConditionKind, Effect, Expr, ExprKind, Ground, HostCall, Node, Program,
+    Binding, Case, Condition, ConditionKind, Effect, Expr, ExprKind, HostCall, Node, Program,
 };
 use crate::diagnostic::Span;
 use crate::value::Text;
@@ -31,18 +31,13 @@ impl<'p> Part<'p> {
                 | ExprKind::Submitted(_)
                 | ExprKind::Definition(_)
                 | ExprKind::Binder(_) => Vec::new(),
-                ExprKind::Ground(Ground::Command { words, .. }) => words
-                    .iter()
-                    .flat_map(|word| &word.rest)
-                    .map(|(value, _)| Self::Value(value))
-                    .collect(),
+                ExprKind::Ground(ground) => {
+                    ground.operands().into_iter().map(Self::Value).collect()
+                }
                 ExprKind::Field(a, _)
                 | ExprKind::Unary(_, a)
                 | ExprKind::PartsAtPattern(a, _)
-                | ExprKind::MatchesOf(_, a)
-                | ExprKind::Ground(Ground::Page(a) | Ground::MailServers(a) | Ground::File(a)) => {
-                    vec![Self::Value(a)]
-                }
+                | ExprKind::MatchesOf(_, a) => vec![Self::Value(a)],
                 ExprKind::Binary(_, a, b) => vec![Self::Value(a), Self::Value(b)],
                 ExprKind::List(entries) => entries.iter().map(Self::Value).collect(),
                 ExprKind::Where(binding, test) => {
@@ -66,6 +61,23 @@ impl<'p> Part<'p> {
                 ConditionKind::Quantified(_, binding, body) => {
                     vec![Self::Value(&binding.list), Self::Condition(body)]
                 }
+            },
+        }
+    }
+
+    /// The binding that this part makes, and the body in which it holds.
+    pub fn binding(self) -> Option<(&'p Binding, Self)> {
+        match self {
+            Self::Value(value) => match &value.kind {
+                ExprKind::Where(binding, test) => Some((binding, Self::Condition(test))),
+                ExprKind::ForEach(binding, each) => Some((binding, Self::Value(each))),
+                _ => None,
+            },
+            Self::Condition(condition) => match &condition.kind {
+                ConditionKind::Quantified(_, binding, body) => {
+                    Some((binding, Self::Condition(body)))
+                }
+                _ => None,
             },
         }
     }

@@ -309,6 +309,7 @@ fn test_of_inputs(condition: &Condition) -> Option<Condition> {
     };
     let check = match &test.check {
         Check::Empty => Check::Empty,
+        Check::AlreadyPassed => return None,
         Check::Valid(ty) => Check::Valid(ty.clone()),
         Check::Matches(pattern) => Check::Matches(pattern.clone()),
         Check::Against(relation, right, _) => {

@@ -118,6 +118,11 @@ enum ValueForm {
         words: Vec<Vec<Text>>,
         within_seconds: u64,
     },
+    CommandIn {
+        within_seconds: u64,
+    },
+    BeforeChange(Box<ValueForm>),
+    Change,
     ResultOf(CallForm),
 }
 
@@ -127,6 +132,7 @@ enum CheckForm {
     Valid(Key),
     Matches(Text),
     Against(Relation),
+    AlreadyPassed,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -357,6 +363,7 @@ impl<'p> Keys<'p> {
     fn test_form(&mut self, test: &Test) -> (PartForm, bool) {
         let (check, is_opposite) = match &test.check {
             Check::Empty => (CheckForm::Empty, false),
+            Check::AlreadyPassed => (CheckForm::AlreadyPassed, false),
             Check::Valid(ty) => (CheckForm::Valid(self.of_type(ty)), false),
             Check::Matches(pattern) => (CheckForm::Matches(pattern.as_str().into()), false),
             Check::Against(Relation::LessThan, ..) => (CheckForm::Against(Relation::AtLeast), true),
@@ -524,6 +531,11 @@ fn ground_form(ground: &Ground) -> ValueForm {
                 .collect(),
             within_seconds: *within_seconds,
         },
+        Ground::CommandIn { within_seconds, .. } => ValueForm::CommandIn {
+            within_seconds: *within_seconds,
+        },
+        Ground::BeforeChange(ground) => ValueForm::BeforeChange(Box::new(ground_form(ground))),
+        Ground::Change => ValueForm::Change,
     }
 }
 

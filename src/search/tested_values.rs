@@ -194,6 +194,7 @@ fn representable_class(program: &Program, test: &Test) -> Option<TypeClass> {
         return None;
     }
     let is_representable = match (&test.check, class) {
+        (Check::AlreadyPassed, _) => false,
         (Check::Empty, _) | (Check::Valid(_), TypeClass::Choice) => {
             is_total(program, Part::Value(&test.left))
         }

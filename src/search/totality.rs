@@ -54,6 +54,7 @@ fn sides_fit(test: &Test) -> bool {
     let left = &test.left.info.ty;
     let (relation, right) = match &test.check {
         Check::Empty | Check::Valid(_) => return true,
+        Check::AlreadyPassed => return false,
         Check::Matches(_) => return left.is_textual(),
         Check::Against(relation, right, _) => (relation, right),
     };

@@ -32,6 +32,8 @@ wording! {
     READS = "{0} reads {1} from {2}", "{0} ~은 {1} ~을 {2} 파일 ~에서 읽는다";
     SHAPE = "{0} means", "{0} ~은 다음 ~을 뜻한다";
     COMMAND = "the outcome of command {0}", "명령 {0} ~의 실행 결과";
+    COMMAND_IN = "the outcome of the command in {0}", "{0} ~에 적힌 명령 ~의 실행 결과";
+    BEFORE_CHANGE = "{0} before the change", "변경 전 {0}";
     WITHIN = "within {0}", ", 제한 시간 {0}";
     ONE_OF = "one of {0}", "{0} 중 하나";
     LIST_OF = "a list of {0}; list of {0}", "{0} ~의 목록";
@@ -135,6 +137,11 @@ wording! {
         true => "does not match pattern {0}", "패턴 {0} ~에 맞지 않으면/않는";
     }
 
+    [ALREADY_PASSED: bool] {
+        false => "was already passed", "이미 통과했으면/통과한";
+        true => "was not already passed", "이미 통과하지 않았으면/않은";
+    }
+
     // Korean's short form of `equals true`.
     [TRUTH: bool] {
         false => "", "{0} 이면|면/인";
@@ -196,6 +203,7 @@ wording! {
             "email addresses found in {0}",
             "{0} ~에서 찾은 이메일 주소들";
         Form::Unary(Unary::Domain) => "domain of {0}", "{0} ~의 도메인";
+        Form::Unary(Unary::Hour) => "hour of {0}", "{0} ~의 시";
         Form::Binary(Binary::Entry) => "entry {0} of {1}", "{1} ~에서 {0} 번째 항목";
         Form::PartsAtPattern => "parts of {0} split at pattern {2}", "{0} ~을 패턴 {2} ~으로 나눈 조각들";
         Form::Binary(Binary::Parts) => "parts of {0} split at {1}", "{0} ~을 {1} ~으로 나눈 조각들";

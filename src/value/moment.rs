@@ -46,6 +46,15 @@ impl Moment {
         }
     }
 
+    /// The time of day as written; none for a date alone.
+    pub fn time(self) -> Option<Time> {
+        match self {
+            Self::Date(_) => None,
+            Self::Instant(written, _) => Some(written.time()),
+            Self::Time(time) => Some(time),
+        }
+    }
+
     /// A date and an instant compare by day. A time of day compares only with another.
     pub fn compare(self, other: Self) -> Option<Ordering> {
         let utc = |written: DateTime, offset| TimeZone::fixed(offset).to_timestamp(written).ok();

@@ -4,7 +4,9 @@
 //! what it stands for.
 
 use super::Describer;
-use crate::program::{Binding, Condition, ConditionKind, Expr, ExprKind, Ground, Origins, Part};
+use crate::program::{
+    Binding, Condition, ConditionKind, Expr, ExprKind, Ground, Origins, Part, change,
+};
 use crate::syntax::facts::{self, Template};
 use crate::syntax::tree::Quantifier;
 use crate::value::Text;
@@ -72,7 +74,6 @@ impl<'p> Describer<'_, 'p> {
 
     /// The words for `expr`, if a model needs other ones than its author.
     pub(super) fn value_for_model(self, expr: &'p Expr) -> Option<String> {
-        let around = |template, operand| self.fill(template, &[&self.operand(operand)]);
         let words = match &expr.kind {
             ExprKind::Constant(..) if expr.info.origins.contains(Origins::FILE) => {
                 self.fill(facts::GATES_LIST, &[])
@@ -88,14 +89,27 @@ impl<'p> Describer<'_, 'p> {
             ExprKind::ForEach(binding, each) => {
                 self.over_entries(facts::VALUE_FOR_EACH, binding, |inside| inside.value(each))
             }
-            ExprKind::Ground(Ground::Page(url)) => around(facts::PAGE_AT, url),
-            ExprKind::Ground(Ground::MailServers(domain)) => around(facts::MAIL_SERVERS_OF, domain),
-            ExprKind::Ground(Ground::File(path)) => around(facts::FILE_AT, path),
-            ExprKind::Ground(Ground::Command { .. }) => self.fill(facts::GATES_COMMAND, &[]),
+            ExprKind::Ground(ground) => self.ground(ground),
             ExprKind::ResultOf(_) => self.fill(facts::LOOKED_UP, &[]),
             _ => return None,
         };
         Some(words)
+    }
+
+    fn ground(self, ground: &'p Ground) -> String {
+        let around = |template, operand| self.fill(template, &[&self.operand(operand)]);
+        match ground {
+            Ground::Page(url) => around(facts::PAGE_AT, url),
+            Ground::MailServers(domain) => around(facts::MAIL_SERVERS_OF, domain),
+            Ground::File(path) => around(facts::FILE_AT, path),
+            Ground::Command { .. } | Ground::CommandIn { .. } => {
+                self.fill(facts::GATES_COMMAND, &[])
+            }
+            Ground::BeforeChange(ground) => {
+                self.fill(facts::BEFORE_CHANGE, &[&self.ground(ground)])
+            }
+            Ground::Change => change::NAME.to_owned(),
+        }
     }
 
     /// Whether `expr` is put as a description, which `.field` or `[2]` could not follow.
@@ -105,6 +119,7 @@ impl<'p> Describer<'_, 'p> {
             ExprKind::Field(owner, _) => self.is_described(owner),
             ExprKind::Constant(..) => expr.info.origins.contains(Origins::FILE),
             ExprKind::Binder(_) => self.introduced_entry(expr).is_some(),
+            ExprKind::Ground(Ground::Change) => false,
             ExprKind::Ground(_) | ExprKind::ResultOf(_) => true,
             _ => false,
         }

@@ -81,6 +81,8 @@ pub fn demand<'p>(
     let demand = match &test.check {
         Check::Empty if is_affirmed => facts::EMPTY.text(locale).to_owned(),
         Check::Empty => facts::NOT_EMPTY.text(locale).to_owned(),
+        Check::AlreadyPassed if is_affirmed => facts::ALREADY_PASSED.text(locale).to_owned(),
+        Check::AlreadyPassed => facts::NOT_ALREADY_PASSED.text(locale).to_owned(),
         Check::Valid(kind) if is_affirmed => facts::describe_type(locale, kind),
         Check::Valid(kind) => {
             facts::NOT_OF_TYPE.fill(locale, &[&facts::describe_type(locale, kind)])

@@ -48,6 +48,9 @@ impl Resolver<'_> {
             Check::Valid(ty) if is_list && !matches!(ty, Type::List(_) | Type::Anything) => {
                 format!("{list} is a list, so it is never {ty}")
             }
+            Check::AlreadyPassed if is_list => {
+                format!("{list} is a list, so only the same list as a whole would be found")
+            }
             _ => return,
         };
         let help = format!(
@@ -59,8 +62,10 @@ impl Resolver<'_> {
 
     /// Whether `value` is written as one field of every entry of a list that is not filtered.
     fn is_column(&self, value: &Expr) -> bool {
-        let is_filtered = |list| matches!(self.program.meaning(list).kind, ExprKind::Where(..));
-        value.info.reads_as_text
-            && matches!(&value.kind, ExprKind::Field(list, _) if !is_filtered(list))
+        let is_whole_list = |list: &Expr| {
+            let is_filtered = matches!(self.program.meaning(list).kind, ExprKind::Where(..));
+            matches!(list.info.ty, Type::List(_)) && !is_filtered
+        };
+        matches!(&value.kind, ExprKind::Field(owner, _) if is_whole_list(owner))
     }
 }

@@ -31,6 +31,9 @@ templates! {
     NOT_OF_TYPE = "not {0}", "{0}{이} 아닌 값";
     MATCHING = "matching the pattern {0}", "패턴 {0}{에} 맞는 값";
     NOT_MATCHING = "not matching the pattern {0}", "패턴 {0}{에} 맞지 않는 값";
+    ALREADY_PASSED = "what another item has already passed with", "다른 항목이 이미 통과한 값";
+    NOT_ALREADY_PASSED = "different from what other items have already passed with",
+        "다른 항목이 이미 통과한 것과 다른 값";
     IGNORING_CASE = "{0}, ignoring case", "대소문자 구분 없이 {0}";
     /// Slot 0 is a side of the test, of which the submission is only a part.
     VALUE_THAT_MAKES = "a value that makes {0} {1}", "{0}{이} {1}{이} 되게 하는 값";
@@ -77,6 +80,7 @@ templates! {
     PAGE_AT = "the page at {0}", "{0}{의} 웹 페이지";
     MAIL_SERVERS_OF = "the mail servers of {0}", "{0}{의} 메일 서버들";
     FILE_AT = "the file at {0}", "{0}{의} 파일 내용";
+    BEFORE_CHANGE = "{0} before the change", "변경 전 {0}";
     LOOKED_UP = "a value that the gate looks up", "관문이 조회한 값";
     WORKED_OUT = "the value that the gate works out", "관문이 계산한 값";
     WORKED_OUT_FROM = "the value that the gate works out from {0}", "관문이 {0}{에서} 계산한 값";

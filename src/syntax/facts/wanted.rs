@@ -18,6 +18,8 @@ pub enum WantedKind {
     NonEmptyText,
     /// A number, a date or a time.
     Ordered,
+    /// A time, with or without a date.
+    TimeOfDay,
     EmailOrUrl,
     ListOfText,
     ListOfNumbers,
@@ -32,6 +34,9 @@ pub enum WantedKind {
     /// Text, and not a list of texts.
     OneText,
     JsonOutput,
+    /// A program and its arguments.
+    CommandLine,
+    CommandLineWithoutShell,
     CommandArgument,
     CommandArgumentWithoutNul,
     CommandArgumentThatIsNoOption,
@@ -61,6 +66,18 @@ impl WantedKind {
             Self::DecimalPlaces => ("a whole number of places", "정수로 된 자릿수"),
             Self::NonEmptyText => ("text that is not empty", "비어 있지 않은 텍스트"),
             Self::Ordered => ("a number, a date or a time", "숫자, 날짜 또는 시각"),
+            Self::TimeOfDay => (
+                "a time, or a date with a time",
+                "시각 또는 시각이 있는 날짜",
+            ),
+            Self::CommandLine => (
+                "a command, with every quotation closed,",
+                "따옴표가 모두 닫힌 명령",
+            ),
+            Self::CommandLineWithoutShell => (
+                "a command that needs no shell (put one with && or | inside sh -c '…')",
+                "셸이 필요 없는 명령 (&& 나 | 가 있으면 sh -c '…' 안에 쓴다)",
+            ),
             Self::EmailOrUrl => ("an email address or a URL", "이메일 주소 또는 URL"),
             Self::ListOfText => ("a list of text", "텍스트의 목록"),
             Self::ListOfNumbers => ("a list of numbers", "숫자의 목록"),

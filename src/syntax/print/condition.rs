@@ -103,6 +103,7 @@ impl Printer {
     fn predicate(&mut self, test: &Test, negative: bool, mood: Mood) -> String {
         match test {
             Test::Empty => self.say_row(&wording::EMPTY, negative, mood, &[]),
+            Test::AlreadyPassed => self.say_row(&wording::ALREADY_PASSED, negative, mood, &[]),
             Test::Valid(kind) => {
                 let kind = self.type_name(kind);
                 self.say_row(&wording::VALID, negative, mood, &[&kind])

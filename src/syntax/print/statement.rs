@@ -24,6 +24,17 @@ fn is_text_or_number(value: &Value) -> bool {
     matches!(value.kind, ValueKind::Text(_) | ValueKind::Number(_))
 }
 
+/// The seconds that a command is given, if it is one and they are written.
+fn time_limit(ground: &Meaning) -> Option<u64> {
+    match ground {
+        Meaning::Command { within_seconds, .. } | Meaning::CommandIn { within_seconds, .. } => {
+            *within_seconds
+        }
+        Meaning::BeforeChange(ground) => time_limit(ground),
+        _ => None,
+    }
+}
+
 impl Printer {
     pub(in crate::syntax) fn statement(&mut self, statement: &Statement) -> PrintedItem {
         match statement {
@@ -81,18 +92,12 @@ impl Printer {
                 }
                 _ => self.last_value(value),
             },
-            Meaning::Page(address) => self.ground(GroundKind::Page, address),
-            Meaning::MailServers(domain) => self.ground(GroundKind::MailServers, domain),
-            Meaning::File(path) => self.ground(GroundKind::File, path),
-            Meaning::Command {
-                words,
-                within_seconds,
-            } => {
-                if let Some(seconds) = *within_seconds {
+            ground => {
+                if let Some(seconds) = time_limit(ground) {
                     let limit = self.duration(Duration::from_secs(seconds), Duration::from_secs(1));
                     ending = self.say(&wording::WITHIN, &[&limit]);
                 }
-                self.say(&wording::COMMAND, &[&name(words)])
+                self.ground(ground)
             }
         };
         let text = self.say(&wording::MEANS, &[&defined, &meaning, &ending]);
@@ -117,9 +122,38 @@ impl Printer {
         format!("[{list}]")
     }
 
-    fn ground(&mut self, ground: GroundKind, value: &Value) -> String {
-        let value = self.last_value(value);
-        self.say_row(&wording::GROUNDS, ground, Mood::Sentence, &[&value])
+    /// A ground, without its time limit.
+    fn ground(&mut self, ground: &Meaning) -> String {
+        let (kind, address) = match ground {
+            Meaning::Page(address) => (GroundKind::Page, address),
+            Meaning::MailServers(domain) => (GroundKind::MailServers, domain),
+            Meaning::File(path) => (GroundKind::File, path),
+            Meaning::Command { words, .. } => return self.say(&wording::COMMAND, &[&name(words)]),
+            Meaning::CommandIn { line, .. } => {
+                let line = self.value(line);
+                return self.say(&wording::COMMAND_IN, &[&line]);
+            }
+            Meaning::BeforeChange(ground) => {
+                let ground = match &**ground {
+                    Meaning::File(path) => {
+                        let path = self.value(path);
+                        self.say_row(
+                            &wording::GROUNDS,
+                            GroundKind::File,
+                            Mood::Sentence,
+                            &[&path],
+                        )
+                    }
+                    command => self.ground(command),
+                };
+                return self.say(&wording::BEFORE_CHANGE, &[&ground]);
+            }
+            Meaning::Value { .. } | Meaning::Reads { .. } | Meaning::Shape(_) => {
+                return String::new();
+            }
+        };
+        let address = self.last_value(address);
+        self.say_row(&wording::GROUNDS, kind, Mood::Sentence, &[&address])
     }
 
     fn field(&mut self, field: &Field) -> PrintedItem {

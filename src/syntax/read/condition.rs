@@ -233,14 +233,21 @@ struct Predicate {
 
 fn predicate(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
     match input.locale {
-        Locale::English => {
-            alt((comparison, membership, emptiness, validity, pattern_match)).parse(input)
-        }
+        Locale::English => alt((comparison, membership, without_operand)).parse(input),
         // An operand comes first here, and would take the other tests' keywords for bare words.
-        Locale::Korean => {
-            alt((emptiness, validity, pattern_match, membership, comparison)).parse(input)
-        }
+        Locale::Korean => alt((without_operand, membership, comparison)).parse(input),
     }
+}
+
+/// The tests that have no value on their right.
+fn without_operand(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
+    alt((emptiness, validity, pattern_match, already_passed)).parse(input)
+}
+
+fn already_passed(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
+    let (rest, negative) = key(&wording::ALREADY_PASSED)(input)?;
+    let test = Test::AlreadyPassed;
+    Ok((rest, Predicate { test, negative }))
 }
 
 fn comparison(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {

@@ -14,6 +14,7 @@ mod atom;
 mod case;
 mod condition;
 mod explain;
+mod ground;
 mod input;
 mod line;
 mod list;

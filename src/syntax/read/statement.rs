@@ -5,21 +5,21 @@ use nom::branch::alt;
 use nom::combinator::opt;
 use nom::sequence::terminated;
 
-use super::atom::{code, function, name, names, text, type_name, words_until};
+use super::atom::{function, name, names, text, type_name, words_until};
 use super::case::{level_or_qualifier, requirement};
 use super::condition::condition;
 use super::explain::Expected;
+use super::ground::ground_definition;
 use super::input::{NO_MATCH, ParseResult, TokenStream, end};
-use super::phrases::{around, phrase, skip_slot};
-use super::time::{schedule, seconds};
+use super::phrases::{around, phrase};
+use super::time::schedule;
 use super::value::{value, value_or_words};
 use super::{SampleLine, Statement, StatementParser};
 use crate::syntax::markdown::{ListItem, Section};
 use crate::syntax::tree::{
     Definition, Endpoint, EndpointOp, Field, Meaning, Name, Rule, RuleBody, Schedule, See, Trigger,
 };
-use crate::syntax::wording::{self, GroundKind};
-use crate::syntax::{Locale, codes};
+use crate::syntax::{Locale, codes, wording};
 use crate::value::Text;
 
 pub const SUBJECT: SampleLine =
@@ -143,21 +143,7 @@ fn field(input: TokenStream<'_>) -> ParseResult<'_, Field> {
 fn definition(input: TokenStream<'_>) -> ParseResult<'_, (Name, Meaning)> {
     let reads = phrase(&wording::READS, (name, name, text))
         .map(|(name, format, path)| (name, Meaning::Reads { format, path }));
-    let ground = phrase(&wording::MEANS, (name, ground, skip_slot))
-        .map(|(name, meaning, ())| (name, meaning));
-    alt((reads, command_definition, ground, value_definition)).parse(input)
-}
-
-fn command_definition(input: TokenStream<'_>) -> ParseResult<'_, (Name, Meaning)> {
-    let command = around(&wording::COMMAND, code);
-    let within = opt(around(&wording::WITHIN, seconds));
-    let (rest, (name, words, within_seconds)) =
-        input.phrase(&wording::MEANS, (name, command, within))?;
-    let meaning = Meaning::Command {
-        words,
-        within_seconds,
-    };
-    Ok((rest, (name, meaning)))
+    alt((reads, ground_definition, value_definition)).parse(input)
 }
 
 fn value_definition<'t>(input: TokenStream<'t>) -> ParseResult<'t, (Name, Meaning)> {
@@ -170,22 +156,6 @@ fn value_definition<'t>(input: TokenStream<'t>) -> ParseResult<'t, (Name, Meanin
     let (rest, (name, value, constructor)) =
         input.phrase(&wording::MEANS, (name, value, constructor))?;
     Ok((rest, (name, Meaning::Value { value, constructor })))
-}
-
-/// `the page at`, `the mail servers of` or `the file at`, and its value.
-fn ground<'t>(input: TokenStream<'t>) -> ParseResult<'t, Meaning> {
-    let ends_words = |rest: TokenStream<'t>| {
-        let mut grounds = wording::GROUNDS.iter();
-        grounds.any(|(_, words)| rest.is_at_closing_words_of(words))
-    };
-    let address = |input| value_or_words(input, value, ends_words);
-    let (rest, (ground, (address,))) = input.any_row(&wording::GROUNDS, (address,))?;
-    let meaning = match ground {
-        GroundKind::Page => Meaning::Page(address),
-        GroundKind::MailServers => Meaning::MailServers(address),
-        GroundKind::File => Meaning::File(address),
-    };
-    Ok((rest, meaning))
 }
 
 fn rule(input: TokenStream<'_>) -> ParseResult<'_, (Name, RuleBody)> {

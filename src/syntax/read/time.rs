@@ -48,7 +48,7 @@ fn time_words(input: TokenStream<'_>) -> ParseResult<'_, BareWords> {
     let expected = Expected::Other("a length of time such as 30s");
     words_until(input, expected, |rest| {
         rest.is_at_end()
-            || [",", "until", "에"]
+            || [",", "until", "before", "에"]
                 .iter()
                 .any(|word| rest.after(word).is_some())
     })

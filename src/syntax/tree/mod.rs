@@ -106,6 +106,13 @@ pub enum Meaning {
         words: Name,
         within_seconds: Option<u64>,
     },
+    /// `the outcome of the command in line`.
+    CommandIn {
+        line: Value,
+        within_seconds: Option<u64>,
+    },
+    /// A command or a file, `before the change`.
+    BeforeChange(Box<Meaning>),
 }
 
 /// `has`, or `may have`, N as Type.
@@ -204,6 +211,7 @@ pub enum Test {
     /// The code span's content.
     Matches(Name),
     Against(Relation, Value),
+    AlreadyPassed,
 }
 
 /// How one value may stand to another.
@@ -287,6 +295,7 @@ pub enum Unary {
     Sentences,
     EmailAddressesIn,
     Domain,
+    Hour,
 }
 
 /// The operands are in the order of the English wording.

@@ -99,6 +99,11 @@ impl WithoutSpans for Meaning {
                 words,
                 within_seconds: _,
             } => words.clear_spans(),
+            Self::CommandIn {
+                line,
+                within_seconds: _,
+            } => line.clear_spans(),
+            Self::BeforeChange(ground) => ground.clear_spans(),
         }
     }
 }
@@ -162,7 +167,7 @@ impl WithoutSpans for ConditionKind {
 impl WithoutSpans for Test {
     fn clear_spans(&mut self) {
         match self {
-            Self::Empty => {}
+            Self::Empty | Self::AlreadyPassed => {}
             Self::Valid(kind) => kind.clear_spans(),
             Self::Matches(pattern) => pattern.clear_spans(),
             Self::Against(_, right) => right.clear_spans(),

@@ -1,6 +1,8 @@
 //! What a gate makes of a reply: conditions, values, the tally and facts.
 
 mod absence;
+mod across_items;
+mod change;
 mod commands;
 mod conditions;
 mod facts;
@@ -31,6 +33,24 @@ fn bundle_of(document: &str) -> Bundle {
         },
     ];
     Bundle::read(source, &lists)
+}
+
+/// A gate with these Definitions, whose one rule `wrong` fails a reply.
+fn one_rule(definitions: &[&str], condition: &str) -> String {
+    let definitions: String = definitions.iter().map(|it| format!("- {it}\n")).collect();
+    format!(
+        "## tangl:Subject\n- this document is `g`\n\n## tangl:Definitions\n{definitions}\n\
+         ## tangl:Rules\n- `wrong` when {condition}\n\n\
+         ## tangl:Cases\n- in case of `can pass`\n  - `wrong` is a counter rule\n\n\
+         ## reins:Task\n```\nAnswer.\n```\n"
+    )
+}
+
+/// The messages of the examples that the gate does not bear out.
+fn failed_examples(document: &str, table: &str) -> Vec<String> {
+    let gate = gate_of(&format!("{document}\n## reins:Examples\n\n{table}"));
+    let findings = tangeul::document::check_examples(&gate, &"2027-01-02T03:04:05Z".into());
+    findings.iter().map(|it| it.message.to_string()).collect()
 }
 
 #[track_caller]

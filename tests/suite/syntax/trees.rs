@@ -147,6 +147,7 @@ fn value() -> BoxedStrategy<Value> {
             Sentences,
             EmailAddressesIn,
             Domain,
+            Hour,
         ]);
         let binary = select(vec![
             Plus,
@@ -244,6 +245,7 @@ fn test(value: &BoxedStrategy<Value>) -> BoxedStrategy<ConditionKind> {
         8 => against,
         1 => truth,
         1 => Just(Test::Empty),
+        1 => Just(Test::AlreadyPassed),
         1 => kind().prop_map(Test::Valid),
         1 => name().prop_map(Test::Matches),
     ];
@@ -321,14 +323,26 @@ fn definition(value: &BoxedStrategy<Value>) -> BoxedStrategy<Definition> {
             .prop_map(|list| ValueKind::Unary(Unary::Count, Box::new(list))),
     );
     let meant = prop_oneof![4 => operand(value), 1 => filtered, 1 => counted];
+    let limit = || maybe(1..9000_u64);
+    let local_ground = prop_oneof![
+        operand(value).prop_map(Meaning::File),
+        (name(), limit()).prop_map(|(words, within_seconds)| Meaning::Command {
+            words,
+            within_seconds
+        }),
+        (value.clone(), limit()).prop_map(|(line, within_seconds)| Meaning::CommandIn {
+            line,
+            within_seconds
+        }),
+    ];
     let meaning = prop_oneof![
         8 => (meant, maybe(function())).prop_map(|(value, constructor)| Meaning::Value { value, constructor }),
         1 => (name(), text()).prop_map(|(format, path)| Meaning::Reads { format, path }),
         1 => vec(field, 1..3).prop_map(Meaning::Shape),
         1 => operand(value).prop_map(Meaning::Page),
         1 => operand(value).prop_map(Meaning::MailServers),
-        1 => operand(value).prop_map(Meaning::File),
-        1 => (name(), maybe(1..9000_u64)).prop_map(|(words, within_seconds)| Meaning::Command { words, within_seconds }),
+        2 => local_ground.clone(),
+        1 => local_ground.prop_map(|ground| Meaning::BeforeChange(Box::new(ground))),
     ];
     (name(), meaning)
         .prop_map(|(name, meaning)| Definition {
