@@ -93,11 +93,7 @@ impl Referee {
     /// Whether judging may start a program.
     #[cfg(feature = "cli")]
     pub(crate) fn runs_commands(&self) -> bool {
-        use crate::program::{ExprKind, Ground};
-
-        let is_command = |kind: &_| matches!(kind, ExprKind::Ground(Ground::Command { .. }));
-        let mut definitions = self.quest.gate.program.definitions.iter();
-        definitions.any(|definition| is_command(&definition.value.kind))
+        self.quest.gate.runs_commands()
     }
 
     /// A ground that is being fetched when `interrupt` is raised gives no answer.

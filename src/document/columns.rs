@@ -1,6 +1,7 @@
 //! What each heading of an examples table stands for.
 
 use super::examples::BAD_EXAMPLE;
+use super::supplied;
 use crate::diagnostic::Diagnostic;
 use crate::gate::Gate;
 use crate::program::{ConditionKind, ExprKind, Part, suggest};
@@ -109,7 +110,18 @@ fn read_heading(
         "submission" => return Ok(ExampleColumn::Reply),
         _ => {}
     }
-    read_path(gate, roots, &written)
+    if gate.tests_across_items()
+        && let Some(path) = supplied::already_passed_path(&written)
+        && (path[1].is_empty() || gate.program.tested_names.values().any(|it| *it == path[1]))
+    {
+        return Ok(ExampleColumn::Value(ValueColumn {
+            path,
+            ty: Type::Anything,
+            optional: true,
+        }));
+    }
+    let of_change = supplied::change_heading(&written).filter(|_| gate.program.in_repository);
+    read_path(gate, roots, of_change.as_deref().unwrap_or(&written))
         .map(ExampleColumn::Value)
         .map_err(|known| {
             let message = format!("`{written}` is nothing that the gate reads");

@@ -1,6 +1,7 @@
 //! Judges the rows of a quest's examples table.
 
 use super::columns::{ExampleColumn, read_header};
+use super::supplied;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::{Answer, Question};
 use crate::gate::{Gate, JudgeContext, Outcome, Ruling};
@@ -175,8 +176,19 @@ impl<'t> ExampleRow<'t> {
         let submission = gate.read(&self.reply(gate));
         let now = Text::from(self.values.field("now").to_string());
         let answer = |question: &Question, context: JudgeContext| {
+            if let Question::AlreadyPassed(tested) = question {
+                let cells = self.values.field(supplied::ALREADY_PASSED);
+                return Ok(Answer::Value(
+                    supplied::was_already_passed(cells, tested).into(),
+                ));
+            }
             let name = gate.asked_for(question, &submission, context);
-            self.answer(&name.unwrap_or_default())
+            match (question, self.answer(&name.unwrap_or_default())?) {
+                (Question::Change, Answer::Value(given)) => {
+                    Ok(Answer::Value(supplied::whole_change(&given)))
+                }
+                (_, answer) => Ok(answer),
+            }
         };
         gate.judge_with(&submission, self.item(), &now, answer)
     }

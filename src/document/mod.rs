@@ -5,6 +5,7 @@
 
 mod columns;
 pub(crate) mod examples;
+mod supplied;
 
 pub use self::examples::check_examples;
 use crate::diagnostic::{Built, Source};

@@ -6,6 +6,7 @@
 mod aggregate;
 mod effects;
 mod facts;
+mod questions;
 mod reply;
 mod verdict;
 

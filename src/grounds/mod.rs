@@ -159,6 +159,11 @@ impl AttemptGrounds<'_> {
                     .ask_host(CallKind::Value, call, judged.context)
                     .await;
             }
+            Question::BeforeChange(_) | Question::Change => {
+                Err("there is no change to a repository here to judge".to_owned())
+            }
+            // Whoever has a Log answers this before it gets here.
+            Question::AlreadyPassed(_) => Ok(Value::Bool(false)),
             Question::Assumption(_) => Ok(Value::Null),
         };
         match found {

@@ -174,9 +174,21 @@ enum QuestionRecord {
         words: Vec<Text>,
         within_seconds: u64,
     },
+    BeforeChange(#[serde(with = "stored")] Box<Question>),
+    Change,
+    AlreadyPassed(#[serde(with = "stored")] eval::TestedValue),
     Predicate(#[serde(with = "stored")] eval::Call),
     Value(#[serde(with = "stored")] eval::Call),
     Assumption(u32),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "eval::TestedValue")]
+struct TestedValueRecord {
+    name: Text,
+    value: Value,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    ignoring_case: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -256,6 +268,7 @@ recorded_as! {
     Driver => DriverRecord,
     Entry => EntryRecord,
     eval::Call => HostCallRecord,
+    eval::TestedValue => TestedValueRecord,
     Fact => FactRecord,
     Outcome => OutcomeRecord,
     Question => QuestionRecord,
@@ -277,6 +290,16 @@ impl<T: HasRecord> HasRecord for Option<T> {
 
     fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Option::deserialize(deserializer)?.map(|Stored(value)| value))
+    }
+}
+
+impl<T: HasRecord> HasRecord for Box<T> {
+    fn write<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        T::write(self, serializer)
+    }
+
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::read(deserializer).map(Self::new)
     }
 }
 

@@ -259,6 +259,11 @@ fn describe_question(question: &Question) -> String {
         Question::File(path) => format!("the file at {path}"),
         Question::Command { words, .. } => format!("the command {}", shell_words::join(words)),
         Question::Predicate(call) | Question::Value(call) => format!("the host's {}", call.name),
+        Question::BeforeChange(ground) => {
+            format!("{} before the change", describe_question(ground))
+        }
+        Question::Change => "the change".to_owned(),
+        Question::AlreadyPassed(tested) => format!("whether {} was already passed", tested.name),
         Question::Assumption(_) => String::new(),
     }
 }

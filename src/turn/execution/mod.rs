@@ -173,7 +173,7 @@ impl<'q> TurnExecution<'q> {
         // nothing of this one.
         let tried_kept_reply = self.submission.take().is_some();
         self.attempt.answers_before = self.attempt.answers.split_off(|question, answer| {
-            let is_local = matches!(question, Question::File(_) | Question::Command { .. });
+            let is_local = question.is_local();
             tried_kept_reply || is_local || matches!(answer, Answer::Trouble(_))
         });
         // A call that succeeded with no text gave an empty reply.
