@@ -163,6 +163,7 @@ impl<'s> Job<'s> {
             prompt: prompt.to_owned(),
             shape: models.reply_shape.clone(),
             judged: self.judged_before,
+            workspace: None,
         };
         let generation = models.generate(&request, stronger).await?;
         self.execution.generated(generation);

@@ -1,0 +1,151 @@
+//! What a change may not touch.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::difference::{Difference, LINK, REPOSITORY};
+use super::store::ObjectStore;
+use crate::{Error, ErrorKind, Result};
+
+/// The paths that are protected. All are from the repository's root.
+#[derive(Clone, Debug, Default)]
+pub struct Protection {
+    /// No pattern frees these.
+    documents: BTreeSet<String>,
+    /// Protected unless a pattern frees them.
+    scripts: BTreeSet<String>,
+    /// Later ones override earlier ones.
+    patterns: Vec<Pattern>,
+    ignores_case: bool,
+}
+
+/// One gitignore pattern. Each has its own matcher, because git never looks inside a folder that
+/// has matched, and here a later pattern may free a file in it.
+#[derive(Clone, Debug)]
+struct Pattern {
+    matcher: Gitignore,
+    /// The folder that it starts from.
+    base: String,
+}
+
+/// A path that a change should have left alone.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Offence {
+    pub path: String,
+    pub kind: OffenceKind,
+}
+
+/// What is wrong with an [`Offence`]'s path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OffenceKind {
+    Protected,
+    LinkOutside,
+    NestedRepository,
+    Submodule,
+}
+
+impl Protection {
+    /// Protects nothing yet.
+    pub fn new(ignores_case: bool) -> Self {
+        Self {
+            ignores_case,
+            ..Self::default()
+        }
+    }
+
+    /// Protects a file for good.
+    pub fn add_document(&mut self, path: &str) {
+        self.documents.insert(self.folded(path));
+    }
+
+    /// Protects a file, unless a pattern frees it.
+    pub fn add_script(&mut self, path: &str) {
+        self.scripts.insert(self.folded(path));
+    }
+
+    /// Adds a gitignore pattern, as if it stood in the folder `base`.
+    pub fn add_pattern(&mut self, base: &str, pattern: &str) -> Result<()> {
+        let mut builder = GitignoreBuilder::new(".");
+        let matcher = builder
+            .case_insensitive(self.ignores_case)
+            .and_then(|builder| builder.add_line(None, pattern)?.build())
+            .map_err(|error| {
+                Error::of(
+                    ErrorKind::Document,
+                    format!("`{pattern}` is not a pattern of paths: {error}"),
+                    "Write it as in a .gitignore file.",
+                )
+            })?;
+        self.patterns.push(Pattern {
+            matcher,
+            base: self.folded(base),
+        });
+        Ok(())
+    }
+
+    /// Whether a change to the file at `path` is refused.
+    pub fn covers(&self, path: &str) -> bool {
+        let path = self.folded(path);
+        let mut patterns = self.patterns.iter().rev();
+        self.documents.contains(&path)
+            || patterns
+                .find_map(|pattern| pattern.protects(&path))
+                .unwrap_or_else(|| self.scripts.contains(&path))
+    }
+
+    /// All that `commit` did and should not have. `difference` is from `parent` to it. Nothing may
+    /// be put in the `prepared` folders either, as it would outlast the commit there.
+    pub fn offences(
+        &self,
+        store: &ObjectStore,
+        [parent, commit]: [&str; 2],
+        difference: &Difference,
+        prepared: &[String],
+    ) -> Result<Vec<Offence>> {
+        let mut offences = Vec::new();
+        for file in &difference.files {
+            let path = self.folded(&file.path);
+            let is_in = |folder: &String| Path::new(&path).starts_with(self.folded(folder));
+            let kind = if file.old_mode == REPOSITORY || path == ".gitmodules" {
+                OffenceKind::Submodule
+            } else if file.new_mode == REPOSITORY {
+                OffenceKind::NestedRepository
+            } else if self.covers(&path) || prepared.iter().any(is_in) {
+                OffenceKind::Protected
+            } else {
+                continue;
+            };
+            let path = file.path.clone();
+            offences.push(Offence { path, kind });
+        }
+        if difference.files.iter().any(|file| file.involves(LINK)) {
+            for path in store.new_links_outside(parent, commit)? {
+                let kind = OffenceKind::LinkOutside;
+                offences.push(Offence { path, kind });
+            }
+        }
+        Ok(offences)
+    }
+
+    fn folded(&self, path: &str) -> String {
+        match self.ignores_case {
+            true => path.to_lowercase(),
+            false => path.to_owned(),
+        }
+    }
+}
+
+impl Pattern {
+    /// Whether it protects `path` or frees it, if it matches that or a folder above it.
+    fn protects(&self, path: &str) -> Option<bool> {
+        let path = Path::new(path).strip_prefix(&self.base).ok()?;
+        // A link can stand in for a folder, so `tests/` covers anything that is named `tests`.
+        let mut places = path.ancestors().filter(|place| *place != Path::new(""));
+        places.find_map(|place| {
+            let matched = self.matcher.matched(place, true);
+            (!matched.is_none()).then(|| matched.is_ignore())
+        })
+    }
+}

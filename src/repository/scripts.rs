@@ -1,0 +1,167 @@
+//! The scripts that a command runs, told from its words. A script need not exist to be one, or a
+//! change could pass by supplying its own check.
+
+use std::path::Path;
+
+/// A file that a command runs as code.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ScriptRun {
+    /// As the command spells it.
+    pub path: String,
+    /// Whether it stands in a line for a shell, which may well build it first.
+    pub is_in_shell_line: bool,
+}
+
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
+/// Other programs that run the file which they are given. A version may follow the name.
+const INTERPRETERS: [&str; 19] = [
+    "pwsh", "python", "pypy", "node", "nodejs", "deno", "bun", "tsx", "ts-node", "ruby", "perl",
+    "php", "lua", "Rscript", "julia", "tclsh", "java", "source", ".",
+];
+/// Programs that run the rest of their words as a command.
+const WRAPPERS: [&str; 16] = [
+    "env", "timeout", "nice", "nohup", "time", "exec", "command", "xvfb-run", "npx", "!", "if",
+    "then", "else", "do", "while", "{",
+];
+/// Programs that do so after `run` or `exec`.
+const RUNNERS: [&str; 13] = [
+    "uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "conda", "bundle", "pnpm", "yarn", "go",
+    "deno", "bun",
+];
+/// The options of all those whose value is the next word, and is no script.
+const OPTIONS_WITH_VALUES: [&str; 20] = [
+    "-W",
+    "-X",
+    "-o",
+    "-I",
+    "-r",
+    "-cp",
+    "-classpath",
+    "--require",
+    "--import",
+    "--loader",
+    "--with",
+    "--python",
+    "--extra",
+    "--group",
+    "--project",
+    "--package",
+    "--env-file",
+    "--config",
+    "--signal",
+    "--name",
+];
+const EXTENSIONS: [&str; 21] = [
+    "sh", "bash", "zsh", "fish", "ps1", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php",
+    "lua", "R", "jl", "tcl", "java", "jar", "go",
+];
+
+/// The scripts that the command `words` runs. `is_file` says whether a path names a file.
+pub fn scripts_in(words: &[&str], is_file: &dyn Fn(&str) -> bool) -> Vec<ScriptRun> {
+    let mut search = ScriptSearch {
+        is_file,
+        is_in_shell_line: false,
+        found: Vec::new(),
+    };
+    search.command(words, false);
+    search.found
+}
+
+struct ScriptSearch<'a> {
+    is_file: &'a dyn Fn(&str) -> bool,
+    is_in_shell_line: bool,
+    found: Vec<ScriptRun>,
+}
+
+impl ScriptSearch<'_> {
+    /// Looks at one command. After a runner, a bare `check.py` is a program too.
+    fn command(&mut self, words: &[&str], is_after_runner: bool) {
+        let Some((&program, arguments)) = from_first_operand(words).split_first() else {
+            return;
+        };
+        let name = name_of(program);
+        if RUNNERS.contains(&name)
+            && let ["run" | "exec", rest @ ..] = from_first_operand(arguments)
+        {
+            self.command(rest, true);
+        } else if WRAPPERS.contains(&name) {
+            self.command(arguments, false);
+        } else if SHELLS.contains(&name) || INTERPRETERS.contains(&name) {
+            self.interpreter(SHELLS.contains(&name), arguments);
+        } else if is_after_runner {
+            if self.is_script(program) {
+                self.add(program);
+            }
+        } else if program.contains('/') {
+            self.add(program);
+        }
+    }
+
+    fn interpreter(&mut self, is_shell: bool, arguments: &[&str]) {
+        let operands = from_first_operand(arguments);
+        let options = &arguments[..arguments.len() - operands.len()];
+        let Some(&operand) = operands.first() else {
+            return;
+        };
+        let has_code = |option: &&str| !option.starts_with("--") && option.ends_with('c');
+        let runs_no_file = |option: &&str| ["-m", "-c", "-e", "--check"].contains(option);
+        if is_shell && options.iter().any(has_code) {
+            self.shell_line(operand);
+        } else if is_shell || (!options.iter().any(runs_no_file) && self.is_script(operand)) {
+            self.add(operand);
+        }
+    }
+
+    fn shell_line(&mut self, line: &str) {
+        self.is_in_shell_line = true;
+        for command in line.split([';', '&', '|', '(', ')', '`', '\n']) {
+            // A piece with an open quote is the middle of some text, and no command.
+            let words = shell_words::split(command).unwrap_or_default();
+            let words: Vec<_> = words.iter().map(String::as_str).collect();
+            self.command(&words, false);
+        }
+    }
+
+    fn is_script(&self, word: &str) -> bool {
+        let extension = word.rsplit_once('.').map(|(_, extension)| extension);
+        extension.is_some_and(|extension| EXTENSIONS.contains(&extension)) || (self.is_file)(word)
+    }
+
+    fn add(&mut self, path: &str) {
+        self.found.push(ScriptRun {
+            path: path.to_owned(),
+            is_in_shell_line: self.is_in_shell_line,
+        });
+    }
+}
+
+/// The words from the first that is no option, variable or length of time.
+fn from_first_operand<'w>(mut words: &'w [&'w str]) -> &'w [&'w str] {
+    while let [word, rest @ ..] = words {
+        let is_variable = word
+            .split_once('=')
+            .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+        let number = word.trim_end_matches(['s', 'm', 'h']);
+        // `bash -euo pipefail` ends with `-o`.
+        let has_value = OPTIONS_WITH_VALUES.contains(word) || rest.first() == Some(&"pipefail");
+        if word.starts_with('-') && has_value {
+            words = rest.get(1..).unwrap_or_default();
+        } else if word.starts_with('-') || is_variable || number.parse::<f64>().is_ok() {
+            words = rest;
+        } else {
+            break;
+        }
+    }
+    words
+}
+
+/// A program's name, without its folder or its version.
+fn name_of(program: &str) -> &str {
+    let Some(name) = Path::new(program)
+        .file_name()
+        .and_then(|name| name.to_str())
+    else {
+        return program;
+    };
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
