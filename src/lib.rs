@@ -68,6 +68,8 @@ pub mod proof;
 #[doc(hidden)]
 pub mod replay;
 #[doc(hidden)]
+pub mod repository;
+#[doc(hidden)]
 pub mod runner;
 #[doc(hidden)]
 pub mod syntax;
@@ -89,6 +91,7 @@ pub use models::custom::{Model, ModelError, ModelReply};
 pub use models::{ModelOptions, Notify, Price, Request};
 pub use referee::Referee;
 pub use replay::{ChangedScript, ScriptVersion};
+pub use repository::Workspace;
 pub use rulebook::{Ran, Rulebook};
 pub use runner::{
     Adopt, Cursor, ExportFormat, Exported, Mismatch, Next, Options, Places, Plan, Progress,

@@ -117,6 +117,8 @@ pub struct Request {
     pub shape: Option<Type>,
     /// How many of the item's attempts have been judged so far.
     pub judged: usize,
+    /// In a quest on a repository, where the change is to be made.
+    pub workspace: Option<crate::repository::Workspace>,
 }
 
 impl Request {

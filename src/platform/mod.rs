@@ -2,6 +2,7 @@
 //! and the identity of files. Only Unix is supported. File locks are the standard library's.
 
 mod files;
+mod folders;
 mod keeper;
 mod process_tree;
 #[cfg(feature = "cli")]
@@ -12,6 +13,7 @@ mod signals;
 #[cfg(feature = "postgres")]
 pub use files::is_private;
 pub use files::{FileId, read_exact_at, symlink};
+pub use folders::{NULL_DEVICE, detach_from_terminal, remove_tree};
 pub use process_tree::{Pipes, ProcessTree, exit_with_children};
 #[cfg(feature = "cli")]
 pub use replacement::Replacement;

@@ -13,6 +13,7 @@ mod kept;
 mod prompt;
 mod quest;
 mod record;
+mod repository;
 mod sequel;
 mod settings;
 mod source;
@@ -30,6 +31,7 @@ pub use record::{
     Attempt, Driver, Entry, Generation, Review, Script, Stamp, State, Streaks, Trouble,
     TroubleKind, digest,
 };
+pub use repository::{RecheckScope, RepositorySettings};
 pub use sequel::Sequel;
 pub use settings::{QuestSettings, SilencedLint};
 pub use source::SourceSetting;

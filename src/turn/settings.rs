@@ -4,13 +4,14 @@ use encoding_rs::Encoding;
 use serde_yaml::{Mapping, Value as Yaml};
 
 use super::codes::{BAD_SETTING, UNKNOWN_SETTING};
+use super::repository::RepositorySettings;
 use super::source::SourceSetting;
 use super::spans::span_of_key;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::suggest;
 use crate::syntax::tree::Block;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 14] = [
     "items",
     "key",
     "encoding",
@@ -20,6 +21,10 @@ const KEYS: [&str; 10] = [
     "jobs",
     "allow_hosts",
     "pass_env",
+    "repository",
+    "protect",
+    "setup",
+    "recheck",
     "silence",
 ];
 
@@ -46,6 +51,8 @@ pub struct QuestSettings {
     pub allow_hosts: Vec<String>,
     /// Environment variables that are passed on to commands.
     pub pass_env: Vec<String>,
+    /// `repository`, with `protect`, `setup` and `recheck`.
+    pub repository: Option<RepositorySettings>,
     /// Warnings that the author has chosen not to see.
     pub silence: Vec<SilencedLint>,
 }
@@ -101,6 +108,8 @@ impl QuestSettings {
                 diagnostics.push(error.diagnostic(&key, span_of_key(block, &key)));
             }
         }
+        let pathless = settings.repository.take_if(|it| it.path.is_empty());
+        diagnostics.extend(pathless.and_then(|it| it.stray_setting(block)));
         settings
     }
 
@@ -133,6 +142,12 @@ impl QuestSettings {
             "jobs" => self.jobs = Some(read_count(value)?),
             "allow_hosts" => self.allow_hosts = read_names(value)?,
             "pass_env" => self.pass_env = read_names(value)?,
+            "repository" | "protect" | "setup" | "recheck" => {
+                let repository = self.repository.get_or_insert_default();
+                repository
+                    .set(key, value)
+                    .map_err(SettingError::WrongValue)?;
+            }
             "silence" => self.silence = read_silenced_lints(value, block)?,
             _ => return Err(SettingError::UnknownKey),
         }

@@ -18,7 +18,7 @@ const LAYERS: [&[&str]; 19] = [
     &["proof", "replay", "picture"],
     &["lint", "diff"],
     &["platform"],
-    &["child", "environment", "http"],
+    &["child", "environment", "http", "repository"],
     &["items", "models", "grounds", "log"],
     &["interrupt"],
     &["load"],

@@ -46,6 +46,7 @@ fn request() -> Request {
         prompt: "Who?".into(),
         shape,
         judged: 0,
+        workspace: None,
     }
 }
 
