@@ -8,13 +8,15 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::path::{ANY_CAUSE, Assumption, Constraints, added_to_counter};
-use super::symbolic_test::{ContextValues, Counter};
+use super::counter::{Counter, RunReading};
+use super::path::{ANY_CAUSE, ANY_REPLY, Assumption, Constraints};
+use super::symbolic_test::ContextValues;
 use crate::document::examples::with_path;
 use crate::gate::Outcome;
-use crate::program::{ExprKind, Part};
+use crate::program::{Expr, ExprKind, Part, Program};
 use crate::search::{drop_repeats, entries_or_self};
 use crate::turn::{Driver, TroubleKind, TurnState};
+use crate::value::moment::Moment;
 use crate::value::{Decimal, Text, Value};
 
 /// How many values one search may try.
@@ -37,6 +39,10 @@ pub(super) enum Unknown {
     RootCause,
     Quest,
     Log,
+    Now,
+    Reply,
+    /// A path below `submission`.
+    Submitted(Vec<Text>),
     /// A path below `item`.
     Field(Vec<Text>),
 }
@@ -55,7 +61,7 @@ impl Assignment {
         last_verdict: Option<Outcome>,
     ) -> Result<Self, Rc<Assumption<'t>>> {
         let search = |assumptions: &[&Assumption]| search(constraints, last_verdict, assumptions);
-        let mut assignment = Self::least(constraints);
+        let mut assignment = Self::plainest(constraints);
         let mut so_far = Vec::new();
         for assumption in &constraints.assumptions {
             let is_checkable = assumption.test.reads_counter()
@@ -72,12 +78,12 @@ impl Assignment {
         Ok(assignment)
     }
 
-    /// Each counter at the start of its range.
-    fn least(constraints: &Constraints) -> Self {
+    /// Each counter as near to its usual count as its range allows.
+    fn plainest(constraints: &Constraints) -> Self {
         let mut values = BTreeMap::new();
         for (counter, range) in &constraints.ranges {
-            let least = Decimal::from(*range.start());
-            values.insert(Unknown::Counter(*counter), least.into());
+            let count = counter.usual_count().clamp(*range.start(), *range.end());
+            values.insert(Unknown::Counter(*counter), counter.value_at(count).into());
         }
         Self(values)
     }
@@ -88,7 +94,30 @@ impl Assignment {
 
     pub fn count(&self, counter: Counter) -> Decimal {
         let value = self.get(&Unknown::Counter(counter));
-        value.and_then(Value::as_number).unwrap_or_default()
+        let usual = || counter.value_at(counter.usual_count());
+        value.and_then(Value::as_number).unwrap_or_else(usual)
+    }
+
+    /// The item's lot if a test reads it, and the run's figures that are not those of a new run,
+    /// each at its last such reading.
+    pub fn figures(&self) -> BTreeMap<&'static str, Value> {
+        let mut figures = BTreeMap::new();
+        for unknown in self.0.keys() {
+            let Unknown::Counter(counter) = *unknown else {
+                continue;
+            };
+            let value = self.count(counter).normalize();
+            let name = match counter {
+                Counter::Lot => "lot",
+                _ if value == counter.value_at(counter.usual_count()) => continue,
+                Counter::Spend(_) => "spend",
+                Counter::TokensUsed(_) => "tokens used",
+                Counter::PassRate(_) => "recent pass rate",
+                Counter::Tries | Counter::Outages(_) | Counter::Losses(_) => continue,
+            };
+            figures.insert(name, value.into());
+        }
+        figures
     }
 
     /// The outages and the losses, each at the greatest of its readings.
@@ -117,8 +146,19 @@ impl Assignment {
         item
     }
 
+    /// Likewise the submission.
+    pub fn submission(&self) -> Value {
+        let mut submission = Value::Null;
+        for (unknown, value) in &self.0 {
+            if let Unknown::Submitted(path) = unknown {
+                submission = with_path(&submission, path, value.clone());
+            }
+        }
+        submission
+    }
+
     /// A path's context, with these values in place of its stand-ins.
-    pub fn context(&self, symbolic: &ContextValues, epoch: u32) -> ContextValues {
+    pub fn context(&self, symbolic: &ContextValues, reading: RunReading) -> ContextValues {
         std::array::from_fn(|slot| {
             let stand_in = &symbolic[slot];
             let given = |unknown| self.get(&unknown).unwrap_or(stand_in).clone();
@@ -126,19 +166,24 @@ impl Assignment {
                 TurnState::ITEM => self.item(),
                 TurnState::LOG => given(Unknown::Log),
                 TurnState::QUEST => given(Unknown::Quest),
+                TurnState::NOW => given(Unknown::Now),
+                TurnState::REPLY if !stand_in.is_null() => given(Unknown::Reply),
+                TurnState::SUBMISSION if !stand_in.is_null() => self.submission(),
                 TurnState::ROOT_CAUSE if stand_in.as_text() == Some(ANY_CAUSE) => {
                     given(Unknown::RootCause)
                 }
-                _ => match Counter::at(slot, epoch).zip(added_to_counter(stand_in)) {
-                    Some((counter, added)) => (self.count(counter) + Decimal::from(added)).into(),
-                    None => stand_in.clone(),
-                },
+                _ if let Some(counter) = Counter::at(slot, reading)
+                    && let Some(added) = counter.added(stand_in) =>
+                {
+                    (self.count(counter) + Decimal::from(added)).into()
+                }
+                _ => stand_in.clone(),
             }
         })
     }
 
     fn satisfies(&self, assumption: &Assumption) -> bool {
-        let context = self.context(&assumption.context, assumption.epoch);
+        let context = self.context(&assumption.context, assumption.reading);
         assumption.test.truth(&context) == assumption.holds
     }
 }
@@ -175,7 +220,7 @@ fn search(
         levels.push((unknown, values, demand.to_check));
     }
 
-    let mut assignment = Assignment::least(constraints);
+    let mut assignment = Assignment::plainest(constraints);
     // For each unknown so far, the index of its next candidate.
     let mut cursors = vec![0];
     for _ in 0..MAX_TRIALS {
@@ -200,6 +245,7 @@ fn search(
 fn unknowns_and_constants(assumption: &Assumption) -> (Vec<Unknown>, Vec<Value>) {
     let test = &assumption.test;
     let mut fields: Vec<Vec<Text>> = Vec::new();
+    let mut submitted: Vec<Vec<Text>> = Vec::new();
     let mut constants = Vec::new();
     for part in test.program.reach([Part::Condition(test.condition)]) {
         let Part::Value(expr) = part else { continue };
@@ -212,15 +258,37 @@ fn unknowns_and_constants(assumption: &Assumption) -> (Vec<Unknown>, Vec<Value>)
         {
             fields.push(path.to_vec());
         }
+        if let Some(path) = submission_path(test.program, expr)
+            && !submitted.iter().any(|field| field.starts_with(&path))
+        {
+            submitted.push(path);
+        }
     }
     let inputs = test.slots.iter().filter_map(|&slot| match slot {
         TurnState::LOG => Some(Unknown::Log),
         TurnState::QUEST => Some(Unknown::Quest),
         TurnState::ROOT_CAUSE => Some(Unknown::RootCause),
-        _ => Counter::at(slot, assumption.epoch).map(Unknown::Counter),
+        TurnState::NOW => Some(Unknown::Now),
+        TurnState::REPLY => Some(Unknown::Reply),
+        _ => Counter::at(slot, assumption.reading).map(Unknown::Counter),
     });
-    let unknowns = inputs.chain(fields.into_iter().map(Unknown::Field));
-    (unknowns.collect(), constants)
+    let mut unknowns: Vec<_> = inputs.collect();
+    unknowns.extend(fields.into_iter().map(Unknown::Field));
+    unknowns.extend(submitted.into_iter().map(Unknown::Submitted));
+    (unknowns, constants)
+}
+
+/// The path of `expr` below this turn's `submission`, if it has one.
+fn submission_path(program: &Program, expr: &Expr) -> Option<Vec<Text>> {
+    match &program.meaning(expr).kind {
+        ExprKind::Input(TurnState::SUBMISSION) => Some(Vec::new()),
+        ExprKind::Field(owner, field) => {
+            let mut path = submission_path(program, owner)?;
+            path.push(field.name.clone());
+            Some(path)
+        }
+        _ => None,
+    }
 }
 
 /// Values worth trying, the plainest first.
@@ -236,15 +304,21 @@ fn candidates(
         Unknown::Counter(counter) => {
             let range = constraints.range(*counter);
             let mut counts: Vec<_> = (*range.start()..range.start() + MAX_SMALL_COUNTS).collect();
-            counts.extend(numbers.filter_map(|number| u64::try_from(number).ok()));
+            counts.extend(numbers.filter_map(|number| counter.count_for(number)));
             counts.push(LARGE_COUNT.min(*range.end()));
             counts.retain(|count| range.contains(count));
             counts
                 .into_iter()
-                .map(|it| Decimal::from(it).into())
+                .map(|it| counter.value_at(it).into())
                 .collect()
         }
         Unknown::RootCause => names.into_iter().map(Value::from).collect(),
+        Unknown::Reply => [ANY_REPLY, ""]
+            .into_iter()
+            .chain(names)
+            .map(Value::from)
+            .collect(),
+        Unknown::Now => candidate_times(constants),
         Unknown::Quest => vec![
             TurnState::quest_value([]),
             TurnState::quest_value(names.into_iter().map(Value::from)),
@@ -257,7 +331,7 @@ fn candidates(
                 last_verdict,
             )
         }
-        Unknown::Field(_) => {
+        Unknown::Field(_) | Unknown::Submitted(_) => {
             let mut values = constants.to_vec();
             values.extend(numbers.map(Value::from));
             values.extend([
@@ -285,6 +359,18 @@ fn candidate_names(constants: &[Value]) -> Vec<&str> {
         .collect()
 }
 
+/// Every hour of a day and every day of a week, and then times around each date that is named.
+fn candidate_times(constants: &[Value]) -> Vec<Value> {
+    let hours = (0..24).map(|hour| format!("2027-01-04T{hour:02}:00:00Z"));
+    let mut dates: Vec<_> = (5..=10).map(|day| format!("2027-01-{day:02}")).collect();
+    let texts = constants.iter().filter_map(Value::as_text);
+    let named = texts.filter_map(|text| text.get(.."YYYY-MM-DD".len()));
+    dates.extend(named.chain(["2000-01-01", "2999-01-01"]).map(str::to_owned));
+    let noons = dates.iter().map(|date| format!("{date}T12:00:00Z"));
+    let times = hours.chain(noons).filter(|it| Moment::parse(it).is_some());
+    times.map(Value::from).collect()
+}
+
 /// The smallest counts, then each constant with its neighbours.
 fn candidate_numbers(constants: &[Value]) -> Vec<Decimal> {
     let mut numbers: Vec<_> = (0..4).map(Decimal::from).collect();
@@ -310,7 +396,7 @@ impl LogPattern {
     }
 }
 
-/// Logs that agree with `last_verdict`. Each name serves as both a root cause and a model.
+/// Logs that agree with `last_verdict`. Each name serves as a root cause, a model and a reply.
 fn candidate_logs(
     lengths: impl Iterator<Item = usize>,
     names: &[&str],
@@ -350,5 +436,9 @@ fn attempt(
 ) -> Value {
     let verdict = verdict.map(|outcome| (outcome, (outcome != Outcome::Pass).then_some(name)));
     let model = (driver == Driver::Loop).then_some(name);
-    TurnState::attempt_value(verdict, trouble, Some(driver), model)
+    let attempt = TurnState::attempt_value(verdict, trouble, Some(driver), model);
+    match verdict {
+        Some(_) => attempt.with_field("reply", name.into()),
+        None => attempt,
+    }
 }

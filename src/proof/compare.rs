@@ -7,15 +7,15 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::assignment::{Assignment, Unknown};
-use super::path::{Start, TurnPath};
+use super::counter::Counter;
+use super::path::{Move, Start, TurnPath};
 use super::prompts::prompt_parts;
 use super::story::{self, SourceLine, listed};
-use super::symbolic_test::Counter;
 use super::walk::{Obstacle, Walker};
 use crate::gate::Outcome;
 use crate::search::{Key, Keys};
 use crate::turn::{Driver, State, Turn, Verb};
-use crate::value::Value;
+use crate::value::{Text, Value};
 
 /// For how many paths to a difference no values may be found before no more are tried.
 const MAX_UNCONFIRMED: usize = 200;
@@ -106,7 +106,7 @@ impl TurnComparison {
             old.walk_to_ends(TurnPath::new(old.turn, start), &mut |old_path| {
                 let same_world = TurnPath::under(new.turn, start, old_path.constraints.clone(), 0);
                 new.walk_to_ends(same_world, &mut |new_path| {
-                    self.compare(old_path, new_path);
+                    self.compare([old.turn, new.turn], old_path, new_path);
                     Ok(())
                 })
             })?;
@@ -115,14 +115,14 @@ impl TurnComparison {
     }
 
     /// The constraints of `new` include those of `old`.
-    fn compare(&mut self, old: &TurnPath, new: &TurnPath) {
+    fn compare(&mut self, turns: [&Turn; 2], old: &TurnPath, new: &TurnPath) {
         let length = old.moves.len() + new.constraints.unusual().count();
         let is_shortest = self.shortest.as_ref().is_none_or(|(it, _)| length < *it);
         if !is_shortest || self.unconfirmed.len() >= MAX_UNCONFIRMED {
             return;
         }
-        let old_effects = VisibleEffects::of(old);
-        let new_effects = VisibleEffects::of(new);
+        let old_effects = VisibleEffects::of(turns[0], old);
+        let new_effects = VisibleEffects::of(turns[1], new);
         if old_effects == new_effects {
             return;
         }
@@ -179,9 +179,13 @@ fn witness(start: Start, assignment: &Assignment, events: Vec<String>) -> Value 
         ("log", given(Unknown::Log)),
         ("quest", given(Unknown::Quest)),
         ("root cause", given(Unknown::RootCause)),
+        ("reply", given(Unknown::Reply)),
+        ("submission", assignment.submission()),
+        ("now", given(Unknown::Now)),
         ("events", events.into_iter().collect()),
     ];
-    Value::object(fields.into_iter().filter(|(_, value)| !value.is_empty()))
+    let fields = fields.into_iter().chain(assignment.figures());
+    Value::object(fields.filter(|(_, value)| !value.is_empty()))
 }
 
 /// All that the world can see of a finished turn.
@@ -190,23 +194,25 @@ struct VisibleEffects {
     prompt: Vec<&'static str>,
     /// What it either does or does not, in words.
     actions: Vec<&'static str>,
+    /// How far up the ladder the model is, if it calls one.
+    rung: Option<usize>,
+    host_actions: Vec<Text>,
     verdict: Option<Outcome>,
     tries: u32,
     state: State,
 }
 
 impl VisibleEffects {
-    fn of(path: &TurnPath) -> Self {
+    fn of(turn: &Turn, path: &TurnPath) -> Self {
         let now = &path.turn_state;
         let state = path.stored_state();
-        let chose_stronger = path.did(Verb::ChooseStronger);
+        let moves_of = |verb| path.effective_moves().filter(move |it| it.verb == verb);
+        let name_of = |taken: &Move| turn.program.actions[taken.action].call.clone();
         // `submit` is given its one item, so there is nothing to set aside or to halt.
         let picks_items = now.driver != Driver::Submit;
         let sets_aside = picks_items && state.is_open() && path.did(Verb::SetAside);
         let exports = !state.is_open() && path.did(Verb::Export);
         let actions = [
-            ("calls the model", now.called && !chose_stronger),
-            ("calls the stronger model", now.called && chose_stronger),
             ("saves the attempt", now.saved),
             ("records trouble", now.saved && now.trouble.is_some()),
             ("sets the item aside", sets_aside),
@@ -219,6 +225,8 @@ impl VisibleEffects {
         Self {
             prompt: prompt_parts(path),
             actions: done.map(|(action, _)| action).collect(),
+            rung: now.called.then(|| moves_of(Verb::ChooseStronger).count()),
+            host_actions: moves_of(Verb::Host).map(name_of).collect(),
             verdict: now.verdict,
             tries: path.tries_saved(),
             state,
@@ -230,7 +238,18 @@ impl VisibleEffects {
         if !self.prompt.is_empty() {
             words.push(format!("composes {}", listed(&self.prompt)));
         }
+        words.extend(self.rung.map(|rung| match rung {
+            0 => "calls the model".to_owned(),
+            1 => "calls the stronger model".to_owned(),
+            _ => format!("calls the model that is {rung} steps stronger"),
+        }));
         words.extend(self.actions.iter().map(|action| (*action).to_owned()));
+        if !self.host_actions.is_empty() {
+            words.push(format!(
+                "has the host do `{}`",
+                self.host_actions.join("`, `")
+            ));
+        }
         if let Some(verdict) = self.verdict {
             words.push(format!("gets the verdict {verdict}"));
         }

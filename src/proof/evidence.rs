@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::assignment::Assignment;
 use super::caution::{self, Blocking};
+use super::counter::{Counter, UNBOUNDED};
 use super::path::{Constraints, Move, PathPoint, Start, TurnPath};
-use super::promise::{Breach, CAUTIONS, PROMISES, PROMPTS_DIFFER, UNPROVED};
+use super::promise::{Breach, CAUTIONS, HOST_BEFORE_SAVE, PROMISES, PROMPTS_DIFFER, UNPROVED};
 use super::prompts::find_differing_prompts;
 use super::story::{self, Counterexample, MANY, SourceLine};
-use super::symbolic_test::{Counter, UNBOUNDED};
 use super::walk::{AfterVisit, Obstacle, Walker};
 use super::{Promised, Standing};
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -39,6 +39,9 @@ pub(super) fn promises_and_cautions(
 
     let mut promises = Vec::new();
     for (code, promise) in PROMISES {
+        if code == HOST_BEFORE_SAVE && !turn.has_host_action() {
+            continue;
+        }
         let walk = if code == PROMPTS_DIFFER {
             &compared
         } else {

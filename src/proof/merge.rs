@@ -10,8 +10,9 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::counter::Counter;
 use super::path::{AssumptionKey, TurnPath};
-use super::symbolic_test::{Counter, as_symbolic, input_slot};
+use super::symbolic_test::{as_symbolic, input_slot};
 use super::walk::Walker;
 use crate::diagnostic::Span;
 use crate::program::{Effect, EndpointOp, Step};
@@ -113,7 +114,10 @@ impl CaseReads {
         let mut reads = Self::default();
         for part in program.reach(cases.flat_map(|case| program.cases[case].parts())) {
             let test = as_symbolic(part).and_then(|condition| walker.tests.get(&condition.id));
-            reads.tests.extend(test.map(|test| test.key));
+            let with_reply = test.and_then(|test| test.with_reply.as_ref());
+            reads
+                .tests
+                .extend(test.into_iter().chain(with_reply).map(|it| it.key));
             reads.last_verdict |= input_slot(part) == Some(TurnState::LAST_VERDICT);
         }
         reads

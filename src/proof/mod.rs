@@ -12,7 +12,7 @@
 //!
 //! | Files | Hold |
 //! |---|---|
-//! | `symbolic_test` | the tests that the evaluator leaves to the prover |
+//! | `counter`, `symbolic_test` | the tests that the evaluator leaves to the prover |
 //! | `path`, `walk`, `merge` | one way that a turn can go, and the walk through all of them |
 //! | `promise`, `caution`, `prompts`, `causes` | what is looked for |
 //! | `assignment` | the search for values that lead down a path |
@@ -23,6 +23,7 @@ mod assignment;
 mod causes;
 mod caution;
 mod compare;
+mod counter;
 mod evidence;
 mod merge;
 mod path;

@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use rust_decimal::prelude::ToPrimitive;
-
-use super::symbolic_test::{ASSUMED, ContextValues, Counter, SymbolicTest, UNBOUNDED};
+use super::counter::{COUNTER_BASE, Counter, RunReading, UNBOUNDED};
+use super::symbolic_test::{ASSUMED, ContextValues, SymbolicTest};
 use crate::eval::Cascade;
 use crate::gate::Outcome;
 use crate::search::Key;
 use crate::turn::{Driver, Event, State, Streaks, Turn, TurnState, Verb};
 use crate::value::Value;
 
-/// A path runs the real [`TurnState`], whose counters are plain numbers, without knowing where they
-/// started. So each starts at this base, and what it holds above it is what the turn has added.
-/// One that holds less has been reset, and holds its true value.
-pub(super) const COUNTER_BASE: u32 = 1 << 30;
 const ANY_STREAKS: Streaks = Streaks {
     outages: COUNTER_BASE,
     losses: COUNTER_BASE,
+    figures: None,
 };
 /// Stands for whichever rule the gate names.
 pub(super) const ANY_CAUSE: &str = "some rule";
+/// Stands for whatever the reply is.
+pub(super) const ANY_REPLY: &str = "some reply";
+/// Stands for whenever the turn is taken.
+const ANY_TIME: &str = "2027-01-04T12:00:00Z";
 
 /// A test that a path took one way, though it might have gone another.
 #[derive(Clone)]
@@ -32,8 +32,8 @@ pub(super) struct Assumption<'t> {
     pub holds: Option<bool>,
     /// The context under which it was asked.
     pub context: ContextValues,
-    /// The reading of the run's streaks under which it was asked.
-    pub epoch: u32,
+    /// The reading of the run's counts under which it was asked.
+    pub reading: RunReading,
     /// Whether it would go the other way, or neither, for a new item with no fields in a new run.
     pub is_unusual: bool,
 }
@@ -43,14 +43,13 @@ pub(super) struct Assumption<'t> {
 pub(super) struct AssumptionKey {
     test: Key,
     inputs: Vec<Value>,
-    /// Present if the test reads a streak.
-    epoch: Option<u32>,
+    counters: Vec<Counter>,
 }
 
 impl Assumption<'_> {
     pub fn key(&self) -> AssumptionKey {
         let test = &self.test;
-        let reads_streaks = test.reads(TurnState::OUTAGES) || test.reads(TurnState::LOSSES);
+        let counter_in = |&slot| Counter::at(slot, self.reading);
         AssumptionKey {
             test: test.key,
             inputs: test
@@ -58,7 +57,7 @@ impl Assumption<'_> {
                 .iter()
                 .map(|&it| self.context[it].clone())
                 .collect(),
-            epoch: reads_streaks.then_some(self.epoch),
+            counters: test.slots.iter().filter_map(counter_in).collect(),
         }
     }
 
@@ -81,7 +80,10 @@ pub(super) struct Constraints<'t> {
 
 impl<'t> Constraints<'t> {
     pub fn range(&self, counter: Counter) -> RangeInclusive<u64> {
-        self.ranges.get(&counter).cloned().unwrap_or(0..=UNBOUNDED)
+        self.ranges
+            .get(&counter)
+            .cloned()
+            .unwrap_or(0..=counter.max_count())
     }
 
     pub fn is_unbounded(&self, counter: Counter) -> bool {
@@ -177,6 +179,9 @@ impl<'t> TurnPath<'t> {
             item: Value::object([("any field", Value::from(true))]),
             last_verdict: start.last_verdict,
             streaks: ANY_STREAKS,
+            reply: ANY_REPLY.into(),
+            submission: Value::object([("any field", Value::from(true))]),
+            now: ANY_TIME.into(),
             ..TurnState::new(start.driver, start.state, COUNTER_BASE)
         };
         let cascade = Cascade::new(&turn.program, turn.orders(start.driver)).assuming(ASSUMED);
@@ -189,6 +194,14 @@ impl<'t> TurnPath<'t> {
             moves: Vec::new(),
             was_refused: false,
             failure: None,
+        }
+    }
+
+    /// The present reading of the run's counts.
+    pub fn reading(&self) -> RunReading {
+        RunReading {
+            epoch: self.epoch,
+            has_called: self.turn_state.called,
         }
     }
 
@@ -222,9 +235,11 @@ impl<'t> TurnPath<'t> {
     /// Whether this slot of the path's `context` holds a stand-in, and not its true value.
     pub fn is_unknown(&self, slot: usize, context: &[Value]) -> bool {
         match slot {
-            TurnState::ITEM | TurnState::LOG | TurnState::QUEST => true,
+            TurnState::ITEM | TurnState::LOG | TurnState::QUEST | TurnState::NOW => true,
+            TurnState::REPLY | TurnState::SUBMISSION => self.turn_state.has_submission,
             TurnState::ROOT_CAUSE => self.turn_state.root_cause.is_some(),
-            _ => Counter::at(slot, 0).is_some() && added_to_counter(&context[slot]).is_some(),
+            _ => Counter::at(slot, self.reading())
+                .is_some_and(|it| it.added(&context[slot]).is_some()),
         }
     }
 
@@ -296,12 +311,4 @@ impl<'t> TurnPath<'t> {
             forks.push(take(self.clone(), way));
         }
     }
-}
-
-/// What the turn has added to a counter, unless it has reset it. See [`COUNTER_BASE`].
-pub(super) fn added_to_counter(counter: &Value) -> Option<u64> {
-    counter
-        .as_number()?
-        .to_u64()?
-        .checked_sub(COUNTER_BASE.into())
 }

@@ -1,7 +1,7 @@
 //! The promises, and what breaks each of them on one path.
 
-use super::path::{COUNTER_BASE, PathPoint, TurnPath};
-use super::symbolic_test::Counter;
+use super::counter::{COUNTER_BASE, Counter};
+use super::path::{PathPoint, TurnPath};
 use crate::diagnostic::{Code, codes};
 use crate::turn::{Driver, Refusal, State, TroubleKind, Verb};
 
@@ -20,6 +20,9 @@ codes! {
     /// A loop could go on for ever: tries have no limit, a lasting outage does not halt it, or a
     /// turn can leave its item just as it found it.
     Error NEVER_ENDS = "turn-never-ends";
+    /// The turn can come to a host's action before `save`, so the host could act on something that
+    /// the Log never gets.
+    Error HOST_BEFORE_SAVE = "turn-host-before-save";
     /// The turn counts a try for an attempt that met trouble and so was never judged.
     Warning TROUBLE_COSTS_TRY = "turn-trouble-costs-try";
     /// A person who runs `next` can be shown another prompt than the model is sent under `loop`.
@@ -41,7 +44,7 @@ codes! {
 }
 
 /// Each promise, after the code of breaking it.
-pub(super) const PROMISES: [(&Code, &str); 8] = [
+pub(super) const PROMISES: [(&Code, &str); 9] = [
     (PASS_WITHOUT_GATE, "PASS is locked only on the gate's PASS"),
     (
         REOPENS_ITEM,
@@ -66,6 +69,7 @@ pub(super) const PROMISES: [(&Code, &str); 8] = [
     ),
     (TROUBLE_COSTS_TRY, "Trouble costs no try"),
     (PROMPTS_DIFFER, "`next` and `loop` compose the same prompt"),
+    (HOST_BEFORE_SAVE, "A host acts only on what is saved"),
 ];
 
 /// What a turn is warned of, though it breaks no promise.
@@ -119,6 +123,11 @@ impl Breach {
                 LOSES_ATTEMPT,
                 "the attempt goes on after it is saved, so the rest of it is lost",
                 SAVE_ONCE,
+            ),
+            Self::Refused(Refusal::HostBeforeSave) => (
+                HOST_BEFORE_SAVE,
+                "a host is asked to act before the turn is saved",
+                "Move this step below `ratchet`.`save`.",
             ),
             Self::SavedTwice => (
                 LOSES_ATTEMPT,
@@ -241,7 +250,9 @@ impl Breach {
             }
         }
         let is_idle = is_open && !is_counted && !path.did(Verb::SetAside);
-        if loop_goes_on && !is_outage && is_idle {
+        // A conflict means that another item has landed, and there are only so many to land.
+        let is_conflict = now.trouble == Some(TroubleKind::Conflict);
+        if loop_goes_on && !is_outage && !is_conflict && is_idle {
             breaches.push(Self::NoProgress);
         }
         if now.trouble.is_some() && now.tries > COUNTER_BASE {

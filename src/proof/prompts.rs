@@ -69,6 +69,7 @@ pub(super) fn prompt_parts(path: &TurnPath) -> Vec<&'static str> {
             Verb::AddManual => system.push("the manual"),
             Verb::AddCoaching => system.push("the coaching"),
             Verb::AddTask => prompt.push("the task"),
+            Verb::AddLastReply => prompt.push("the last reply"),
             Verb::AddFeedback => prompt.push("the feedback"),
             _ => {}
         }

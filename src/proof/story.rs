@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::assignment::Assignment;
+use super::counter::Counter;
 use super::path::{Assumption, Constraints, PathPoint, Start, TurnPath};
-use super::symbolic_test::Counter;
 use crate::diagnostic::Span;
 use crate::eval::words;
 use crate::program::{Action, Program};
@@ -98,6 +98,9 @@ pub(super) fn situation(
             sentences.push(format!("The run has had {streak} in a row."));
         }
     }
+    for (name, value) in assignment.figures() {
+        sentences.push(format!("`{name}` is {value}."));
+    }
     sentences.extend(constraints.unusual().map(|it| assumption(it)));
     sentences.join(" ")
 }
@@ -137,6 +140,9 @@ pub(super) fn event(verb: Verb, event: Event) -> String {
         (_, Event::Reply) => "the model replies".to_owned(),
         (_, Event::Trouble(TroubleKind::Service)) => {
             "the model cannot be reached (SERVICE trouble)".to_owned()
+        }
+        (_, Event::Trouble(TroubleKind::Conflict)) => {
+            "the change cannot be merged (CONFLICT trouble)".to_owned()
         }
         (Verb::AddTask, Event::Trouble(_)) => {
             "the task cannot be written for this item (ITEM trouble)".to_owned()

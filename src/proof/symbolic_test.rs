@@ -1,7 +1,7 @@
 //! What each test of a turn reads, and how the prover can decide it.
 //!
 //! The evaluator decides every test of an input with few values, such as the driver. It asks the
-//! prover about the rest, which read the item, the log or a counter.
+//! prover about the rest, which read the item, the log, the reply, the time or a counter.
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
@@ -9,12 +9,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::counter::{Counter, RunReading, UNBOUNDED};
 use crate::eval::{Answers, Evaluator};
+use crate::gate::Outcome;
 use crate::program::{Check, Condition, ConditionKind, Expr, ExprKind, Origins, Part, Program};
 use crate::search::{Key, Keys, can_be_left_out, entries_or_self};
 use crate::syntax::tree::Binary;
 use crate::turn::{Driver, State, TurnState};
-use crate::value::{Decimal, Value};
+use crate::value::Value;
 
 /// The values of a turn's inputs, by slot.
 pub(super) type ContextValues = [Value; TurnState::CONTEXT_LEN];
@@ -22,32 +24,8 @@ pub(super) type ContextValues = [Value; TurnState::CONTEXT_LEN];
 /// The inputs that have no end of values.
 pub(super) const ASSUMED: Origins = Origins::ITEM.union(Origins::HISTORY);
 
-/// No count ever reaches this, so a range that ends here has no end.
-pub(super) const UNBOUNDED: u64 = 1 << 62;
-
-/// A count as the turn found it. Other jobs move the run's streaks, so each save reads them
-/// afresh, and the number, the *epoch*, tells those readings apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Counter {
-    Tries,
-    Outages(u32),
-    Losses(u32),
-}
-
-impl Counter {
-    /// The counter in this slot of the context, if there is one.
-    pub fn at(slot: usize, epoch: u32) -> Option<Self> {
-        match slot {
-            TurnState::TRIES => Some(Self::Tries),
-            TurnState::OUTAGES => Some(Self::Outages(epoch)),
-            TurnState::LOSSES => Some(Self::Losses(epoch)),
-            _ => None,
-        }
-    }
-}
-
-fn is_counter(slot: usize) -> bool {
-    Counter::at(slot, 0).is_some()
+fn counter_in(slot: usize) -> Option<Counter> {
+    Counter::at(slot, RunReading::default())
 }
 
 /// A test or a quantifier that the evaluator leaves to the prover.
@@ -64,6 +42,8 @@ pub(super) struct SymbolicTest<'t> {
     pub segments: Option<Vec<Segment>>,
     /// Whether any values that were tried leave it undecided.
     pub is_ever_undecided: OnceCell<bool>,
+    /// The same test for where this turn's reply is sure to be there, if that gives it an opposite.
+    pub with_reply: Option<Rc<Self>>,
 }
 
 /// The counts from `start` up to the next segment, at all of which a test has one truth.
@@ -87,24 +67,38 @@ impl<'t> SymbolicTest<'t> {
         let mut slots: Vec<_> = parts.filter_map(input_slot).collect();
         slots.sort_unstable();
         slots.dedup();
-        // Without its field such a test is false in both wordings, so they are not opposites.
-        let (key, is_negated) = if can_be_left_out(condition) {
-            (keys.condition(condition), false)
-        } else {
-            let signed = keys.signed(condition);
-            (signed.key, signed.is_negated)
-        };
-        let mut test = Self {
+        let keyed = |key, is_negated| Self {
             program,
             condition,
-            slots,
+            slots: slots.clone(),
             key,
             is_negated,
             segments: None,
             is_ever_undecided: OnceCell::new(),
+            with_reply: None,
         };
+        let signed = keys.signed(condition);
+        let mut test = keyed(signed.key, signed.is_negated);
         test.segments = test.find_segments();
-        test
+        if !can_be_left_out(condition) {
+            return test;
+        }
+        // Without its field such a test is false in both wordings, so they are not opposites.
+        let mut parts = program.reach([Part::Condition(condition)]);
+        Self {
+            with_reply: (!parts.any(is_optional_field)).then(|| Rc::new(test)),
+            ..keyed(keys.condition(condition), false)
+        }
+    }
+
+    /// The test as it stands in this state of the turn.
+    pub fn at<'s>(self: &'s Rc<Self>, now: &TurnState) -> &'s Rc<Self> {
+        let fits_shape = matches!(now.verdict, Some(Outcome::Pass | Outcome::Review));
+        let is_there = now.has_submission && (fits_shape || !self.reads(TurnState::SUBMISSION));
+        self.with_reply
+            .as_ref()
+            .filter(|_| is_there)
+            .unwrap_or(self)
     }
 
     /// What the real evaluator makes of it, unless it is undecided.
@@ -119,21 +113,25 @@ impl<'t> SymbolicTest<'t> {
     }
 
     pub fn reads_counter(&self) -> bool {
-        self.slots.iter().copied().any(is_counter)
+        self.slots.iter().any(|&slot| counter_in(slot).is_some())
+    }
+
+    /// Whether it reads the item or the reply, which may be anything at all.
+    pub fn reads_outside_text(&self) -> bool {
+        let outside = [TurnState::ITEM, TurnState::REPLY, TurnState::SUBMISSION];
+        outside.into_iter().any(|slot| self.reads(slot))
     }
 
     /// A side that moves one way with the counter passes each constant once, so bisection finds
     /// every count at which the test can change, and the evaluator says what it is from there on.
     fn find_segments(&self) -> Option<Vec<Segment>> {
-        let slot = match self.slots[..] {
-            [slot] if is_counter(slot) => slot,
-            _ => return None,
-        };
+        let [slot] = self.slots[..] else { return None };
+        let counter = counter_in(slot)?;
         let (moving, fixed) = self.moving_and_fixed_sides()?;
         let blank = TurnState::new(Driver::Loop, State::Todo, 0).context();
         let context_at = |count: u64| {
             let mut context = blank.clone();
-            context[slot] = Decimal::from(count).into();
+            context[slot] = counter.value_at(count).into();
             context
         };
         let value_at = |expr, count| {
@@ -219,6 +217,10 @@ pub(super) fn input_slot(part: Part) -> Option<usize> {
         }) => Some(*slot),
         _ => None,
     }
+}
+
+fn is_optional_field(part: Part) -> bool {
+    matches!(part, Part::Value(Expr { kind: ExprKind::Field(_, field), .. }) if field.optional)
 }
 
 fn is_constant(expr: &Expr) -> bool {

@@ -12,9 +12,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::assignment::Assignment;
+use super::counter::{Counter, UNBOUNDED};
 use super::merge::Merger;
-use super::path::{Assumption, Constraints, PathPoint, TurnPath, added_to_counter};
-use super::symbolic_test::{ASSUMED, ContextValues, Counter, Segment, SymbolicTest, UNBOUNDED};
+use super::path::{Assumption, Constraints, PathPoint, TurnPath};
+use super::symbolic_test::{ASSUMED, ContextValues, Segment, SymbolicTest};
 use crate::diagnostic::Span;
 use crate::eval::{Answer, Ending, Need, Question};
 use crate::gate::Outcome;
@@ -113,6 +114,7 @@ impl<'t> Walker<'t> {
             let first_fork = pending.len();
             match need {
                 Need::Ask(Question::Assumption(id)) if let Some(test) = self.tests.get(&id) => {
+                    let test = test.at(&path.turn_state);
                     self.decide(path, test, context, &mut pending);
                 }
                 Need::Ask(_) => pending.push(path.failed("its rules need a host".to_owned())),
@@ -190,8 +192,8 @@ impl<'t> Walker<'t> {
         }
         if let Some(segments) = &test.segments
             && let [slot] = test.slots[..]
-            && let Some(counter) = Counter::at(slot, path.epoch)
-            && let Some(added) = added_to_counter(&context[slot])
+            && let Some(counter) = Counter::at(slot, path.reading())
+            && let Some(added) = counter.added(&context[slot])
         {
             let pieces = split_range(path.constraints.range(counter), segments, added);
             path.fork(pieces, forks, |mut path, (piece, holds)| {
@@ -204,7 +206,7 @@ impl<'t> Walker<'t> {
             test: test.clone(),
             holds: None,
             context,
-            epoch: path.epoch,
+            reading: path.reading(),
             is_unusual: true,
         };
         self.assume(path, &undecided, forks);
@@ -227,7 +229,7 @@ impl<'t> Walker<'t> {
         self.forked_at.set(test.condition.span);
         forks.extend(self.stopped_by(undecided, &path));
 
-        let usual_context = Assignment::default().context(&undecided.context, undecided.epoch);
+        let usual_context = Assignment::default().context(&undecided.context, undecided.reading);
         let usual = test.truth(&usual_context);
         let first = usual == Some(true);
         path.fork([Some(first), Some(!first)], forks, |mut path, holds| {
@@ -241,7 +243,8 @@ impl<'t> Walker<'t> {
     }
 
     /// `path` stopped by a test that is `undecided`, if values can be found on which it really is.
-    /// That is a fault of the document, unless the test reads the item: then it is ITEM trouble.
+    /// That is a fault of the document, unless the test reads the item or the reply: then it is
+    /// ITEM trouble.
     fn stopped_by(&self, undecided: &Assumption<'t>, path: &TurnPath<'t>) -> Option<TurnPath<'t>> {
         let test = &undecided.test;
         let is_ever_undecided = || {
@@ -249,13 +252,13 @@ impl<'t> Walker<'t> {
             let mut last_verdicts = [None, Some(Outcome::Fail)].into_iter();
             last_verdicts.any(|last| Assignment::find(&alone, last).is_ok())
         };
-        if test.reads(TurnState::ITEM) || !*test.is_ever_undecided.get_or_init(is_ever_undecided) {
+        if test.reads_outside_text() || !*test.is_ever_undecided.get_or_init(is_ever_undecided) {
             return None;
         }
         self.spent.update(|spent| spent + SEARCH_COST);
         let constraints = path.constraints.clone().assuming(undecided.clone());
         let assignment = Assignment::find(&constraints, path.start.last_verdict).ok()?;
-        let context = assignment.context(&undecided.context, path.epoch);
+        let context = assignment.context(&undecided.context, path.reading());
         // The rest of the rule may settle it, so the evaluator is run on those values.
         let mut cascade = path.cascade.clone().assuming(Origins::ITEM);
         let Need::Done(Ending::Failed(failure)) = cascade.advance(&context) else {
@@ -274,7 +277,11 @@ impl<'t> Walker<'t> {
 /// Whether a requirement is met by some values of the unknown inputs, and perhaps not by others.
 fn needs_assuming(program: &Program, requirement: &Requirement) -> bool {
     if let ExprKind::Input(slot) = requirement.value.kind {
-        let has_type_already = slot != TurnState::ITEM && requirement.ty == program.inputs[slot].ty;
+        let input = &program.inputs[slot];
+        if input.optional && !requirement.optional {
+            return true;
+        }
+        let has_type_already = slot != TurnState::ITEM && requirement.ty == input.ty;
         if requirement.ty == Type::Anything || has_type_already {
             return false;
         }

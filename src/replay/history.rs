@@ -43,6 +43,7 @@ pub enum Unusable {
 /// Replays each of an item's `entries` under the documents that `documents` gives for its stamp.
 /// `values` holds the item as it was at each entry.
 pub fn discrepancies<'d>(
+    key: &str,
     values: &[Value],
     entries: &[Entry],
     documents: impl Fn(&Stamp) -> Result<(&'d Quest, &'d Turn), Unusable>,
@@ -72,6 +73,7 @@ pub fn discrepancies<'d>(
                 let recording = Recording {
                     quest,
                     turn,
+                    key,
                     item,
                     earlier,
                     first: entry,

@@ -39,6 +39,7 @@ pub enum Replayed {
 pub enum Missing {
     Reply,
     Answer,
+    Figures,
 }
 
 impl fmt::Display for Missing {
@@ -46,6 +47,7 @@ impl fmt::Display for Missing {
         f.write_str(match self {
             Self::Reply => "a reply from a model",
             Self::Answer => "a ground or a host's answer",
+            Self::Figures => "the run's figures",
         })
     }
 }
@@ -54,6 +56,7 @@ impl fmt::Display for Missing {
 pub fn replay(
     quest: &Quest,
     turn: &Turn,
+    key: &str,
     item: &Value,
     earlier: &[Entry],
     recorded: &Entry,
@@ -61,6 +64,7 @@ pub fn replay(
     Recording {
         quest,
         turn,
+        key,
         item,
         earlier,
         first: recorded,
@@ -73,6 +77,7 @@ pub fn replay(
 struct Recording<'r> {
     quest: &'r Quest,
     turn: &'r Turn,
+    key: &'r str,
     item: &'r Value,
     /// The item's entries before this turn.
     earlier: &'r [Entry],
@@ -125,8 +130,12 @@ impl Recording<'_> {
             return Replayed::Saved(Vec::new());
         };
         let mut streaks = self.first.streaks;
+        if self.turn.reads_figures() && streaks.figures.is_none() {
+            return Replayed::Unrecorded(Missing::Figures);
+        }
         let input = TurnInput {
             driver,
+            key: self.key,
             item: self.item.clone(),
             entries: self.earlier,
             reply: self.reply().filter(|_| driver == Driver::Submit).cloned(),

@@ -72,6 +72,7 @@ impl Session {
         add_items(throwaway.log()?, &sample.items)?;
         throwaway.adopt(&self.runtime)?;
 
+        self.runtime.host_actor.is_rehearsal = true;
         let interrupt = &self.blocking.interrupt;
         let run = LoopRun::new(
             &self.runtime,
@@ -81,8 +82,10 @@ impl Session {
             interrupt,
             watcher,
         );
+        let summary = run.run();
+        self.runtime.host_actor.is_rehearsal = false;
         Ok(Trial {
-            summary: run.run()?,
+            summary: summary?,
             of_items: sample.total,
         })
     }

@@ -10,7 +10,10 @@ crate::diagnostic::codes! {
     Error BAD_TEMPLATE = "bad-template";
     /// A turn lacks one of the endpoints `next`, `submit` and `loop`.
     Error MISSING_ENDPOINT = "missing-endpoint";
-    /// A turn uses `once`, `undo`, a ground, a trigger, or an action or host outside its four
-    /// packages.
+    /// A prompt, a rule, a turn or a setting reads the item's field that `truth` names as the right
+    /// answer.
+    Error READS_TRUTH = "reads-truth";
+    /// A turn uses `once`, `undo`, a ground, a trigger or an action that reins does not have, or a
+    /// rule of it asks a host.
     Error NOT_IN_A_TURN = "not-in-a-turn";
 }

@@ -1,12 +1,16 @@
 //! A turn document, with its actions bound to the vocabulary.
 
 use super::codes::{MISSING_ENDPOINT, NOT_IN_A_TURN};
+use super::context::REPLY_FIELDS;
+use super::quest::Quest;
 use super::record::Driver;
 use super::state::TurnState;
 use super::verb::Verb;
 use crate::diagnostic::{Built, Diagnostic, Span};
-use crate::program::{Action, Bundle, Context, Effect, EndpointOp, ExprKind, Program, suggest};
-use crate::value::Type;
+use crate::program::{
+    Action, Bundle, Context, Effect, EndpointOp, ExprKind, Part, Program, suggest,
+};
+use crate::value::text;
 
 /// The turn that runs where a quest has none beside it.
 pub const BUILT_IN_TURN: &str = include_str!("../../turn.md");
@@ -17,13 +21,39 @@ pub struct Turn {
     pub program: Program,
     /// What each of [`Program::actions`] does.
     pub verbs: Vec<Verb>,
+    reads: ContextReads,
+}
+
+/// What a turn's rules read, so that nothing else need be worked out or recorded.
+#[derive(Debug, Default)]
+struct ContextReads {
+    slots: [bool; TurnState::CONTEXT_LEN],
+    /// Whether they read the reply or the submission of an entry of `log`.
+    earlier_replies: bool,
+}
+
+impl ContextReads {
+    fn of(program: &Program) -> Self {
+        let mut reads = Self::default();
+        for part in program.reach(program.cases.iter().flat_map(|case| case.parts())) {
+            let Part::Value(value) = part else { continue };
+            match &value.kind {
+                ExprKind::Input(slot) => reads.slots[*slot] = true,
+                ExprKind::Field(_, field) if value.info.item_path.is_none() => {
+                    reads.earlier_replies |= REPLY_FIELDS.contains(&field.name.as_str());
+                }
+                _ => {}
+            }
+        }
+        reads
+    }
 }
 
 impl Turn {
-    /// Resolves a turn document. `item` is the type of the items that it will serve, as far as that
-    /// is known.
-    pub fn build(bundle: Bundle, item: &Type) -> Built<Self> {
-        let (program, mut diagnostics) = bundle.resolve(Context::Closed(TurnState::inputs(item)));
+    /// Resolves a turn document, for the `quest` that it will serve if that is known.
+    pub fn build(bundle: Bundle, quest: Option<&Quest>) -> Built<Self> {
+        let inputs = TurnState::inputs(quest.map(|quest| &quest.gate));
+        let (program, mut diagnostics) = bundle.resolve(Context::Closed(inputs));
         let verbs = program
             .actions
             .iter()
@@ -31,8 +61,40 @@ impl Turn {
             .collect();
         check_endpoints(&program, &mut diagnostics);
         refuse_outside_world(&program, &mut diagnostics);
+        if let Some(quest) = quest {
+            quest.truth.refuse_readers(&program, &mut diagnostics);
+        }
         let sources = program.sources.clone();
-        Built::new(Self { program, verbs }, sources, diagnostics)
+        let turn = Self {
+            reads: ContextReads::of(&program),
+            program,
+            verbs,
+        };
+        Built::new(turn, sources, diagnostics)
+    }
+
+    /// Whether any rule reads this slot of the context, such as [`TurnState::SPEND`].
+    pub fn reads(&self, slot: usize) -> bool {
+        self.reads.slots[slot]
+    }
+
+    /// Whether any rule reads what the run has used or concluded.
+    pub fn reads_figures(&self) -> bool {
+        let figures = [
+            TurnState::SPEND,
+            TurnState::TOKENS_USED,
+            TurnState::PASS_RATE,
+        ];
+        figures.into_iter().any(|slot| self.reads(slot))
+    }
+
+    pub(super) fn reads_earlier_replies(&self) -> bool {
+        self.reads.earlier_replies
+    }
+
+    /// Whether any step is an action of the host.
+    pub fn has_host_action(&self) -> bool {
+        self.verbs.contains(&Verb::Host)
     }
 
     /// The statements of the endpoint that `driver` runs.
@@ -59,9 +121,13 @@ fn resolve_verb(action: &Action, diagnostics: &mut Vec<Diagnostic>) -> Option<Ve
     if has_unknown_alias {
         return None;
     }
+    if is_for_host(action) {
+        return Some(Verb::Host);
+    }
     let names: Vec<_> = verbs.iter().map(|(name, _)| *name).collect();
     let help = if names.is_empty() {
-        "A turn acts only through reins/prompt, reins/model, reins/gate and reins/ratchet."
+        "A turn acts through reins/prompt, reins/model, reins/gate and reins/ratchet, or through \
+         a package of the host's."
             .to_owned()
     } else {
         let otherwise = format!("{} has: `{}`.", action.package, names.join("`, `"));
@@ -70,6 +136,17 @@ fn resolve_verb(action: &Action, diagnostics: &mut Vec<Diagnostic>) -> Option<Ve
     let message = format!("a turn has no action `{}`", action.call);
     diagnostics.push(NOT_IN_A_TURN.at(action.span, message, help));
     None
+}
+
+/// Whether `action` is the host's. A slip in naming one of reins's own is not taken for that.
+fn is_for_host(action: &Action) -> bool {
+    let package = action.package.as_str();
+    if package.is_empty() {
+        let mut verbs = Verb::PACKAGES.into_iter().flat_map(Verb::in_package);
+        return !verbs.any(|(name, _)| *name == action.function);
+    }
+    let is_built_in = package.starts_with("reins/") || package.starts_with("tangl/");
+    !is_built_in && text::nearest(package, Verb::PACKAGES).is_none()
 }
 
 /// Reports each driver that has no endpoint to run.
@@ -119,7 +196,7 @@ fn refuse_outside_world(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.extend(host_call);
 }
 
-/// The refusal of the turn's first call to a host, unless an error is `reported` at that place.
+/// The refusal of the rules' first call to a host, unless an error is `reported` at that place.
 fn first_host_call(program: &Program, reported: &[Diagnostic]) -> Option<Diagnostic> {
     let check_every_case: Vec<_> = program
         .own_cases()

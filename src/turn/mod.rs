@@ -9,6 +9,7 @@ mod context;
 mod cost;
 mod document;
 mod execution;
+mod figures;
 mod kept;
 mod prompt;
 mod quest;
@@ -19,13 +20,15 @@ mod settings;
 mod source;
 mod spans;
 mod state;
+mod truth;
 mod usage;
 mod verb;
 
 pub use codes::CODES;
 pub use cost::{Cost, Dollars};
 pub use document::{BUILT_IN_TURN, Turn};
-pub use execution::{TurnExecution, TurnInput, TurnOutcome, TurnRequest};
+pub use execution::{HostAction, TurnExecution, TurnInput, TurnOutcome, TurnRequest};
+pub use figures::{LOT_PLACES, LOTS, RECENT_ITEMS, RunFigures, SPEND_PLACES};
 pub use quest::Quest;
 pub use record::{
     Attempt, Driver, Entry, Generation, Review, Script, Stamp, State, Streaks, Trouble,
@@ -36,5 +39,6 @@ pub use sequel::Sequel;
 pub use settings::{QuestSettings, SilencedLint};
 pub use source::SourceSetting;
 pub use state::{Refusal, TurnState};
+pub use truth::{Truth, TruthPair};
 pub use usage::{ModelCall, Tokens};
 pub use verb::{Event, Verb};

@@ -1,19 +1,23 @@
 //! A quest: a gate with its prompt and its settings.
 
+use std::borrow::Cow;
+
 use super::codes::BAD_SETTING;
 use super::prompt::Prompts;
 use super::settings::QuestSettings;
-use super::spans::span_of_words;
+use super::spans::{span_of_key, span_of_words};
+use super::truth::{Truth, reads_truth};
 use crate::diagnostic::{Built, Diagnostic, Span};
 use crate::gate::Gate;
 use crate::program::{Bundle, Context, suggest};
-use crate::value::{Text, text};
+use crate::value::{Text, Value, text};
 
 /// A `gate.md` that has been resolved and checked: what to ask a model, and how to judge its reply.
 #[derive(Debug)]
 pub struct Quest {
     pub gate: Gate,
     pub settings: QuestSettings,
+    pub truth: Truth,
     pub(super) prompts: Prompts,
 }
 
@@ -28,14 +32,41 @@ impl Quest {
             *name = text::nfc(name).into_owned();
         }
         let gate = Gate::new(program, &mut diagnostics);
-        let prompts = Prompts::new(&gate, &mut diagnostics);
+        let truth = Truth::new(&settings.truth, &gate, &mut diagnostics);
+        truth.refuse_readers(&gate.program, &mut diagnostics);
+        let prompts = Prompts::new(&gate, &truth, &mut diagnostics);
         let quest = Self {
             gate,
             settings,
+            truth,
             prompts,
         };
         quest.check_escalation(&mut diagnostics);
+        quest.check_settings_hide_truth(&mut diagnostics);
         Built::new(quest, sources, diagnostics)
+    }
+
+    /// `item` as a gate, a prompt, a turn or another quest may see it: without its right answers.
+    pub fn visible_item<'v>(&self, item: &'v Value) -> Cow<'v, Value> {
+        self.truth.hidden_from(item)
+    }
+
+    /// Refuses a setting that would show a right answer, or act on one.
+    fn check_settings_hide_truth(&self, diagnostics: &mut Vec<Diagnostic>) {
+        let program = &self.gate.program;
+        let Some(front_matter) = &program.document.front_matter else {
+            return;
+        };
+        let fields_named = [("key", &self.settings.key)];
+        for (setting, field) in fields_named {
+            if let Some(field) = field
+                && self.truth.covers(&[field])
+                && !program.is_stored
+            {
+                let span = span_of_key(front_matter, setting);
+                diagnostics.push(reads_truth(&format!("`{setting}`"), field, span));
+            }
+        }
     }
 
     /// Reports each name under `escalate_on` that could never cause an escalation.

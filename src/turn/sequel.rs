@@ -8,7 +8,8 @@ pub enum Sequel {
     /// It is open, and may have its next turn at once.
     #[default]
     Again,
-    /// It is open, and waits behind the others: the service failed, or the run is being halted.
+    /// It is open, and waits behind the others: the service failed, its change met a conflict, or
+    /// the run is being halted.
     Later,
     /// It is open, and has no further turn in this run.
     SetAside,

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use super::context::log_value;
 use super::record::{AttemptEffect, Driver, State, Streaks, TroubleKind};
 use super::verb::{Event, Verb};
 use crate::gate::Outcome;
-use crate::value::{Text, Value};
+use crate::value::{Decimal, List, Text, Value};
 
 /// A turn as it stands. A real turn and the proof both advance one of these, so they agree on
 /// what each action does.
@@ -28,7 +27,8 @@ pub struct TurnState {
     pub verdict: Option<Outcome>,
     pub root_cause: Option<Text>,
     pub trouble: Option<TroubleKind>,
-    /// The run's record: without this turn until it is `saved`, and then with it.
+    /// The run's record: without this turn until it is `saved`, and then with it. Its figures count
+    /// this turn's call as soon as that is made.
     pub streaks: Streaks,
     /// Whether this turn has called a model.
     pub called: bool,
@@ -38,6 +38,15 @@ pub struct TurnState {
     pub stored: (State, u32),
     /// The settings that rules can read: see [`TurnState::quest_value`].
     pub quest: Value,
+    /// This turn's reply, without its reasoning. Rules see it once the turn `has_submission`.
+    pub reply: Value,
+    /// What the gate reads in that reply. It is null if the reply does not fit its shape.
+    pub submission: Value,
+    pub lot: Decimal,
+    /// When the turn began, in RFC 3339.
+    pub now: Text,
+    /// Whether the turn has taken a `save` step, even one that had nothing to write.
+    pub is_past_save: bool,
 }
 
 /// Why the ratchet refuses an action, whatever the document says.
@@ -51,6 +60,8 @@ pub enum Refusal {
     ExtraGeneration,
     /// An action that could change an attempt that is already in the Log.
     AlreadySaved,
+    /// A host's action, while the Log does not yet hold what it would be told.
+    HostBeforeSave,
 }
 
 impl fmt::Display for Refusal {
@@ -60,6 +71,7 @@ impl fmt::Display for Refusal {
             Self::Locked => "the item is locked",
             Self::ExtraGeneration => "only `loop` calls a model, once a turn",
             Self::AlreadySaved => "the attempt is already saved",
+            Self::HostBeforeSave => "a host acts only after `save`",
         })
     }
 }
@@ -72,7 +84,7 @@ impl TurnState {
             state,
             tries,
             item: Value::Null,
-            log: log_value(&[]),
+            log: Value::List(List::new()),
             last_verdict: None,
             has_submission: driver == Driver::Submit,
             verdict: None,
@@ -83,6 +95,11 @@ impl TurnState {
             saved: false,
             stored: (state, tries),
             quest: Self::quest_value([]),
+            reply: Value::Null,
+            submission: Value::Null,
+            lot: Decimal::ZERO,
+            now: Text::new(),
+            is_past_save: false,
         }
     }
 
@@ -110,7 +127,7 @@ impl TurnState {
             Verb::AddCoaching => {
                 self.called || is_over || self.last_verdict.is_none_or(|last| last == Outcome::Pass)
             }
-            Verb::AddFeedback => self.called || self.last_verdict.is_none(),
+            Verb::AddFeedback | Verb::AddLastReply => self.called || self.last_verdict.is_none(),
             Verb::AddManual | Verb::AddTask => self.called || is_over,
             Verb::Generate | Verb::Screen => is_over,
             Verb::Judge => is_over || !self.has_submission,
@@ -126,11 +143,13 @@ impl TurnState {
         let lacks_pass = verb == Verb::Lock(State::Pass) && self.verdict != Some(Outcome::Pass);
         let is_extra = verb == Verb::Generate && (self.driver != Driver::Loop || self.called);
         let is_too_late = self.saved && verb.can_change_attempt() && !self.ignores(verb);
+        let is_too_early = verb == Verb::Host && !self.is_all_saved();
         let refusals = [
             is_locked.then_some(Refusal::Locked),
             lacks_pass.then_some(Refusal::PassWithoutGate),
             is_extra.then_some(Refusal::ExtraGeneration),
             is_too_late.then_some(Refusal::AlreadySaved),
+            is_too_early.then_some(Refusal::HostBeforeSave),
         ];
         refusals.into_iter().flatten()
     }
@@ -148,6 +167,7 @@ impl TurnState {
     /// document meant.
     pub(crate) fn change(&mut self, verb: Verb) {
         match verb {
+            Verb::Save => self.is_past_save = true,
             _ if !self.state.is_open() => {}
             Verb::Lock(state) => self.state = state,
             Verb::CountTry => self.tries = self.tries.saturating_add(1),
@@ -175,6 +195,10 @@ impl TurnState {
         self.has_attempt() && !self.saved && self.stored.0.is_open()
     }
 
+    fn is_all_saved(&self) -> bool {
+        self.is_past_save && !self.has_unsaved_attempt() && (self.state, self.tries) == self.stored
+    }
+
     /// Counts the attempt and the item as saved, and says whether there was anything to write.
     pub(crate) fn save(&mut self) -> bool {
         let attempt = if self.has_unsaved_attempt() {
@@ -187,6 +211,9 @@ impl TurnState {
         };
         self.stored = (self.state, self.tries);
         self.streaks = self.streaks.after_turn(attempt, self.state);
+        if let Some(figures) = &mut self.streaks.figures {
+            figures.add_outcome(self.state);
+        }
         true
     }
 }

@@ -9,6 +9,7 @@ pub enum Verb {
     AddManual,
     AddCoaching,
     AddTask,
+    AddLastReply,
     AddFeedback,
     ChooseStronger,
     Generate,
@@ -20,6 +21,8 @@ pub enum Verb {
     Save,
     Export,
     Halt,
+    /// An action of the host, which can change nothing in the turn.
+    Host,
 }
 
 /// A result of an action that the document does not control.
@@ -31,6 +34,10 @@ pub enum Event {
 }
 
 impl Verb {
+    /// The packages whose actions reins takes itself.
+    pub(super) const PACKAGES: [&str; 4] =
+        ["reins/prompt", "reins/model", "reins/gate", "reins/ratchet"];
+
     /// The actions of a package, each with the name that a document calls it by.
     pub(super) fn in_package(package: &str) -> &'static [(&'static str, Self)] {
         match package {
@@ -38,6 +45,7 @@ impl Verb {
                 ("add the manual", Self::AddManual),
                 ("add the coaching", Self::AddCoaching),
                 ("add the task", Self::AddTask),
+                ("add the last reply", Self::AddLastReply),
                 ("add the feedback", Self::AddFeedback),
             ],
             "reins/model" => &[
@@ -90,6 +98,7 @@ impl Verb {
                 Some(Verdict(Outcome::Skipped)),
                 Some(Verdict(Outcome::Blocked)),
                 Some(Trouble(TroubleKind::Item)),
+                Some(Trouble(TroubleKind::Conflict)),
             ],
             _ => &[None],
         }

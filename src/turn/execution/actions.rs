@@ -1,13 +1,14 @@
 //! What each action of a turn does.
 
-use super::{TurnExecution, TurnRequest};
+use super::{HostAction, TurnExecution, TurnRequest};
 use crate::diagnostic::Span;
 use crate::gate::{GateStep, JudgeContext, Outcome, Verdict};
 use crate::program::Effect;
+use crate::syntax::Locale;
 use crate::turn::kept::unanswered_questions;
 use crate::turn::prompt::PromptError;
 use crate::turn::{Event, Quest, Trouble, TroubleKind, Turn, Verb};
-use crate::value::Text;
+use crate::value::{Text, Value};
 
 /// Which of the two texts for the model a part is added to.
 #[derive(Clone, Copy)]
@@ -57,13 +58,18 @@ impl TurnExecution<'_> {
                 let task = prompts.task(gate, self.judge_context());
                 self.add_part(task, PromptPart::Prompt)
             }
+            Verb::AddLastReply => {
+                let reply = gate.answer_in(self.last_reply.as_deref()?);
+                let part = last_reply_part(reply, gate.program.locale)?;
+                self.add_part(Ok(part), PromptPart::Prompt)
+            }
             Verb::AddFeedback => self.add_part(Ok(last_verdict?.feedback()), PromptPart::Prompt),
             Verb::Generate => self.generate(),
             Verb::Screen => self.apply_gate_step(gate.screen(self.judge_context())?),
             Verb::Judge => self.judge(),
             Verb::Save => self.save(),
             Verb::ChooseStronger => {
-                self.stronger = true;
+                self.rung += 1;
                 None
             }
             Verb::SetAside => {
@@ -80,8 +86,22 @@ impl TurnExecution<'_> {
                 }
                 None
             }
+            Verb::Host => {
+                self.outcome.host_actions.push(self.host_action(action));
+                None
+            }
             // The ratchet has already done these.
             Verb::Lock(_) | Verb::CountTry => None,
+        }
+    }
+
+    fn host_action(&self, action: usize) -> HostAction {
+        let program = &self.turn.program;
+        let names = program.inputs.iter().map(|input| input.name.clone());
+        let context = Value::object(names.zip(self.current.context()));
+        HostAction {
+            name: program.actions[action].call.clone(),
+            context: context.with_field("key", self.key.clone().into()),
         }
     }
 
@@ -105,9 +125,7 @@ impl TurnExecution<'_> {
     /// Calls the model, unless a kept reply can stand in for its answer. The gate is tried on that
     /// reply first, and the turn's own `judge` then finds its questions answered.
     fn generate(&mut self) -> Option<TurnRequest> {
-        let call_model = TurnRequest::Generate {
-            stronger: self.stronger,
-        };
+        let call_model = TurnRequest::Generate { rung: self.rung };
         let kept = match &self.kept {
             Some(kept) if kept.replies_to(&self.system, &self.prompt) => kept,
             _ => return Some(call_model),
@@ -129,6 +147,7 @@ impl TurnExecution<'_> {
                 self.attempt.model.clone_from(&kept.model);
                 self.attempt.judged_again = true;
                 self.current.apply_event(Verb::Generate, Event::Reply);
+                self.show_reply();
                 None
             }
         }
@@ -169,7 +188,10 @@ impl TurnExecution<'_> {
 
     /// Records trouble that did not come from the model, and so cannot be the service's.
     pub(super) fn record_item_trouble(&mut self, detail: String) {
-        let kind = TroubleKind::Item;
+        self.record_trouble(TroubleKind::Item, detail);
+    }
+
+    fn record_trouble(&mut self, kind: TroubleKind, detail: String) {
         self.current.trouble = Some(kind);
         self.attempt.trouble = Some(Trouble { kind, detail });
     }
@@ -185,6 +207,15 @@ fn halting_step(turn: &Turn, halt: usize) -> (Span, Option<Text>) {
         Some(case.nodes[step.when?].name.clone())
     });
     (turn.program.actions[halt].span, rule)
+}
+
+/// The last reply under a line that says what it is. A blank one has nothing to mend.
+fn last_reply_part(reply: &str, locale: Locale) -> Option<String> {
+    let heading = match locale {
+        Locale::English => "Your last reply was:",
+        Locale::Korean => "지난번 답변:",
+    };
+    (!reply.trim().is_empty()).then(|| format!("{heading}\n{reply}"))
 }
 
 /// Parts have no final newline and are joined by one blank line; empty ones are left out.

@@ -82,7 +82,10 @@ impl TurnExecution<'_> {
         let current = &self.current;
         let is_halting = self.outcome.halt.is_some();
         let has_trouble = current.trouble.is_some();
-        let is_outage = current.trouble == Some(TroubleKind::Service);
+        let must_wait = matches!(
+            current.trouble,
+            Some(TroubleKind::Service | TroubleKind::Conflict)
+        );
         let counted_try = current.tries > self.initial_tries;
         let is_manual = current.driver != Driver::Loop;
 
@@ -90,7 +93,7 @@ impl TurnExecution<'_> {
             Sequel::Concluded
         } else if self.is_set_aside || failure.is_some() {
             Sequel::SetAside
-        } else if is_outage || (is_halting && has_trouble) {
+        } else if must_wait || (is_halting && has_trouble) {
             Sequel::Later
         } else if counted_try || is_halting || (is_manual && !has_trouble) {
             Sequel::Again

@@ -7,8 +7,9 @@
 mod actions;
 mod ending;
 
-use super::context::log_value;
+use super::context::{log_value, reply_values};
 use super::document::Turn;
+use super::figures::lot_of;
 use super::kept::KeptReply;
 use super::quest::Quest;
 use super::record::{Attempt, Driver, Entry, Generation, Script, Stamp, Streaks};
@@ -24,6 +25,8 @@ use crate::value::{Text, Value};
 /// What a turn starts from.
 pub struct TurnInput<'e> {
     pub driver: Driver,
+    pub key: &'e str,
+    /// The item as it is stored, with any right answers.
     pub item: Value,
     /// The item's entries, oldest first.
     pub entries: &'e [Entry],
@@ -38,7 +41,8 @@ pub struct TurnInput<'e> {
 pub enum TurnRequest {
     /// Call a model with [`TurnExecution::prompts`], and reply with [`TurnExecution::generated`].
     Generate {
-        stronger: bool,
+        /// How many steps up the ladder of `escalate_to` the model is. The quest's own is 0.
+        rung: usize,
     },
     /// Reply with [`TurnExecution::answer`].
     Ask(Question),
@@ -57,6 +61,17 @@ pub struct TurnOutcome {
     pub halt: Option<(Span, Option<Text>)>,
     /// Why the document could not be run to its end.
     pub failure: Option<String>,
+    /// What the host is to do, in order. No answer of its can change the turn.
+    pub host_actions: Vec<HostAction>,
+}
+
+/// An action that a turn asks of the host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostAction {
+    /// The alias and the name as written, joined by a dot.
+    pub name: Text,
+    /// The turn's context at that step, with the item's `key`.
+    pub context: Value,
 }
 
 /// One turn on one item, in progress. One is made for each `next`, `submit` or turn of `loop`.
@@ -68,17 +83,20 @@ pub struct TurnExecution<'q> {
     cascade: Cascade<'q>,
     /// What the document's rules read.
     current: TurnState,
+    key: Text,
     stamp: Stamp,
     /// The run's streaks when the turn began, which its entry records.
     initial_streaks: Streaks,
     initial_tries: u32,
     /// The item's latest verdict before this turn, for the feedback and the coaching.
     last_verdict: Option<Verdict>,
+    /// The reply that had that verdict, if the turn has a step that adds it.
+    last_reply: Option<String>,
     /// The system text so far: the manual and the coaching.
     system: String,
     /// The prompt so far: the task and the feedback.
     prompt: String,
-    stronger: bool,
+    rung: usize,
     /// The attempt so far, which `save` takes.
     attempt: Attempt,
     /// The reply as the gate read it, kept so that it is read once however many questions follow.
@@ -94,6 +112,7 @@ impl<'q> TurnExecution<'q> {
     pub fn new(quest: &'q Quest, turn: &'q Turn, input: TurnInput) -> Self {
         let TurnInput {
             driver,
+            key,
             item,
             entries,
             reply,
@@ -104,30 +123,44 @@ impl<'q> TurnExecution<'q> {
             .last()
             .map(|entry| (entry.state, entry.tries))
             .unwrap_or_default();
-        let last_verdict = entries.iter().rev().find_map(Entry::verdict).cloned();
+        let last_judged = entries.iter().rfind(|entry| entry.verdict().is_some());
+        let last_verdict = last_judged.and_then(Entry::verdict).cloned();
+        let last_reply = last_judged
+            .filter(|_| turn.verbs.contains(&Verb::AddLastReply))
+            .and_then(|entry| entry.attempt.as_ref()?.reply.clone());
+        let figures = streaks.figures.unwrap_or_default();
         let escalate_on = quest.settings.escalate_on.iter();
         let current = TurnState {
-            item,
-            log: log_value(entries),
+            item: quest.visible_item(&item).into_owned(),
+            log: log_value(entries, turn.reads_earlier_replies().then_some(&quest.gate)),
             last_verdict: last_verdict.as_ref().map(|verdict| verdict.outcome),
             has_submission: reply.is_some(),
-            streaks,
+            streaks: Streaks {
+                figures: Some(figures),
+                ..streaks
+            },
+            now: stamp.time.clone(),
             quest: TurnState::quest_value(escalate_on.map(|name| name.as_str().into())),
             ..TurnState::new(driver, state, tries)
         };
-        Self {
+        let mut execution = Self {
             quest,
             turn,
             cascade: Cascade::new(&turn.program, turn.orders(driver)),
             current,
             kept: KeptReply::find(entries, &stamp),
+            key: key.into(),
             stamp,
-            initial_streaks: streaks,
+            initial_streaks: Streaks {
+                figures: turn.reads_figures().then_some(figures),
+                ..streaks
+            },
             initial_tries: tries,
             last_verdict,
+            last_reply,
             system: String::new(),
             prompt: String::new(),
-            stronger: false,
+            rung: 0,
             attempt: Attempt {
                 reply,
                 ..Attempt::default()
@@ -135,6 +168,25 @@ impl<'q> TurnExecution<'q> {
             submission: None,
             is_set_aside: false,
             outcome: TurnOutcome::default(),
+        };
+        if execution.is_needed(TurnState::LOT) {
+            execution.current.lot = lot_of(key);
+        }
+        execution.show_reply();
+        execution
+    }
+
+    /// Whether a rule reads this slot of the context, or a host is shown it.
+    fn is_needed(&self, slot: usize) -> bool {
+        self.turn.reads(slot) || self.turn.has_host_action()
+    }
+
+    /// Lets the rules read the attempt's reply, if it has one.
+    fn show_reply(&mut self) {
+        if let Some(reply) = &self.attempt.reply
+            && (self.is_needed(TurnState::REPLY) || self.is_needed(TurnState::SUBMISSION))
+        {
+            [self.current.reply, self.current.submission] = reply_values(&self.quest.gate, reply);
         }
     }
 
@@ -186,6 +238,10 @@ impl<'q> TurnExecution<'q> {
             calls,
             ..std::mem::take(&mut self.attempt)
         };
+        self.show_reply();
+        if let Some(figures) = &mut self.current.streaks.figures {
+            figures.add_calls(&self.attempt, self.system.len() + self.prompt.len());
+        }
         self.cascade.acted(Ok(()));
     }
 

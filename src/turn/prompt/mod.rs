@@ -14,6 +14,7 @@ use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
 
 use super::codes::BAD_TEMPLATE;
 use super::spans::span_of_words;
+use super::truth::{Truth, reads_truth};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Doubt, Evaluator, Question};
 use crate::gate::{Gate, JudgeContext};
@@ -34,6 +35,8 @@ pub(super) struct Prompts {
     parts: BTreeMap<String, PartInputs>,
     /// The paths below `item` that some part cannot be written without, and where each is read.
     pub item_paths: Vec<(Vec<Text>, Span)>,
+    /// The item's fields that no template is given.
+    truth: Truth,
 }
 
 /// What one template reads, beside the item.
@@ -61,12 +64,13 @@ fn coaching_title(rule: &str) -> String {
 
 impl Prompts {
     /// Compiles the gate's templates. Faults in them are reported, unless a Log stored the gate.
-    pub fn new(gate: &Gate, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub fn new(gate: &Gate, truth: &Truth, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let program = &gate.program;
         let mut prompts = Self {
             templates: environment(),
             parts: BTreeMap::new(),
             item_paths: Vec::new(),
+            truth: truth.clone(),
         };
         let mut faults = Vec::new();
         if let Some(task) = &program.document.task {
@@ -116,6 +120,10 @@ impl Prompts {
             let message = format!("{title} {}", bad.fault);
             faults.push(BAD_TEMPLATE.at(span_of(bad.name), message, bad.help));
         }
+        for path in names.item_paths().iter().filter(|it| self.truth.covers(it)) {
+            let label = path.join(".");
+            faults.push(reads_truth(title, &label, span_of(&label)));
+        }
         for column in names.needed_columns(program) {
             self.item_paths.push((vec![column], block.span));
         }
@@ -130,7 +138,8 @@ impl Prompts {
     /// The task for the item, which must fit the gate's `item` shape.
     pub fn task(&self, gate: &Gate, context: JudgeContext) -> Result<String, PromptError> {
         for field in gate.item_shape().iter().flat_map(|shape| &shape.fields) {
-            if !field.accepts(context.item.field(&field.name)) {
+            let is_whole = !self.truth.is_within(&field.name);
+            if is_whole && !field.accepts(context.item.field(&field.name)) {
                 return Err(PromptError::Trouble(format!(
                     "the item was scanned under another shape, and its `{}` is not {}; \
                      correct its row, or use a new --session",

@@ -98,6 +98,18 @@ impl<'t> TemplateNames<'t> {
             .collect()
     }
 
+    /// Each path below `item` that it spells out, whether or not it can do without it.
+    pub fn item_paths(&self) -> Vec<Vec<&str>> {
+        let members = self.members_of("item").into_iter();
+        let looked_up = members.chain(self.tags.lookups_in("item"));
+        let mut paths: Vec<_> = looked_up.map(|name| vec![name]).collect();
+        let dotted = self.paths.iter().filter_map(|it| it.strip_prefix("item."));
+        paths.extend(dotted.map(|path| path.split('.').collect()));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
     /// The variable that each path starts from.
     fn variables(&self) -> impl Iterator<Item = &str> {
         self.paths.iter().map(|path| first_name(path))

@@ -4,7 +4,7 @@
 //! subscript, takes a method for a field, and does not say what is conditional, and minijinja's
 //! parser is not part of its stable API. So these three things are read from the tags themselves.
 
-use regex::regex;
+use regex::{Regex, regex};
 
 /// What stands inside each `{{ }}` and `{% %}` of one template.
 pub(super) struct Tags<'t>(Vec<&'t str>);
@@ -27,6 +27,17 @@ impl<'t> Tags<'t> {
     /// Each name in `variable["name"]` or `variable['name']`.
     pub fn subscripts_of(&self, variable: &str) -> Vec<&'t str> {
         let pattern = regex!(r#"([\w.]+)\[(?:"([^"\\]*)"|'([^'\\]*)')\]"#);
+        self.names_after(variable, pattern)
+    }
+
+    /// Each name in `variable.get("name")` or `variable | attr("name")`.
+    pub fn lookups_in(&self, variable: &str) -> Vec<&'t str> {
+        let pattern = regex!(r#"([\w.]+?)(?:\.get| *\| *attr)\( *(?:"([^"\\]*)"|'([^'\\]*)')"#);
+        self.names_after(variable, pattern)
+    }
+
+    /// `pattern` captures a variable and then a name. These are the names beside `variable`.
+    fn names_after(&self, variable: &str, pattern: &Regex) -> Vec<&'t str> {
         let mut names = Vec::new();
         for found in self.0.iter().flat_map(|tag| pattern.captures_iter(tag)) {
             let (_, [owner, name]) = found.extract();

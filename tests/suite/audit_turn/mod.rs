@@ -4,6 +4,7 @@ mod differences;
 mod guide;
 mod mutants;
 mod obeyed;
+mod operators;
 mod promises;
 mod verify;
 mod with_gate;
@@ -11,8 +12,7 @@ mod world;
 
 use tangeul::diagnostic::{Built, Source};
 use tangeul::program::Bundle;
-use tangeul::turn::Turn;
-use tangeul::value::Type;
+use tangeul::turn::{Quest, Turn};
 
 use crate::support::{TURN, edit};
 
@@ -26,12 +26,12 @@ fn bundle(text: &str) -> Bundle {
     )
 }
 
-fn built_for(text: &str, item: &Type) -> Built<Turn> {
-    Turn::build(bundle(text), item)
+fn built_for(text: &str, quest: &Quest) -> Built<Turn> {
+    Turn::build(bundle(text), Some(quest))
 }
 
 fn built(text: &str) -> Built<Turn> {
-    built_for(text, &Type::Anything)
+    Turn::build(bundle(text), None)
 }
 
 #[track_caller]

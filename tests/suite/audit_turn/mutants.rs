@@ -283,7 +283,7 @@ fn no_accepted_mutant_breaks_a_promise() {
     let quest = Quest::build(bundle(&gate())).into_result().unwrap();
     let run = TestRunner::new(seeded(100)).run(&(mutations, script), |(mutations, script)| {
         let text = mutant(&mutations);
-        let Some(proof) = built_for(&text, quest.gate.item_type()).value().map(prove) else {
+        let Some(proof) = built_for(&text, &quest).value().map(prove) else {
             return Ok(());
         };
         let is_accepted = proof
