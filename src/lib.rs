@@ -99,8 +99,8 @@ pub use runner::{
     Verification, Watcher,
 };
 pub use turn::{
-    Attempt, Cost, Dollars, Driver, Entry, ModelCall, Review, Script, Stamp, State, Streaks,
-    Tokens, Trouble, TroubleKind,
+    Attempt, Cost, Dollars, Driver, Entry, ModelCall, Review, RunFigures, Script, Stamp, State,
+    Streaks, Tokens, Trouble, TroubleKind,
 };
 pub use value::{Decimal, JsonError, List, Object, Text, Value};
 

@@ -78,6 +78,7 @@ impl Referee {
         now: &Text,
     ) -> Ruling {
         let gate = &self.quest.gate;
+        let item = &*self.quest.visible_item(item);
         let mut grounds = self.grounds.for_attempt();
         let Ok(ruling) = gate.judge_with(submission, item, now, |question, judge_context| {
             let context = GroundContext {

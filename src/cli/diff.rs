@@ -80,7 +80,7 @@ fn load_document(path: &Path, quest: Option<&Path>) -> Result<AnyDocument> {
     match quest {
         Some(quest) if bundle.kind() == DocumentKind::Turn => {
             let (quest, _) = load_gate(quest)?;
-            let turn = Turn::build(bundle, quest.gate.item_type()).into_result()?;
+            let turn = Turn::build(bundle, Some(&quest)).into_result()?;
             Ok(AnyDocument::Turn(Box::new(turn)))
         }
         _ => AnyDocument::from_bundle(bundle).into_result(),

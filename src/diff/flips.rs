@@ -66,11 +66,12 @@ pub fn gate_flip(gate: &Gate, item: &Value, recorded: &Entry) -> FlipCheck {
 pub fn turn_flip(
     quest: &Quest,
     turn: &Turn,
+    key: &str,
     item: &Value,
     earlier: &[Entry],
     recorded: &Entry,
 ) -> FlipCheck {
-    let Replayed::Saved(saved) = replay(quest, turn, item, earlier, recorded) else {
+    let Replayed::Saved(saved) = replay(quest, turn, key, item, earlier, recorded) else {
         return FlipCheck::Unrecorded;
     };
     if let Some(flip) = verdict_flip(recorded.verdict(), saved.iter().find_map(Entry::verdict)) {

@@ -12,7 +12,6 @@ use crate::diagnostic::{Built, Source};
 use crate::gate::Gate;
 use crate::program::{Bundle, Context, DocumentKind, Files, Program};
 use crate::turn::{Quest, Turn};
-use crate::value::Type;
 
 /// A document of any kind.
 #[derive(Debug)]
@@ -33,9 +32,7 @@ impl AnyDocument {
     pub fn from_bundle(bundle: Bundle) -> Built<Self> {
         match bundle.kind() {
             DocumentKind::Quest => Quest::build(bundle).map(|quest| Self::Quest(Box::new(quest))),
-            DocumentKind::Turn => {
-                Turn::build(bundle, &Type::Anything).map(|turn| Self::Turn(Box::new(turn)))
-            }
+            DocumentKind::Turn => Turn::build(bundle, None).map(|turn| Self::Turn(Box::new(turn))),
             DocumentKind::Plain => {
                 let (program, diagnostics) = bundle.resolve(Context::Open);
                 let sources = program.sources.clone();

@@ -6,8 +6,8 @@ use crate::document::{AnyDocument, check_examples, examples};
 use crate::gate::Gate;
 use crate::program::{Bundle, Files};
 use crate::proof;
-use crate::turn::Turn;
-use crate::value::{Text, Type};
+use crate::turn::{Quest, Turn};
+use crate::value::Text;
 
 /// What [`check`] found.
 #[derive(Debug)]
@@ -44,18 +44,17 @@ impl Checked {
         checked.finish(document.as_ref())
     }
 
-    /// Checks a turn as it would run with `gate`. `more` gives the findings that only the caller
+    /// Checks a turn as it would run with `quest`. `more` gives the findings that only the caller
     /// can make.
     pub fn of_turn(
         bundle: Bundle,
-        gate: Option<&Gate>,
+        quest: Option<&Quest>,
         more: impl FnOnce(&Turn) -> Vec<Diagnostic>,
     ) -> Self {
-        let item_type = gate.map_or(&Type::Anything, Gate::item_type);
-        let (turn, sources, diagnostics) = Turn::build(bundle, item_type).into_parts();
+        let (turn, sources, diagnostics) = Turn::build(bundle, quest).into_parts();
         let mut checked = Self::new(sources, diagnostics);
         if let Some(turn) = &turn {
-            checked.prove(turn, gate);
+            checked.prove(turn, quest.map(|quest| &quest.gate));
             checked.diagnostics.extend(more(turn));
         }
         checked.finish(turn.map(|turn| AnyDocument::Turn(Box::new(turn))).as_ref())

@@ -59,7 +59,7 @@ impl Documents {
     }
 
     fn with_turn(quest: Quest, turn: Bundle) -> Result<Self> {
-        let turn = Turn::build(turn, quest.gate.item_type()).into_result()?;
+        let turn = Turn::build(turn, Some(&quest)).into_result()?;
         Ok(Self { quest, turn })
     }
 

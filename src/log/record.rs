@@ -12,8 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::eval::{self, Answer, Answers, Question};
 use crate::gate::{Fact, Outcome, Verdict};
 use crate::turn::{
-    Attempt, Dollars, Driver, Entry, ModelCall, Review, Script, Stamp, State, Streaks, Tokens,
-    Trouble, TroubleKind,
+    Attempt, Dollars, Driver, Entry, ModelCall, Review, RunFigures, Script, Stamp, State, Streaks,
+    Tokens, Trouble, TroubleKind,
 };
 use crate::value::{Text, Value};
 
@@ -69,6 +69,17 @@ enum DriverRecord {
 struct StreaksRecord {
     outages: u32,
     losses: u32,
+    #[serde(with = "stored", default, skip_serializing_if = "Option::is_none")]
+    figures: Option<RunFigures>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "RunFigures")]
+struct RunFiguresRecord {
+    spend: Dollars,
+    tokens: u64,
+    concluded: u8,
+    passes: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -162,6 +173,7 @@ struct TroubleRecord {
 enum TroubleKindRecord {
     Service,
     Item,
+    Conflict,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -273,6 +285,7 @@ recorded_as! {
     Outcome => OutcomeRecord,
     Question => QuestionRecord,
     Review => ReviewRecord,
+    RunFigures => RunFiguresRecord,
     Script => ScriptRecord,
     Stamp => StampRecord,
     State => StateRecord,

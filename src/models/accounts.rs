@@ -7,9 +7,6 @@ use super::outcome::Bill;
 use super::price::{PriceList, Rate};
 use crate::turn::{Dollars, Tokens};
 
-/// A common rule of thumb, for a call whose tokens were not counted.
-const BYTES_PER_TOKEN: usize = 4;
-
 /// What a call that has not been made may cost.
 #[derive(Clone, Copy)]
 pub struct Forecast {
@@ -101,7 +98,7 @@ impl Accounts {
         let in_proportion = seen.prompt_tokens.saturating_mul(bytes as u64);
         let prompt = (in_proportion / seen.prompt_bytes.max(1))
             .max(seen.prompt_tokens)
-            .max(estimate(bytes));
+            .max(Tokens::estimate(bytes));
         let with_reply = |reply: u64| {
             let tokens = Tokens::new(Some(prompt), Some(reply));
             self.prices.cost(None, tokens, rate).unwrap_or_default()
@@ -127,13 +124,5 @@ impl Accounts {
 
 /// The bill's counts, with an estimate for each of the two main ones that it lacks.
 pub fn with_estimates(prompt_bytes: usize, bill: &Bill) -> Tokens {
-    Tokens {
-        prompt: bill.tokens.prompt.or(Some(estimate(prompt_bytes))),
-        reply: bill.tokens.reply.or(Some(estimate(bill.written_bytes))),
-        ..bill.tokens
-    }
-}
-
-fn estimate(bytes: usize) -> u64 {
-    bytes.div_ceil(BYTES_PER_TOKEN) as u64
+    bill.tokens.or_estimated(prompt_bytes, bill.written_bytes)
 }

@@ -2,16 +2,17 @@
 
 use crate::document::AnyDocument;
 use crate::eval::Answers;
-use crate::gate::{Fact, Gate, JudgeContext};
+use crate::gate::{Fact, JudgeContext};
 use crate::load::now;
 use crate::program::Program;
+use crate::turn::Quest;
 use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Result};
 
 /// The values of the document's inputs, in the order of [`Program::inputs`].
 pub fn program_inputs(document: &AnyDocument, input: &Value) -> Result<Vec<Value>> {
     match document {
-        AnyDocument::Quest(quest) => gate_inputs(&quest.gate, input),
+        AnyDocument::Quest(quest) => gate_inputs(quest, input),
         other => Ok(plain_inputs(other.program(), input)),
     }
 }
@@ -26,11 +27,11 @@ fn plain_inputs(program: &Program, input: &Value) -> Vec<Value> {
     }
 }
 
-fn gate_inputs(gate: &Gate, input: &Value) -> Result<Vec<Value>> {
-    let submission = gate.read(&reply_in(input));
+fn gate_inputs(quest: &Quest, input: &Value) -> Result<Vec<Value>> {
+    let submission = quest.gate.read(&reply_in(input));
     let submission = submission.value().map_err(wrong_shape)?;
     let context = JudgeContext {
-        item: input.field("item"),
+        item: &quest.visible_item(input.field("item")),
         now: &input.field("now").as_text().map_or_else(now, Text::from),
         answers: &Answers::default(),
     };

@@ -1,5 +1,6 @@
 //! One turn at one item. It answers whatever the turn asks, and pauses where the Log is needed.
 
+use super::host_actions::HostActor;
 use super::model_pool::ModelPool;
 use super::quest_runtime::QuestRuntime;
 use super::records::stamp;
@@ -23,6 +24,7 @@ pub(super) struct Job<'s> {
     pub saved: Vec<Entry>,
     /// How many of the item's earlier attempts were judged.
     judged_before: usize,
+    host_actor: &'s HostActor,
     grounds: &'s Grounds,
     attempt_grounds: AttemptGrounds<'s>,
     /// The turn as it was before it learnt anything that another item could make untrue.
@@ -62,6 +64,7 @@ impl<'s> Job<'s> {
         let entries = item.entries()?;
         let input = TurnInput {
             driver,
+            key: &item.key.clone(),
             item: item.value()?,
             entries: &entries,
             reply,
@@ -77,6 +80,7 @@ impl<'s> Job<'s> {
             execution: TurnExecution::new(quest, turn, input),
             saved: Vec::new(),
             judged_before: entries.iter().filter_map(Entry::verdict).count(),
+            host_actor: &runtime.host_actor,
             grounds: &runtime.grounds,
             attempt_grounds: runtime.grounds.for_attempt(),
             checkpoint: None,
@@ -88,10 +92,10 @@ impl<'s> Job<'s> {
         loop {
             match self.execution.advance() {
                 TurnRequest::Ask(question) => self.answer(question).await,
-                TurnRequest::Generate { stronger } => {
+                TurnRequest::Generate { rung } => {
                     let models = models.ok_or_else(model_called_outside_loop)?;
                     // Boxed, so that a job which never calls a model carries no room for the call.
-                    if let Err(halt) = Box::pin(self.generate(models, stronger)).await {
+                    if let Err(halt) = Box::pin(self.generate(models, rung)).await {
                         return Ok(Pause::Halted(halt));
                     }
                 }
@@ -99,7 +103,11 @@ impl<'s> Job<'s> {
                     let commit = Commit::new(&self.item, *entry)?;
                     return Ok(Pause::Save(Box::new(commit)));
                 }
-                TurnRequest::Finished(outcome) => return Ok(Pause::Finished(outcome)),
+                TurnRequest::Finished(outcome) => {
+                    let actions = &outcome.host_actions;
+                    self.host_actor.perform(&self.item.key, actions).await;
+                    return Ok(Pause::Finished(outcome));
+                }
             }
         }
     }
@@ -151,7 +159,7 @@ impl<'s> Job<'s> {
         self.execution.answer(question, answer);
     }
 
-    async fn generate(&mut self, models: &ModelPool, stronger: bool) -> Result<(), Halt> {
+    async fn generate(&mut self, models: &ModelPool, rung: usize) -> Result<(), Halt> {
         // A model that rewrites the gate's script must leave a trace, even on the first attempt.
         for command in self.execution.commands() {
             self.record_scripts(&command);
@@ -165,7 +173,7 @@ impl<'s> Job<'s> {
             judged: self.judged_before,
             workspace: None,
         };
-        let generation = models.generate(&request, stronger).await?;
+        let generation = models.generate(&request, rung).await?;
         self.execution.generated(generation);
         // Going back past the call would pay for it twice.
         self.checkpoint = None;

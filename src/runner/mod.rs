@@ -5,6 +5,7 @@
 //! | Modules | Hold |
 //! |---|---|
 //! | `places`, `source_home`, `scripts`, `queue`, `model_pool`, `progress` | parts that stand alone |
+//! | `host_actions` | what a turn asks its host to do |
 //! | `records` | the Log and the results file, with all that needs no documents |
 //! | `quest_runtime` | the documents and their grounds |
 //! | `job`, `adoption` | one turn at one item; making the documents the Log's current ones |
@@ -17,6 +18,7 @@ mod adoption;
 mod crash;
 #[cfg(feature = "cli")]
 mod fields;
+mod host_actions;
 mod item_files;
 mod job;
 mod manual;

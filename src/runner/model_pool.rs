@@ -62,7 +62,8 @@ pub(super) struct CustomModels {
 /// The models of one loop, which all its jobs share.
 pub(super) struct ModelPool {
     model: ModelClient,
-    stronger: Option<ModelClient>,
+    /// The ladder that a turn may climb, from its lowest rung.
+    stronger: Vec<ModelClient>,
     /// The submission's shape, if the quest declares one.
     pub reply_shape: Option<Type>,
     pub jobs: usize,
@@ -123,24 +124,29 @@ impl ModelPool {
         let front_matter = &quest.settings;
         let choice = ModelChoice::first_of(&custom.model, &plan.model, &front_matter.model)
             .ok_or_else(no_model)?;
-        let stronger_choice = ModelChoice::first_of(
-            &custom.stronger,
-            &plan.escalate_to,
-            &front_matter.escalate_to,
-        );
+        let ladder = match ModelChoice::first_of(&custom.stronger, &plan.escalate_to, &None) {
+            Some(given) => vec![given],
+            None => Vec::from_iter(
+                front_matter
+                    .escalate_to
+                    .iter()
+                    .map(|it| ModelChoice::FrontMatter(it)),
+            ),
+        };
 
-        let mut options = ModelOptions {
+        let options = ModelOptions {
             notify: notify.clone(),
             ..plan.settings.clone()
         };
         let model = choice.open(options.clone(), folder)?;
-        let mut stronger = None;
-        if let Some(stronger_choice) = stronger_choice {
+        let mut stronger = Vec::new();
+        for stronger_choice in ladder {
+            let mut options = options.clone();
             // One backend's key must not go to the server that was named for another.
             if stronger_choice.backend() != choice.backend() {
                 options.base_url = None;
             }
-            stronger = Some(stronger_choice.open(options, folder)?);
+            stronger.push(stronger_choice.open(options, folder)?);
         }
 
         let jobs = plan.jobs.or(front_matter.jobs);
@@ -157,18 +163,22 @@ impl ModelPool {
         let meter = Arc::new(Meter::new(plan.max_tokens, jobs).with_max_cost(plan.max_cost));
         let pool = Self {
             model: model.metered(meter.clone()),
-            stronger: stronger.map(|stronger| stronger.metered(meter.clone())),
+            stronger: Vec::from_iter(stronger.into_iter().map(|it| it.metered(meter.clone()))),
             reply_shape: matches!(reply_type, Type::Shape(_)).then(|| reply_type.clone()),
             jobs,
             meter,
             stop: watch::Sender::new(false),
         };
-        if plan.max_cost.is_some()
-            && let Some(model) = pool.models().find(|model| !model.has_price())
-        {
-            return Err(no_price(model.name()));
+        if plan.max_cost.is_some() {
+            pool.require_prices("--max-cost")?;
         }
         Ok(pool)
+    }
+
+    /// Refuses a model that has no price, on behalf of what `needs` one.
+    pub fn require_prices(&self, needs: &str) -> Result<()> {
+        let unpriced = self.models().find(|model| !model.has_price());
+        unpriced.map_or(Ok(()), |model| Err(no_price(needs, model.name())))
     }
 
     /// The name of the first model.
@@ -176,12 +186,14 @@ impl ModelPool {
         self.model.name()
     }
 
-    /// Gets one reply: from the stronger model, if that is asked for and there is one.
-    pub async fn generate(&self, request: &Request, stronger: bool) -> Result<Generation, Halt> {
-        let model = match &self.stronger {
-            Some(model) if stronger => model,
-            _ => &self.model,
-        };
+    /// Gets one reply: from the model that is `rung` steps up the ladder, or else from its top.
+    pub async fn generate(&self, request: &Request, rung: usize) -> Result<Generation, Halt> {
+        let model = self
+            .stronger
+            .iter()
+            .take(rung)
+            .next_back()
+            .unwrap_or(&self.model);
         model.generate(request, &self.stop.subscribe()).await
     }
 
@@ -202,14 +214,14 @@ impl ModelPool {
     }
 }
 
-fn no_price(model: &str) -> Error {
+fn no_price(needs: &str, model: &str) -> Error {
     let help = if model.starts_with("exec:") || model.starts_with("answers:") {
         "This backend has no prices. Use --max-tokens or --max-items instead."
     } else {
         "Add its dollars for a million tokens in and out to its name, as in `?price=3/15`. For a \
          model that is free, add `?price=0/0`."
     };
-    let cause = format!("--max-cost needs a price, and none is known for `{model}`");
+    let cause = format!("{needs} needs a price, and none is known for `{model}`");
     Error::of(ErrorKind::Usage, cause, help)
 }
 

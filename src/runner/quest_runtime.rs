@@ -1,11 +1,13 @@
 //! What a quest's turns run with.
 
+use super::host_actions::HostActor;
 use super::places::Places;
 use super::source_home::SourceHome;
 use crate::Result;
 use crate::grounds::{Grounds, SharedHost};
 use crate::load::{Documents, grounds_for, hash_of};
 use crate::log::DocumentHashes;
+use crate::models::Notify;
 
 /// What to do when the documents are not the Log's current ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +27,7 @@ pub(super) struct QuestRuntime {
     /// The hashes by which a Log knows these documents.
     pub edition: DocumentHashes,
     pub grounds: Grounds,
+    pub host_actor: HostActor,
     /// Whether these documents may replace a Log's current ones.
     pub adopt: Adopt,
     pub home: SourceHome,
@@ -36,7 +39,9 @@ impl QuestRuntime {
         places: &Places,
         adopt: Adopt,
         host: Option<SharedHost>,
+        notify: Notify,
     ) -> Result<Self> {
+        let host_actor = HostActor::new(host.clone(), notify);
         let grounds = grounds_for(&documents.quest, places.folder(), places.records(), host)?;
         let edition = DocumentHashes {
             gate: hash_of(&documents.quest.gate.program.sources),
@@ -46,6 +51,7 @@ impl QuestRuntime {
             documents,
             edition,
             grounds,
+            host_actor,
             adopt,
             home: SourceHome::new(places),
         })

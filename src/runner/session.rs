@@ -16,7 +16,7 @@ use crate::load::Documents;
 use crate::log::Tally;
 use crate::models::Notify;
 use crate::models::custom::Model;
-use crate::turn::{Review, State};
+use crate::turn::{Review, State, TurnState};
 
 /// How a [`Session`] is opened.
 #[derive(Clone)]
@@ -87,7 +87,13 @@ impl Session {
 
     fn with_documents(documents: Documents, places: Places, options: Options) -> Result<Self> {
         Ok(Self {
-            runtime: QuestRuntime::new(documents, &places, options.adopt, options.host)?,
+            runtime: QuestRuntime::new(
+                documents,
+                &places,
+                options.adopt,
+                options.host,
+                options.notify.clone(),
+            )?,
             records: Records::with_notify(places, options.notify),
             blocking: BlockingRuntime::default(),
             custom_models: CustomModels::default(),
@@ -125,13 +131,17 @@ impl Session {
     pub(super) fn open_models(&self, plan: &Plan) -> Result<ModelPool> {
         let quest = &self.runtime.documents.quest;
         let folder = self.places().folder();
-        ModelPool::open(
+        let models = ModelPool::open(
             plan,
             &self.custom_models,
             quest,
             folder,
             &self.records.notify,
-        )
+        )?;
+        if self.runtime.documents.turn.reads(TurnState::SPEND) {
+            models.require_prices("a turn that reads `spend`")?;
+        }
+        Ok(models)
     }
 
     /// Whether this session's gate is the Log's current one. It is, if the Log has none yet.

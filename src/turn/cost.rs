@@ -17,7 +17,7 @@ impl Dollars {
     /// Nothing.
     pub const ZERO: Self = Self(Decimal::ZERO);
     /// Enough for one token at any listed price.
-    const PLACES: u32 = 12;
+    pub(super) const PLACES: u32 = 12;
     /// How many digits are shown of an amount under a dollar, after its zeros.
     const DIGITS_SHOWN: u32 = 3;
 

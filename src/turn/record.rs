@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::figures::RunFigures;
 use super::usage::{ModelCall, Tokens};
 use crate::eval::Answers;
 use crate::gate::Verdict;
@@ -106,14 +107,20 @@ pub enum TroubleKind {
     Service,
     /// Something about this item alone.
     Item,
+    /// Its change cannot be merged with one that another item has landed since.
+    Conflict,
 }
 
 impl TroubleKind {
-    /// The kind as documents and output spell it: `SERVICE` or `ITEM`.
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Service, Self::Item, Self::Conflict];
+
+    /// The kind as documents and output spell it: `SERVICE`, `ITEM` or `CONFLICT`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Service => "SERVICE",
             Self::Item => "ITEM",
+            Self::Conflict => "CONFLICT",
         }
     }
 }
@@ -190,6 +197,9 @@ pub struct Streaks {
     pub outages: u32,
     /// Turns that ended in DONE or met ITEM trouble since the last PASS or REVIEW.
     pub losses: u32,
+    /// What the run has used and concluded. An entry has them only if its turn reads them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub figures: Option<RunFigures>,
 }
 
 impl Streaks {
@@ -200,7 +210,10 @@ impl Streaks {
             Some(attempt) => AttemptEffect::of(attempt.trouble_kind()),
             None => AttemptEffect::NoAttempt,
         };
-        self.after_turn(attempt, entry.state)
+        Self {
+            figures: Some(self.figures.unwrap_or_default().after(entry)),
+            ..self.after_turn(attempt, entry.state)
+        }
     }
 
     /// The streaks after a turn that made `attempt` and left its item in `state`.
@@ -209,7 +222,7 @@ impl Streaks {
         let outages = match attempt {
             AttemptEffect::NoAttempt => self.outages,
             AttemptEffect::Trouble(TroubleKind::Service) => self.outages.saturating_add(1),
-            AttemptEffect::Trouble(TroubleKind::Item) | AttemptEffect::NoTrouble => 0,
+            AttemptEffect::Trouble(_) | AttemptEffect::NoTrouble => 0,
         };
         let losses = match (state, attempt) {
             (State::Pass | State::Review, _) => 0,
@@ -218,7 +231,11 @@ impl Streaks {
             }
             _ => self.losses,
         };
-        Self { outages, losses }
+        Self {
+            outages,
+            losses,
+            ..self
+        }
     }
 }
 

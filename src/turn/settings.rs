@@ -11,13 +11,14 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::program::suggest;
 use crate::syntax::tree::Block;
 
-const KEYS: [&str; 14] = [
+const KEYS: &[&str] = &[
     "items",
     "key",
     "encoding",
     "model",
     "escalate_to",
     "escalate_on",
+    "truth",
     "jobs",
     "allow_hosts",
     "pass_env",
@@ -41,10 +42,12 @@ pub struct QuestSettings {
     /// The encoding of the quest's files that are not Unicode.
     pub encoding: Option<&'static Encoding>,
     pub model: Option<String>,
-    /// The stronger model, which a turn may choose.
-    pub escalate_to: Option<String>,
+    /// The stronger models, which a turn may climb in this order.
+    pub escalate_to: Vec<String>,
     /// The root causes that call for the stronger model.
     pub escalate_on: Vec<String>,
+    /// Each field of the submission that has a right answer, with the item's field that holds it.
+    pub truth: Vec<(String, String)>,
     /// How many items are worked on at once.
     pub jobs: Option<usize>,
     /// Hosts that page grounds may fetch from although they would otherwise be refused.
@@ -78,7 +81,11 @@ impl SettingError {
             Self::UnknownKey => {
                 let message = format!("`{key}` is not a setting, and does nothing");
                 let otherwise = format!("The settings are {}.", KEYS.join(", "));
-                UNKNOWN_SETTING.at(span, message, suggest(key, KEYS, &otherwise))
+                UNKNOWN_SETTING.at(
+                    span,
+                    message,
+                    suggest(key, KEYS.iter().copied(), &otherwise),
+                )
             }
             Self::WrongValue(wanted) => {
                 let message = format!("`{key}` has the wrong kind of value");
@@ -137,8 +144,9 @@ impl QuestSettings {
             "key" => self.key = Some(read_name(value)?),
             "encoding" => self.encoding = Some(read_encoding(value)?),
             "model" => self.model = Some(read_name(value)?),
-            "escalate_to" => self.escalate_to = Some(read_name(value)?),
+            "escalate_to" => self.escalate_to = read_names(value)?,
             "escalate_on" => self.escalate_on = read_names(value)?,
+            "truth" => self.truth = read_truth(value)?,
             "jobs" => self.jobs = Some(read_count(value)?),
             "allow_hosts" => self.allow_hosts = read_names(value)?,
             "pass_env" => self.pass_env = read_names(value)?,
@@ -177,6 +185,15 @@ fn read_names(value: &Yaml) -> Result<Vec<String>, SettingError> {
     let names: Option<_> = entries.iter().map(scalar).collect();
     names.ok_or(SettingError::WrongValue(
         "a name, or a list of names such as [a, b]",
+    ))
+}
+
+fn read_truth(value: &Yaml) -> Result<Vec<(String, String)>, SettingError> {
+    let read_pair = |(field, label)| scalar(field).zip(scalar(label));
+    let pairs = value.as_mapping();
+    let pairs = pairs.and_then(|pairs| pairs.iter().map(read_pair).collect());
+    pairs.ok_or(SettingError::WrongValue(
+        "the reply's field and then the item's, as in: {intent: label}",
     ))
 }
 

@@ -9,6 +9,9 @@ use super::cost::{Cost, Dollars};
 use super::record::Attempt;
 use crate::value::Text;
 
+/// A common rule of thumb, for a call whose tokens were not counted.
+const BYTES_PER_TOKEN: usize = 4;
+
 /// Token counts as the service gave them. A missing count is unknown, not zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
@@ -40,6 +43,21 @@ impl Tokens {
     /// The known counts of the prompt and the reply together.
     pub fn total(self) -> u64 {
         sum_of_known(self.prompt, self.reply).unwrap_or(0)
+    }
+
+    /// About how many tokens a text of this length has.
+    pub(crate) fn estimate(bytes: usize) -> u64 {
+        bytes.div_ceil(BYTES_PER_TOKEN) as u64
+    }
+
+    /// These counts, with one reckoned from the length of its text for each that is missing.
+    #[must_use]
+    pub(crate) fn or_estimated(self, prompt_bytes: usize, reply_bytes: usize) -> Self {
+        Self {
+            prompt: self.prompt.or(Some(Self::estimate(prompt_bytes))),
+            reply: self.reply.or(Some(Self::estimate(reply_bytes))),
+            ..self
+        }
     }
 
     /// Whether the service gave both of the main counts.

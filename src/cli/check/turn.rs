@@ -39,7 +39,7 @@ pub fn check(
     let mut places = Places::new(&quest_path, shared.session.as_deref(), shared.out.clone())?;
     places.turn = Some(path.to_owned());
     let findings = |turn: &Turn| unknown_fields(turn, &places);
-    let mut checked = Checked::of_turn(bundle, Some(&quest.gate), findings);
+    let mut checked = Checked::of_turn(bundle, Some(&quest), findings);
     let note = format!("It was checked with {}.", quest_path.display());
     checked.assurances.push(note);
     Ok(checked)

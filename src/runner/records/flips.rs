@@ -83,12 +83,14 @@ impl EditReplay<'_> {
         let entries = item.entries()?;
         for (index, (entry, stored)) in entries.iter().zip(&item.links).enumerate() {
             let content = &contents[index];
-            let check = match self.edited.gate() {
-                Some(gate) => gate_flip(gate, content, entry),
-                None if entry.review.is_some() => continue,
-                None => {
+            let check = match self.edited {
+                AnyDocument::Quest(quest) => {
+                    gate_flip(&quest.gate, &quest.visible_item(content), entry)
+                }
+                _ if entry.review.is_some() => continue,
+                _ => {
                     let Documents { quest, turn } = self.with_stored_gate(&entry.stamp.gate)?;
-                    turn_flip(quest, turn, content, &entries[..index], entry)
+                    turn_flip(quest, turn, &item.key, content, &entries[..index], entry)
                 }
             };
             self.history.add(&item.key, stored.turn, check);

@@ -71,7 +71,9 @@ pub fn check_item(item: &StoredItem, documents: &StoredDocuments) -> CheckedItem
     }
 
     let discrepancies = match item.values_of_entries() {
-        Ok(contents) => discrepancies(&contents, &entries, |stamp| documents.stamped(stamp)),
+        Ok(contents) => discrepancies(&item.key, &contents, &entries, |stamp| {
+            documents.stamped(stamp)
+        }),
         Err(error) => {
             check.add(None, error.cause);
             Vec::new()
