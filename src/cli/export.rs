@@ -58,7 +58,7 @@ impl From<FormatArg> for ExportFormat {
     }
 }
 
-fn parse_state(name: &str) -> Result<State, String> {
+pub fn parse_state(name: &str) -> Result<State, String> {
     let known = State::ALL
         .into_iter()
         .find(|state| state.name().eq_ignore_ascii_case(name));

@@ -6,11 +6,12 @@ use super::r#loop::cost::CostFigures;
 use super::wording::{out_of_step, passes_and_causes};
 use super::{Exit, Output, SharedArgs, notice};
 use crate::runner::Records;
-use crate::{Result, State, Tally};
+use crate::{Estimate, Result, ReviewCounts, State, Tally};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Exit with 1 unless there are items and every one passed, as its row now stands
+    /// Exit with 1 unless there are items and every one passed, as its row now stands, and none
+    /// was rejected
     #[arg(long)]
     check: bool,
 }
@@ -26,6 +27,18 @@ struct StatusJson<'a> {
     /// How many rows of the quest's files the Log does not have yet, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     unscanned: Option<u64>,
+    /// Absent until people have decided anything, or a sample has been drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reviews: Option<ReviewsJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimate: Option<Estimate>,
+}
+
+#[derive(Serialize)]
+struct ReviewsJson {
+    decided: u64,
+    #[serde(flatten)]
+    counts: ReviewCounts,
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
@@ -38,8 +51,13 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     }
 
     let cost = CostFigures::of_log(&tally);
+    let counts = tally.reviews();
     if shared.json {
+        let decided = counts.decided();
+        let says_more = decided > 0 || counts.waiting != tally.in_state(State::Review);
         out.json(&StatusJson {
+            reviews: says_more.then_some(ReviewsJson { decided, counts }),
+            estimate: tally.estimate(),
             tally: &tally,
             cost: cost.as_ref(),
             unscanned: unscanned.filter(|rows| *rows > 0),
@@ -48,12 +66,16 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         for (name, count) in tally.by_state() {
             out.line(format_args!("{name:<8} {count}"))?;
         }
+        out.lines(describe_reviews(counts))?;
+        out.lines(tally.estimate().map(describe_estimate))?;
         out.lines(out_of_step(tally.stale(), unscanned.unwrap_or(0)))?;
         out.lines(passes_and_causes(&tally))?;
         out.lines(cost.map(|cost| cost.line()))?;
     }
 
-    let passed = tally.in_state(State::Pass);
+    let passed = tally
+        .in_state(State::Pass)
+        .saturating_sub(tally.disputed_passes());
     let total = tally.total();
     let is_in_step = tally.stale() == 0 && unscanned == Some(0);
     let all_passed = passed > 0 && passed == total && is_in_step;
@@ -68,6 +90,40 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     };
     notice(format_args!("{passed} of {total} items passed{also}."));
     Ok(Exit::Found)
+}
+
+fn describe_reviews(counts: ReviewCounts) -> Option<String> {
+    let ReviewCounts {
+        waiting,
+        accepted,
+        corrected,
+        rejected,
+        ..
+    } = counts;
+    match counts.decided() {
+        0 if waiting == 0 => None,
+        0 => Some(format!("Reviews: {waiting} waiting, 0 decided.")),
+        decided => Some(format!(
+            "Reviews: {waiting} waiting, {decided} decided \
+             ({accepted} accepted, {corrected} corrected, {rejected} rejected)."
+        )),
+    }
+}
+
+fn describe_estimate(estimate: Estimate) -> String {
+    let passes = estimate.passes as f64;
+    format!(
+        "Sample: {} of {} wrong ({:.1}%, 95% interval {:.1}% to {:.1}%). \
+         So about {} of the {passes} PASS items are wrong (from {} to {}).",
+        estimate.wrong,
+        estimate.sampled,
+        estimate.rate * 100.0,
+        estimate.low * 100.0,
+        estimate.high * 100.0,
+        estimate.wrong_passes,
+        (estimate.low * passes).floor(),
+        (estimate.high * passes).ceil(),
+    )
 }
 
 /// As [`Records::compare_with_files`], which gives the number of rows not yet scanned. If the

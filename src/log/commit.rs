@@ -2,9 +2,9 @@
 
 use super::blobs::{MIN_PACKED_ENTRY_BYTES, PackedEntry};
 use super::store::{Access, SqlValue, StoreError};
-use super::{DocumentHashes, Log, StoredEntry, StoredItem, Tally, record};
+use super::{Change, DocumentHashes, Log, StoredEntry, StoredItem, Tally, record};
 use crate::gate::Outcome;
-use crate::turn::{Entry, Review, Stamp, State, digest};
+use crate::turn::{Entry, State, digest};
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
 
@@ -22,6 +22,7 @@ pub(crate) struct Commit {
     /// The item's content, if the entry is long enough to be packed after it.
     content: Option<String>,
     stored_entry: StoredEntry,
+    change: Option<Change>,
     pub entry: Entry,
 }
 
@@ -50,16 +51,14 @@ pub(crate) enum CommitOutcome {
 /// The Log's own guard of the ratchet, which holds whatever a turn asks for.
 fn check_allowed(item: &StoredItem, entry: &Entry) -> Result<()> {
     let state = item.state;
-    let changes_nothing =
-        entry.state == state && entry.tries == item.tries && entry.attempt.is_none();
     let is_passed = entry
         .verdict()
         .is_some_and(|verdict| verdict.outcome == Outcome::Pass);
-    let refusal = if entry.review.is_some() && !(state == State::Review && changes_nothing) {
-        format!("is {state}, and only a REVIEW item can be reviewed")
-    } else if entry.review.is_none() && !state.is_open() {
+    let refusal = if !entry.is_turn() && !entry.may_stand_beside(state, item.tries) {
+        format!("is {state}, and this cannot be recorded beside it")
+    } else if entry.is_turn() && !state.is_open() {
         format!("is locked as {state}")
-    } else if entry.state == State::Pass && !is_passed {
+    } else if entry.is_turn() && entry.state == State::Pass && !is_passed {
         "cannot be locked as PASS, because the gate did not pass it".to_owned()
     } else {
         return Ok(());
@@ -84,7 +83,7 @@ impl Commit {
             earlier_content: None,
         };
         // All else in an entry is text, or JSON that reins has read once already.
-        let has_answers = entry.attempt.as_ref().is_some_and(|attempt| {
+        let has_answers = entry.judged().is_some_and(|attempt| {
             !attempt.answers.is_empty() || !attempt.answers_before.is_empty()
         });
         if has_answers && let Err(Error { cause, .. }) = stored_entry.entry() {
@@ -97,9 +96,16 @@ impl Commit {
                 "Report this as a bug. The Log was left as it is.",
             ));
         }
+        let number = item.length.saturating_add(1);
+        let earlier = if entry.is_turn() {
+            Vec::new()
+        } else {
+            item.entries()?
+        };
         Ok(Self {
             item: item.id,
-            number: item.length.saturating_add(1),
+            number,
+            change: Change::of(item, number, &earlier, &entry),
             follows: item.head.clone(),
             revision: item.revision,
             content: (stored_entry.text.len() >= MIN_PACKED_ENTRY_BYTES)
@@ -173,6 +179,27 @@ impl Log {
         })
     }
 
+    /// Appends all of the entries or none, and says whether it did.
+    pub(crate) fn commit_all(&mut self, commits: &[&Commit]) -> Result<bool> {
+        if commits.len() == 1 {
+            return Ok(self.commit(commits)?.outcomes == [CommitOutcome::Saved]);
+        }
+        let mut is_refused = false;
+        let committed = self.transaction_once(Access::Durable, |log| {
+            let outcomes = log.commit(commits)?.outcomes;
+            is_refused = outcomes.iter().any(|it| *it != CommitOutcome::Saved);
+            if is_refused {
+                // Only a failure rolls a transaction back.
+                return Err(Error::new("an entry was refused", "Try again.").into());
+            }
+            Ok(())
+        });
+        if is_refused {
+            return Ok(false);
+        }
+        committed.map(|()| true)
+    }
+
     /// Moves each item on if it is still as its commit found it, and gives 1 for each that was.
     fn advance(&mut self, commits: &[&Commit]) -> Result<Vec<u64>, StoreError> {
         let sql = "UPDATE items
@@ -217,14 +244,17 @@ impl Log {
         self.execute_each(sql, &rows)?;
 
         let mut tally = Tally::default();
-        let mut concluded = Vec::new();
+        let mut changes = Vec::new();
         let mut troubled = Vec::new();
-        for (Commit { item, entry, .. }, _) in commits {
+        for (commit, _) in commits {
+            let Commit { item, entry, .. } = commit;
             tally.count_entry(entry);
             if entry.state.is_open() && entry.trouble().is_some() {
                 troubled.push([BEHIND.into(), (*item).into()]);
-            } else if !entry.state.is_open() && entry.review.is_none() {
-                concluded.push([(*item).into()]);
+            }
+            if let Some(change) = &commit.change {
+                tally.merge(&change.counts);
+                changes.push(change);
             }
         }
         // An item in trouble waits behind the others, least recently tried first.
@@ -232,29 +262,8 @@ impl Log {
             SET rank = ?1 + (SELECT id FROM entries WHERE item = ?2 AND number = items.length)
             WHERE id = ?2";
         self.execute_each(send_behind, &troubled)?;
-        self.execute_each("INSERT INTO conclusions (item) VALUES (?1)", &concluded)?;
+        self.follow_changes(&changes)?;
         self.count(&tally)
-    }
-
-    /// Records a person's decision beside a REVIEW item. `stamp.item` is filled in.
-    pub fn review(&mut self, key: &str, review: &Review, stamp: &Stamp) -> Result<()> {
-        loop {
-            let item = self.known_item(key)?;
-            let stamp = Stamp {
-                item: item.hash.clone(),
-                ..stamp.clone()
-            };
-            let entry = Entry {
-                stamp,
-                state: item.state,
-                tries: item.tries,
-                review: Some(review.clone()),
-                ..Entry::default()
-            };
-            if self.commit(&[&Commit::new(&item, entry)?])?.outcomes == [CommitOutcome::Saved] {
-                return Ok(());
-            }
-        }
     }
 
     /// The item of this key, or an error that says there is none.

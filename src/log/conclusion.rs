@@ -3,13 +3,14 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use super::standing::{Review, ReviewState, ReviewedRound};
 use super::{StoredItem, damaged, to_json};
 use crate::Result;
 use crate::gate::{Outcome, Verdict};
-use crate::turn::{Entry, Review, State};
+use crate::turn::{Attempt, Entry, Mark, State, current_round};
 use crate::value::{Text, Value};
 
-/// What an item came to. As JSON, it is a line of the results file.
+/// What an item came to in its newest round. As JSON, it is a line of the results file.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Conclusion {
@@ -23,7 +24,7 @@ pub struct Conclusion {
     pub verdict: Option<Outcome>,
     /// That verdict's facts on one line, or the trouble that the item last met.
     pub reason: String,
-    /// When its last entry was made, in RFC 3339.
+    /// When its last turn was taken, in RFC 3339.
     pub collected_at: Option<Text>,
     /// Each judged attempt, oldest first.
     pub log: Vec<JudgedTry>,
@@ -33,18 +34,42 @@ pub struct Conclusion {
     pub root_cause: Option<Text>,
     /// The hash of the gate that was in force.
     pub gate: Option<Text>,
-    /// The declared fields of the reply, for PASS and REVIEW only.
+    /// The correction that people agree on, or else the declared fields of a PASS or REVIEW reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub submission: Option<Value>,
-    /// The latest decision. It is never in the results file, whose lines do not change.
+    /// What people decided, once enough of them agree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<Review>,
-    /// Whether its row has changed since. Like `review`, it is never in the results file.
+    /// Each person's decision, in a quest that needs several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<Review>,
+    /// Which round this is, from 1.
+    #[serde(skip_serializing_if = "is_first")]
+    pub round: usize,
+    /// Whether its row has changed since. It is never in the results file.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
     /// Whether the turn kept it out of the results file.
     #[serde(skip)]
     pub withheld: bool,
+    /// Whether it needs a decision, or another that agrees.
+    #[serde(skip)]
+    pub waiting: bool,
+    /// Whether it was drawn for a sample.
+    #[serde(skip)]
+    pub sampled: bool,
+    /// A number that rises with each of the item's turns, decisions and redos.
+    #[serde(skip)]
+    pub version: u32,
+    /// The attempt that `submission` comes from.
+    #[serde(skip)]
+    attempt: Option<Attempt>,
+    #[serde(skip)]
+    has_answer: bool,
+}
+
+fn is_first(round: &usize) -> bool {
+    *round == 1
 }
 
 /// One judged attempt at an item.
@@ -62,24 +87,38 @@ pub struct JudgedTry {
 impl Conclusion {
     /// What `item` has come to so far.
     pub fn of(item: &StoredItem) -> Result<Self> {
+        Ok(Self {
+            state: item.state,
+            tries: item.tries,
+            stale: item.stale,
+            ..Self::after(item, &item.entries()?, &item.content)?
+        })
+    }
+
+    /// What `item` had come to when it had only its first `length` entries.
+    pub(crate) fn as_it_was(item: &StoredItem, length: usize) -> Result<Self> {
         let mut entries = item.entries()?;
-        let review = entries.last().and_then(|entry| entry.review.clone());
-        entries.retain(|entry| entry.review.is_none());
-        let last_entry = entries.last();
-        let verdicts: Vec<_> = entries.iter().filter_map(Entry::verdict).collect();
+        entries.truncate(length);
+        let last = item.links.get(..length).and_then(<[_]>::last);
+        let earlier_content = last.and_then(|link| link.earlier_content.as_deref());
+        Self::after(item, &entries, earlier_content.unwrap_or(&item.content))
+    }
+
+    fn after(item: &StoredItem, entries: &[Entry], content: &str) -> Result<Self> {
+        let round = current_round(entries);
+        let reviewed = ReviewedRound::of(round);
+        let last_entry = round.iter().rfind(|entry| entry.is_turn());
+        let verdicts: Vec<_> = round.iter().filter_map(Entry::verdict).collect();
         let last_verdict = verdicts.last().copied();
 
         let reason = match last_entry.and_then(Entry::trouble) {
             Some(trouble) => trouble.detail.clone(),
             None => last_verdict.map(Verdict::reason).unwrap_or_default(),
         };
-        let submission = match item.state {
-            State::Pass | State::Review => {
-                last_entry.and_then(|entry| entry.attempt.as_ref()?.submission.clone())
-            }
-            _ => None,
-        };
-        let payload = serde_json::from_str(&item.content)
+        let attempt = reviewed.shown_attempt();
+        let is_draw = |entry: &Entry| entry.mark == Some(Mark::Drawn);
+        let version = entries.iter().rposition(|entry| !is_draw(entry));
+        let payload = serde_json::from_str(content)
             .map_err(|_| damaged(format!("item {} is not JSON", item.key)))?;
         let mut log = Vec::with_capacity(verdicts.len());
         for (index, verdict) in verdicts.iter().enumerate() {
@@ -92,8 +131,8 @@ impl Conclusion {
 
         Ok(Self {
             key: item.key.clone(),
-            state: item.state,
-            tries: item.tries,
+            state: reviewed.state(),
+            tries: last_entry.map_or(0, |entry| entry.tries),
             verdict: last_verdict.map(|verdict| verdict.outcome),
             reason,
             collected_at: last_entry.map(|entry| entry.stamp.time.clone()),
@@ -101,11 +140,48 @@ impl Conclusion {
             payload,
             root_cause: last_verdict.and_then(|verdict| verdict.root_cause.clone()),
             gate: last_entry.map(|entry| entry.stamp.gate.clone()),
-            submission,
-            review,
-            stale: item.stale,
+            submission: attempt.and_then(|attempt| attempt.submission.clone()),
+            review: reviewed.review(),
+            decisions: reviewed.decisions(),
+            round: 1 + entries.iter().filter(|entry| entry.is_redo()).count(),
+            stale: false,
             withheld: last_entry.is_some_and(|entry| entry.withheld),
+            waiting: reviewed.review_state() == Some(ReviewState::Waiting),
+            sampled: reviewed.is_drawn,
+            version: version.map_or(0, |index| index as u32 + 1),
+            attempt: attempt.cloned(),
+            has_answer: reviewed.has_answer(),
         })
+    }
+
+    /// The item's answer: a PASS that nobody rejected, or what reviewers accepted or corrected.
+    pub fn answer(&self) -> Option<&Value> {
+        self.submission.as_ref().filter(|_| self.has_answer)
+    }
+
+    /// The attempt in which the gate judged the [`answer`](Self::answer).
+    pub fn answer_attempt(&self) -> Option<&Attempt> {
+        self.attempt.as_ref().filter(|_| self.has_answer)
+    }
+
+    /// The attempt in which the gate judged `submission`, whether or not that is an answer.
+    pub(crate) fn submission_attempt(&self) -> Option<&Attempt> {
+        self.attempt.as_ref()
+    }
+
+    /// Whether anybody has given it another answer, even one that still waits for a second person.
+    pub fn has_correction(&self) -> bool {
+        let mut reviews = self.review.iter().chain(&self.decisions);
+        reviews.any(|review| review.corrected)
+    }
+
+    /// What people have decided, in words, such as `rejected by kim: the total is wrong`.
+    pub fn describe_review(&self) -> Option<String> {
+        if let Some(review) = &self.review {
+            return Some(review.to_string());
+        }
+        let decisions: Vec<_> = self.decisions.iter().map(Review::to_string).collect();
+        (!decisions.is_empty()).then(|| format!("waiting ({})", decisions.join("; ")))
     }
 
     /// The item itself.
@@ -122,13 +198,24 @@ impl Conclusion {
 
 /// What the results file holds for a concluded item: a line, or nothing if the turn withheld it.
 pub(super) fn results_line(item: &StoredItem) -> Result<String> {
-    let conclusion = Conclusion {
-        review: None,
-        stale: false,
-        ..Conclusion::of(item)?
-    };
+    line_of(Conclusion::of(item)?)
+}
+
+/// Every line that the results file may have had for `item`, in this round or an earlier one.
+pub(super) fn results_lines_so_far(item: &StoredItem) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for (index, entry) in item.entries()?.iter().enumerate() {
+        if !entry.state.is_open() {
+            lines.push(line_of(Conclusion::as_it_was(item, index + 1)?)?);
+        }
+    }
+    Ok(lines)
+}
+
+fn line_of(mut conclusion: Conclusion) -> Result<String> {
     if conclusion.withheld {
         return Ok(String::new());
     }
+    conclusion.stale = false;
     Ok(conclusion.to_json()? + "\n")
 }

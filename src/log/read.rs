@@ -72,12 +72,14 @@ const IN_STATE: &str = select_items!(
 const PLACED: &str = select_items!(
     "n.place",
     "conclusions n CROSS JOIN items i CROSS JOIN contents c",
-    "WHERE n.place > ?1 AND i.id = n.item AND c.id = i.id ORDER BY n.place, e.number"
+    "WHERE n.place > ?1 AND n.outdated = 0 AND i.id = n.item AND c.id = i.id
+     ORDER BY n.place, e.number"
 );
 const UNPLACED: &str = select_items!(
     "n.arrival",
     "conclusions n CROSS JOIN items i CROSS JOIN contents c",
-    "WHERE n.place IS NULL AND i.id = n.item AND c.id = i.id ORDER BY n.arrival, e.number"
+    "WHERE n.place IS NULL AND n.outdated = 0 AND i.id = n.item AND c.id = i.id
+     ORDER BY n.arrival, e.number"
 );
 
 /// Which items a walk visits.
@@ -87,7 +89,7 @@ pub enum Walk {
     All,
     /// In scan order.
     InState(State),
-    /// In the order in which they were locked.
+    /// In the order in which they were locked or last decided.
     Concluded,
 }
 
@@ -161,7 +163,8 @@ impl Log {
     pub fn each_misplaced(&mut self, mut visit: impl FnMut(i64, &str, u64)) -> Result<()> {
         let sql = "SELECT i.id, c.key, coalesce(n.times, 0)
                    FROM items i JOIN contents c ON c.id = i.id
-                   LEFT JOIN (SELECT item, count(*) AS times FROM conclusions GROUP BY item) n
+                   LEFT JOIN (SELECT item, count(*) AS times FROM conclusions
+                              WHERE outdated = 0 GROUP BY item) n
                        ON n.item = i.id
                    WHERE coalesce(n.times, 0) <> CASE WHEN i.state = 'TODO' THEN 0 ELSE 1 END";
         let read = &mut |mut row: SqlRow| {
@@ -171,18 +174,59 @@ impl Log {
         self.transaction_once(Access::Read, |log| log.run_sql(sql, &[&[]], read).map(drop))
     }
 
-    /// Up to `limit` of the items that were concluded after `place`, in order, each with its own
-    /// place. The first place is 1.
+    /// Up to `limit` of the items that were last locked or decided after `place`, in order, each
+    /// with its own place. The first place is 1.
     pub fn concluded_after(&mut self, place: i64, limit: usize) -> Result<Vec<(i64, StoredItem)>> {
         self.place_conclusions()?;
+        let sql = "SELECT place, item FROM conclusions WHERE place > ?1 AND outdated = 0
+                   ORDER BY place LIMIT ?2";
+        self.transaction(Access::Read, |log| log.placed_items(sql, place, limit))
+    }
+
+    /// Up to `limit` of the locks, decisions and redos after `place`, each as its place and its
+    /// item as that is now. So an item may be open, and may come more than once.
+    pub fn changed_after(&mut self, place: i64, limit: usize) -> Result<Vec<(i64, StoredItem)>> {
+        self.place_conclusions()?;
+        self.transaction(Access::Read, |log| log.placed_changes(place, limit))
+    }
+
+    /// Likewise inside a transaction, of the changes that have their places already.
+    pub(super) fn placed_changes(
+        &mut self,
+        place: i64,
+        limit: usize,
+    ) -> Result<Vec<(i64, StoredItem)>, StoreError> {
         let sql = "SELECT place, item FROM conclusions WHERE place > ?1 ORDER BY place LIMIT ?2";
+        self.placed_items(sql, place, limit)
+    }
+
+    fn placed_items(
+        &mut self,
+        sql: &str,
+        after: i64,
+        limit: usize,
+    ) -> Result<Vec<(i64, StoredItem)>, StoreError> {
         let limit = i64::try_from(limit).unwrap_or(i64::MAX);
-        self.transaction(Access::Read, |log| {
-            let read = |mut row: SqlRow| Ok((row.number::<i64>()?, row.number::<i64>()?));
-            let page = log.query(sql, &[place.into(), limit.into()], read)?;
-            let (places, ids): (Vec<_>, Vec<_>) = page.into_iter().unzip();
-            Ok(places.into_iter().zip(log.items_by_id(&ids)?).collect())
-        })
+        let read = |mut row: SqlRow| Ok((row.number::<i64>()?, row.number::<i64>()?));
+        let page = self.query(sql, &[after.into(), limit.into()], read)?;
+        let mut items = Vec::with_capacity(page.len());
+        // Rows are told apart by their item's id, so a batch must not have one twice in a row.
+        for run in page.chunk_by(|(_, one), (_, next)| one != next) {
+            let (places, ids): (Vec<_>, Vec<_>) = run.iter().copied().unzip();
+            items.extend(places.into_iter().zip(self.items_by_id(&ids)?));
+        }
+        Ok(items)
+    }
+
+    /// The place of the last lock, decision or redo that has one, or 0.
+    pub(super) fn last_place(&mut self) -> Result<i64, StoreError> {
+        let mut places = self.numbers("SELECT coalesce(max(place), 0) FROM conclusions", &[])?;
+        Ok(places.pop().unwrap_or(0))
+    }
+
+    /// Those of the items with these ids that there are, in this order.
+    pub fn items_with_ids(&mut self, ids: &[i64]) -> Result<Vec<StoredItem>> {
+        self.transaction(Access::Read, |log| log.items_by_id(ids))
     }
 
     /// Gives each conclusion its place, in a store where committing does not.

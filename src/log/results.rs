@@ -11,8 +11,9 @@ use std::time::UNIX_EPOCH;
 
 use serde::Deserialize;
 
-use super::conclusion::results_line;
-use super::store::Access;
+use super::conclusion::{results_line, results_lines_so_far};
+use super::outdated_lines::WrittenLines;
+use super::store::{Access, StoreError};
 use super::{Log, StoredItem, Walk};
 use crate::turn::State;
 use crate::value::Text;
@@ -29,10 +30,10 @@ pub struct Results {
 
 /// The start of a file that is as the Log would write it.
 #[derive(Clone, Copy, Default)]
-struct ValidPrefix {
-    bytes: u64,
-    /// The place of the last conclusion in it.
-    place: i64,
+pub(super) struct ValidPrefix {
+    pub bytes: u64,
+    /// The place of the last conclusion that it accounts for.
+    pub place: i64,
 }
 
 impl Results {
@@ -69,8 +70,8 @@ impl Results {
         Ok(())
     }
 
-    /// Appends the items that the file lacks, and says how many. Unless it is to `wait`, it leaves
-    /// them for later when another process is writing the file.
+    /// Takes out the lines that are outdated, appends those that the file lacks, and says how many.
+    /// Unless it is to `wait`, it leaves this for later when another process is writing the file.
     pub(crate) fn update(&self, log: &mut Log, wait: bool) -> Result<u64> {
         self.sync(log, wait, false)
     }
@@ -103,48 +104,72 @@ impl Results {
         } else {
             log.noted_place(&before)?
         };
-        let valid = match noted {
+        let mut valid = match noted {
             Some(place) => ValidPrefix { bytes: size, place },
             None if size == 0 => ValidPrefix::default(),
             None => self.read_through(log, &file)?,
         };
-        if valid.bytes < size {
-            file.set_len(valid.bytes).map_err(failed)?;
-        }
-        let mut writer = BufWriter::with_capacity(1 << 16, &file);
-        writer.seek(SeekFrom::Start(valid.bytes)).map_err(failed)?;
-        let mut last = valid.place;
         let mut added = 0;
-        // If the walk is cut off, it goes on from the last line written.
+        // If this is cut off, it goes on from the last line written.
         log.transaction(Access::Read, |log| {
-            log.each_placed(last, |place, item| {
-                let line = results_line(&item)?;
-                writer.write_all(line.as_bytes()).map_err(failed)?;
-                last = place;
-                added += u64::from(!line.is_empty());
-                Ok(())
-            })
+            let written = WrittenLines {
+                results: self,
+                file: &file,
+                written: valid,
+            };
+            valid = written.remove_outdated(log)?;
+            self.append(log, &file, &mut valid, &mut added)
         })?;
-        writer.flush().map_err(failed)?;
-        if noted != Some(last) {
-            log.note_place(&before, &self.fingerprint(&file)?.0, last);
+        if noted != Some(valid.place) {
+            log.note_place(&before, &self.fingerprint(&file)?.0, valid.place);
         }
         Ok(added)
+    }
+
+    /// Cuts the file after its `valid` part, and extends that by the later conclusions.
+    fn append(
+        &self,
+        log: &mut Log,
+        file: &File,
+        valid: &mut ValidPrefix,
+        added: &mut u64,
+    ) -> Result<(), StoreError> {
+        let failed = |error| self.failed(&error);
+        if valid.bytes < file.metadata().map_err(failed)?.len() {
+            file.set_len(valid.bytes).map_err(failed)?;
+        }
+        let mut writer = BufWriter::with_capacity(1 << 16, file);
+        writer.seek(SeekFrom::Start(valid.bytes)).map_err(failed)?;
+        let walked = log.each_placed(valid.place, |place, item| {
+            let line = results_line(&item)?;
+            writer.write_all(line.as_bytes()).map_err(failed)?;
+            valid.bytes += line.len() as u64;
+            valid.place = place;
+            *added += u64::from(!line.is_empty());
+            Ok(())
+        });
+        writer.flush().map_err(failed)?;
+        walked?;
+        // A redo has a place and no line.
+        valid.place = log.last_place()?;
+        Ok(())
     }
 
     /// Compares the file with the Log, and gives the part that they agree on.
     ///
     /// The rest of the file is going to be written anew. So it must hold only lines that the Log
-    /// would write, or the start of one, or else something would be lost.
+    /// has had, or the start of one, or else something would be lost.
     fn read_through(&self, log: &mut Log, file: &File) -> Result<ValidPrefix> {
         let mut reader = BufReader::with_capacity(1 << 16, file);
         let mut valid = ValidPrefix::default();
         let mut line = self.next_line(&mut reader)?;
         let mut has_diverged = false;
         let mut ends_mid_line = false;
+        let mut lacks_lines = false;
         log.transaction_once(Access::Read, |log| {
             log.each_placed(0, |place, item| {
-                if has_diverged || line.is_empty() {
+                lacks_lines |= line.is_empty();
+                if has_diverged || lacks_lines {
                     return Ok(());
                 }
                 let expected = results_line(&item)?;
@@ -157,7 +182,11 @@ impl Results {
                     ends_mid_line = expected.as_bytes().starts_with(&line);
                 }
                 Ok(())
-            })
+            })?;
+            if !has_diverged && !lacks_lines {
+                valid.place = log.last_place()?;
+            }
+            Ok(())
         })?;
         while !ends_mid_line && !line.is_empty() {
             if !log.would_write(&line)? {
@@ -216,12 +245,12 @@ impl Results {
         Ok((format!("results {}", hasher.finalize()), metadata.len()))
     }
 
-    fn failed(&self, error: &io::Error) -> Error {
+    pub(super) fn failed(&self, error: &io::Error) -> Error {
         Error::file("write the results file", &self.path, error)
     }
 
     /// The error for a `line` that this Log would not write.
-    fn foreign(&self, line: &[u8]) -> Error {
+    pub(super) fn foreign(&self, line: &[u8]) -> Error {
         #[derive(Deserialize)]
         struct AnyResult {
             key: Text,
@@ -264,27 +293,32 @@ impl Log {
         noted.ok();
     }
 
-    /// Whether `line` is a concluded item's, or the start of one.
+    /// Whether `line` is one that an item has or once had, or the start of one.
     fn would_write(&mut self, line: &[u8]) -> Result<bool> {
-        #[derive(Deserialize)]
-        struct Keyed {
-            key: String,
-        }
         let begins = |item: &StoredItem| {
-            Ok::<_, Error>(
-                !item.state.is_open() && results_line(item)?.as_bytes().starts_with(line),
-            )
+            let known = results_lines_so_far(item)?;
+            let begins = |known: &String| known.as_bytes().starts_with(line.trim_ascii());
+            Ok::<_, Error>(known.iter().any(begins))
         };
-        if let Ok(Keyed { key }) = serde_json::from_slice(line) {
+        if let Some(key) = key_of_line(line) {
             return self.item(&key)?.map_or(Ok(false), |item| begins(&item));
         }
         let mut found = false;
         if !line.ends_with(b"\n") {
-            self.each_item(Walk::Concluded, |item| {
+            self.each_item(Walk::All, |item| {
                 found = found || begins(&item)?;
                 Ok(())
             })?;
         }
         Ok(found)
     }
+}
+
+/// The key in a whole line of results.
+pub(super) fn key_of_line(line: &[u8]) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Keyed {
+        key: String,
+    }
+    serde_json::from_slice(line).ok().map(|Keyed { key }| key)
 }

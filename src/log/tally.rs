@@ -4,8 +4,9 @@ mod cost;
 
 use std::collections::BTreeMap;
 
-use super::Log;
+use super::standing::ReviewState;
 use super::store::{Access, SqlValue, StoreError};
+use super::{Log, Standing};
 use crate::Result;
 use crate::turn::{Entry, State};
 use crate::value::{Text, text};
@@ -21,6 +22,31 @@ const PROMPT_TOKENS: &str = "prompt tokens";
 const REPLY_TOKENS: &str = "reply tokens";
 const CAUSE: &str = "root cause ";
 const PASS: &str = "pass at ";
+const REVIEW: &str = "review ";
+const DISPUTED: &str = "disputed passes";
+const SAMPLED_RIGHT: &str = "sampled right";
+const SAMPLED_WRONG: &str = "sampled wrong";
+
+/// How many items wait for people, and how the others that people looked at were decided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct ReviewCounts {
+    /// Those that need a decision, or another that agrees.
+    pub waiting: u64,
+    /// Those whose answer was accepted as it was.
+    pub accepted: u64,
+    /// Those that were given another answer.
+    pub corrected: u64,
+    /// Those whose answer was rejected.
+    pub rejected: u64,
+}
+
+impl ReviewCounts {
+    /// How many were accepted, corrected or rejected.
+    pub fn decided(&self) -> u64 {
+        self.accepted + self.corrected + self.rejected
+    }
+}
 
 impl Tally {
     /// How many items there are.
@@ -79,24 +105,75 @@ impl Tally {
             .collect()
     }
 
+    /// How many items wait for people, and how many they have decided.
+    pub fn reviews(&self) -> ReviewCounts {
+        let count = |state: ReviewState| self.get(&format!("{REVIEW}{}", state.name()));
+        ReviewCounts {
+            waiting: count(ReviewState::Waiting),
+            accepted: count(ReviewState::Accepted),
+            corrected: count(ReviewState::Corrected),
+            rejected: count(ReviewState::Rejected),
+        }
+    }
+
+    /// How many PASS items have no answer, because somebody rejected or disputes it.
+    pub fn disputed_passes(&self) -> u64 {
+        self.get(DISPUTED)
+    }
+
+    /// How many PASSes that were drawn for a sample people found right, and how many wrong.
+    pub(super) fn sampled(&self) -> (u64, u64) {
+        (self.get(SAMPLED_RIGHT), self.get(SAMPLED_WRONG))
+    }
+
     pub(crate) fn count_items(&mut self, items: u64) {
         self.add(ITEMS, items);
     }
 
     /// Counts items that have become stale, or with a negative number have stopped being so.
     pub(crate) fn count_stale(&mut self, change: i64) {
-        let stale = self.0.remove(STALE).unwrap_or(0) + change;
-        if stale != 0 {
-            self.0.insert(STALE.into(), stale);
+        self.shift(STALE, change);
+    }
+
+    /// Counts what people have made of an item, or with a `sign` of -1 takes it back.
+    pub(super) fn count_review(&mut self, standing: &Standing, sign: i64) {
+        let Some(review) = standing.review else {
+            return;
+        };
+        self.shift(&format!("{REVIEW}{}", review.name()), sign);
+        if standing.state == State::Pass && standing.answer.is_none() {
+            self.shift(DISPUTED, sign);
         }
     }
 
-    pub(crate) fn count_entry(&mut self, entry: &Entry) {
-        if entry.review.is_none() && !entry.state.is_open() {
-            self.add(entry.state.name(), 1);
+    /// Likewise for a PASS that was drawn for a sample.
+    pub(super) fn count_sampled(&mut self, state: Option<ReviewState>, sign: i64) {
+        match state {
+            Some(ReviewState::Accepted) => self.shift(SAMPLED_RIGHT, sign),
+            Some(ReviewState::Corrected | ReviewState::Rejected) => self.shift(SAMPLED_WRONG, sign),
+            Some(ReviewState::Waiting) | None => {}
         }
-        if entry.state == State::Pass {
-            self.add(&format!("{PASS}{}", entry.tries.saturating_add(1)), 1);
+    }
+
+    /// Counts what holds of an item while `lock` locks it. A redo takes it back with a `sign` of -1.
+    pub(super) fn count_lock(&mut self, lock: &Entry, sign: i64) {
+        self.shift(lock.state.name(), sign);
+        if lock.state == State::Pass {
+            self.shift(&format!("{PASS}{}", lock.tries.saturating_add(1)), sign);
+        }
+    }
+
+    /// Adds the counts of `other` to these.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        for (name, amount) in &other.0 {
+            self.shift(name, *amount);
+        }
+    }
+
+    /// Counts an entry's lock and its attempt. An attempt counts for good, in whatever round.
+    pub(crate) fn count_entry(&mut self, entry: &Entry) {
+        if entry.is_lock() {
+            self.count_lock(entry, 1);
         }
         if let Some(cause) = entry
             .verdict()
@@ -109,6 +186,15 @@ impl Tally {
             self.add(PROMPT_TOKENS, attempt.tokens.prompt.unwrap_or(0));
             self.add(REPLY_TOKENS, attempt.tokens.reply.unwrap_or(0));
             self.count_calls(&attempt.calls);
+        }
+    }
+
+    /// A count of zero is not kept, so that equal tallies are equal maps.
+    fn shift(&mut self, name: &str, change: i64) {
+        let count = self.0.entry(name.into()).or_default();
+        *count += change;
+        if *count == 0 {
+            self.0.remove(name);
         }
     }
 
@@ -148,6 +234,7 @@ impl Log {
             log.query(sql, &[], |mut row| Ok((row.text()?.into(), row.number()?)))
         })?;
         let mut tally = Tally(counts.into_iter().collect());
+        tally.0.retain(|_, count| *count != 0);
         tally.count_stale(
             self.previewed_staleness
                 .values()

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Records;
 use crate::items::{TableFormat, TableWriter};
 use crate::log::{Conclusion, Log, StoredItem, Walk};
-use crate::turn::{Review, State};
+use crate::turn::State;
 use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Result};
 
@@ -207,26 +207,12 @@ impl TableColumns {
             cells.push(item.stale.then_some("stale").into());
         }
         cells.push(item.state.name().into());
-        cells.push(conclusion.reason.into());
-        cells.push(conclusion.review.as_ref().map(describe_review).into());
+        cells.push(conclusion.reason.as_str().into());
+        cells.push(conclusion.describe_review().into());
         if self.needs_key {
             cells.push(item.key.clone().into());
         }
         Ok(cells)
-    }
-}
-
-/// A review in words, such as `rejected: the total is wrong`.
-pub fn describe_review(review: &Review) -> String {
-    let decision = if review.accepted {
-        "accepted"
-    } else {
-        "rejected"
-    };
-    if review.note.is_empty() {
-        decision.to_owned()
-    } else {
-        format!("{decision}: {}", review.note)
     }
 }
 

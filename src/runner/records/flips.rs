@@ -87,7 +87,7 @@ impl EditReplay<'_> {
                 AnyDocument::Quest(quest) => {
                     gate_flip(&quest.gate, &quest.visible_item(content), entry)
                 }
-                _ if entry.review.is_some() => continue,
+                _ if !entry.is_turn() => continue,
                 _ => {
                     let Documents { quest, turn } = self.with_stored_gate(&entry.stamp.gate)?;
                     turn_flip(quest, turn, &item.key, content, &entries[..index], entry)

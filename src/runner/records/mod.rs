@@ -3,20 +3,21 @@
 mod export;
 mod flips;
 mod results;
+mod sample;
 mod verify;
 
 use std::sync::Arc;
 
-pub use self::export::{ExportFormat, Exported, describe_review};
+pub use self::export::{ExportFormat, Exported};
 pub use self::flips::{AtAttempt, FlipHistory};
 pub use self::results::{Cursor, ResultsPage};
 pub use self::verify::{Mismatch, Verification, verify};
 use super::places::Places;
 use crate::Result;
 use crate::load::now;
-use crate::log::{DocumentHashes, Log, StoredEntry, StoredItem, Tally, Walk};
+use crate::log::{DocumentHashes, Log, ReviewList, StoredEntry, StoredItem, Tally, Walk};
 use crate::models::Notify;
-use crate::turn::{Review, Stamp, State};
+use crate::turn::{Stamp, State};
 use crate::value::text;
 
 /// What a quest has recorded: its Log and its results file. It needs no documents, and cannot
@@ -110,12 +111,18 @@ impl Records {
         }
     }
 
-    /// Records a person's decision on a REVIEW item. The item's state stays REVIEW.
-    pub fn review(&mut self, key: &str, review: Review) -> Result<()> {
-        let log = self.required_log()?;
-        let documents = log.edition()?.unwrap_or_default();
-        let stamp = stamp(log, documents);
-        log.review(&normalize_key(key), &review, &stamp)
+    /// Up to `limit` items of `list`, in scan order, after the one whose `id` is `after`. The first
+    /// comes after 0. A page costs the same wherever it is in the Log.
+    pub fn reviews(
+        &mut self,
+        list: ReviewList,
+        after: i64,
+        limit: usize,
+    ) -> Result<Vec<StoredItem>> {
+        match self.existing()? {
+            Some(log) => log.reviews(list, after, limit),
+            None => Ok(Vec::new()),
+        }
     }
 
     /// Copies the whole Log to that of `target`, which must have no items. Returns what was copied.

@@ -19,9 +19,11 @@ impl Cursor {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct ResultsPage {
-    /// In the order in which the items were locked. It is empty when there are no more for now.
+    /// In the order in which the items were locked or last decided. It is empty when there are no
+    /// more for now.
     pub results: Vec<Conclusion>,
-    /// The position after these. Items that are locked later come after it too.
+    /// The position after these. An item that is locked or decided later comes after it, even if it
+    /// came before it too.
     pub next: Cursor,
 }
 
@@ -63,7 +65,7 @@ impl Records {
     pub(in crate::runner) fn append_results(&mut self, wait: bool) -> Result<()> {
         let file = self.places.results.clone();
         let log = self.log()?;
-        if log.tally()?.concluded() > 0 {
+        if log.tally()?.concluded() > 0 || file.path().exists() {
             file.update(log, wait)?;
         }
         Ok(())

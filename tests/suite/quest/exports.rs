@@ -45,12 +45,11 @@ fn a_result_has_the_item_and_only_a_submission_that_was_accepted() {
 }
 
 #[test]
-fn a_review_shows_in_snapshots_and_leaves_the_state_and_the_results() {
+fn a_review_shows_in_snapshots_and_the_results_and_leaves_the_state() {
     let folder = worked();
-    let results = folder.read("gate-results.jsonl");
-    assert_eq!(folder.run("export --to -").exits(0).stdout, results);
     for refused in [
-        "--key k0 --accept",
+        "--key k2 --accept",
+        "--key k3 --reject",
         "--accept",
         "--key k1 --accept --reject",
         "--key k1 --note why",
@@ -59,25 +58,25 @@ fn a_review_shows_in_snapshots_and_leaves_the_state_and_the_results() {
     }
     folder.run("review --key k1 --accept").exits(0);
     folder
-        .run("review --key k1 --reject --note 'not theirs'")
+        .run("review --key k1 --reject --by kim --note 'not theirs'")
         .exits(0);
     let listed = folder.run("review --json").exits(0).json();
+    assert_eq!(listed["state"], "REVIEW");
     assert_eq!(
-        (&listed["state"], &listed["review"]),
-        (
-            &json!("REVIEW"),
-            &json!({"accepted": false, "note": "not theirs"})
-        )
+        listed["review"],
+        json!({"accepted": false, "note": "not theirs", "by": "kim", "corrected": false})
     );
-    folder.run("export").exits(0);
-    assert_eq!(folder.read("gate-results.jsonl"), results);
+    assert_eq!(folder.result_lines()[2], listed);
+    let results = folder.read("gate-results.jsonl");
+    assert_eq!(folder.run("export --to -").exits(0).stdout, results);
 
     folder.run("export --to table.csv").exits(0);
     let table = folder.read("table.csv");
     let rows: Vec<_> = table.lines().collect();
     assert_eq!(rows[0], "\u{feff}id,source,email,state,reason,review");
     assert!(
-        rows[2].contains(",u1@gmail.com,REVIEW,") && rows[2].ends_with(",rejected: not theirs"),
+        rows[2].contains(",u1@gmail.com,REVIEW,")
+            && rows[2].contains(",rejected by kim: not theirs"),
         "{table}"
     );
     assert_eq!(

@@ -1,10 +1,10 @@
 //! What the checks of a Log have found so far.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::log::{StoredItem, Tally};
+use crate::log::{Change, ReviewState, StoredItem, Tally};
 use crate::replay::{Discrepancy, DiscrepancyKind, ScriptsRun, Version};
 use crate::turn::Entry;
 use crate::value::Text;
@@ -47,6 +47,8 @@ pub struct CheckedItem {
 pub struct Findings {
     /// The tally as derived from the entries.
     pub tally: Tally,
+    /// By id, what the table `reviews` should hold: how each item stands, and if it was drawn.
+    pub reviews: BTreeMap<i64, (ReviewState, bool)>,
     pub mismatches: MismatchList,
     pub judged_otherwise: MismatchList,
     pub worded_otherwise: u64,
@@ -74,6 +76,7 @@ impl Findings {
             self.scripts.add(&item.key, stored.turn, entry);
             self.versions.insert(Version::of(&entry.stamp));
         }
+        self.add_changes(item, &checked.entries);
 
         let id = Some(item.id);
         for mismatch in checked.damage {
@@ -87,6 +90,19 @@ impl Findings {
                 DiscrepancyKind::JudgedOtherwise => self.judged_otherwise.add(id, mismatch),
                 DiscrepancyKind::WordedOtherwise => self.worded_otherwise += 1,
             }
+        }
+    }
+
+    fn add_changes(&mut self, item: &StoredItem, entries: &[Entry]) {
+        for (index, entry) in entries.iter().enumerate() {
+            let Some(change) = Change::of(item, index as u32 + 1, &entries[..index], entry) else {
+                continue;
+            };
+            self.tally.merge(&change.counts);
+            match change.after.review {
+                Some(state) => self.reviews.insert(item.id, (state, change.after.is_drawn)),
+                None => self.reviews.remove(&item.id),
+            };
         }
     }
 }

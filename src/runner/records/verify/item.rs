@@ -131,6 +131,12 @@ impl ItemCheck<'_> {
                 self.add(Some(stored.turn), why);
             }
         }
+        for (pair, stored) in entries.windows(2).zip(self.item.links.iter().skip(1)) {
+            if !pair[0].state.is_open() && pair[0].stamp.item != pair[1].stamp.item {
+                let why = "the item's content was replaced after its lock";
+                self.add(Some(stored.turn), why);
+            }
+        }
         attempts
     }
 

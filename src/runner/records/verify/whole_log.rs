@@ -13,6 +13,7 @@ use crate::value::Text;
 pub fn check(log: &mut Log, findings: &mut Findings) -> Result<()> {
     check_tally(log, findings)?;
     check_conclusions(log, findings)?;
+    check_reviews(log, findings)?;
     check_order_of_versions(log, findings)
 }
 
@@ -47,7 +48,7 @@ fn describe_difference(stored: &Tally, derived: &Tally) -> String {
         }
     }
     if differences.is_empty() {
-        return "other root causes, passes or tokens".to_owned();
+        return "other root causes, passes, reviews or tokens".to_owned();
     }
     differences.join(", ")
 }
@@ -81,6 +82,26 @@ fn check_conclusions(log: &mut Log, findings: &mut Findings) -> Result<()> {
         let mismatch = Mismatch::of_item(key, None, why);
         findings.mismatches.add(Some(id), mismatch);
     })
+}
+
+/// The lists of waiting and decided items are read from a table, which no hash covers either.
+fn check_reviews(log: &mut Log, findings: &mut Findings) -> Result<()> {
+    let mut expected = std::mem::take(&mut findings.reviews);
+    let mut wrong = Vec::new();
+    log.each_review(|id, standing, is_drawn| {
+        let derived = expected.remove(&id);
+        if derived.map(|(state, drawn)| (state.name(), drawn)) != Some((standing, is_drawn)) {
+            wrong.push(id);
+        }
+    })?;
+    wrong.extend(expected.into_keys());
+    wrong.truncate(MAX_LISTED);
+    for item in log.items_with_ids(&wrong)? {
+        let why = "the list of reviews does not have it as its entries do";
+        let mismatch = Mismatch::of_item(&item.key, None, why);
+        findings.mismatches.add(Some(item.id), mismatch);
+    }
+    Ok(())
 }
 
 /// No entry may claim an earlier version of reins than one before it. Replay checks this within an

@@ -1,0 +1,108 @@
+//! Having the gate judge a reply for a locked item, outside any turn.
+
+use super::Correction;
+use crate::eval::Question;
+use crate::gate::Ruling;
+use crate::grounds::GroundContext;
+use crate::load::now;
+use crate::log::StoredItem;
+use crate::runner::scripts::scripts_run_by;
+use crate::runner::session::Session;
+use crate::turn::Attempt;
+use crate::value::Text;
+use crate::{Error, Result};
+
+/// A correction that has been judged and not recorded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Draft {
+    /// The reply that the correction makes.
+    pub reply: String,
+    /// What the gate says of it. `None` if that depends on a command which was not run.
+    pub ruling: Option<Ruling>,
+}
+
+/// Why a judgment was left unfinished.
+enum Unjudged {
+    NeedsCommand,
+    Failed(Error),
+}
+
+impl Session {
+    /// Judges a correction of the item `key`, and records nothing. The gate's commands run only if
+    /// `run_commands` is set.
+    pub fn judge_draft(
+        &mut self,
+        key: &str,
+        correction: &Correction,
+        run_commands: bool,
+    ) -> Result<Draft> {
+        let item = self.records.item(key)?;
+        let reply = correction.reply(&self.runtime.documents.quest.gate, &item)?;
+        let ruling = match self.judge_reply(&item, &reply, &now(), run_commands) {
+            Ok(attempt) => Some(ruling_of(attempt)),
+            Err(Unjudged::NeedsCommand) => None,
+            Err(Unjudged::Failed(error)) => return Err(error),
+        };
+        Ok(Draft { reply, ruling })
+    }
+
+    /// Whether a reply must be judged again to be accepted, as its verdict rests on other items.
+    pub(super) fn judges_acceptance(&self) -> bool {
+        false
+    }
+
+    /// Judges `reply` for `item` at the time `now`, with every ground asked afresh.
+    pub(in crate::runner) fn judge_for_decision(
+        &mut self,
+        item: &StoredItem,
+        reply: &str,
+        now: &Text,
+    ) -> Result<Attempt> {
+        let judged = self.judge_reply(item, reply, now, true);
+        judged.map_err(|why| match why {
+            Unjudged::Failed(error) => error,
+            Unjudged::NeedsCommand => Error::new("a command was not run", "Report this as a bug."),
+        })
+    }
+
+    fn judge_reply(
+        &mut self,
+        item: &StoredItem,
+        reply: &str,
+        now: &Text,
+        run_commands: bool,
+    ) -> Result<Attempt, Unjudged> {
+        let quest = &self.runtime.documents.quest;
+        let content = item.value().map_err(Unjudged::Failed)?;
+        let mut grounds = self.runtime.grounds.for_attempt();
+        let mut scripts = Vec::new();
+        let attempt =
+            quest.judge_alone(&content, reply, now, |question, submission, context| {
+                if !run_commands && matches!(question, Question::Command { .. }) {
+                    return Err(Unjudged::NeedsCommand);
+                }
+                scripts.extend(scripts_run_by(question, self.runtime.grounds.config()));
+                let context = GroundContext {
+                    reply: quest.gate.answer_in(reply),
+                    item: context.item,
+                    context: &quest.gate.host_context(Some(submission), context),
+                };
+                let answer = self.blocking.block_on(grounds.answer(question, context));
+                answer.map_err(|why| {
+                    let cause = format!("the gate was stopped: {why}");
+                    Unjudged::Failed(Error::of(why.kind(), cause, "Run the command again."))
+                })
+            })?;
+        scripts.dedup();
+        Ok(Attempt { scripts, ..attempt })
+    }
+}
+
+/// The verdict of an attempt that was judged, or its trouble.
+pub(super) fn ruling_of(attempt: Attempt) -> Ruling {
+    match attempt.verdict {
+        Some(verdict) => Ruling::Verdict(verdict),
+        None => Ruling::Trouble(attempt.trouble.map(|it| it.detail).unwrap_or_default()),
+    }
+}
