@@ -71,7 +71,7 @@ impl Session {
                 self.records.compare_with_files(true)?;
             }
         } else {
-            self.prepare(Work::AllItems, None)?;
+            self.prepare(Work::AllItems)?;
         }
 
         let mut redone = Redone::default();
