@@ -4,7 +4,7 @@
 //! |---|---|
 //! | judge replies against a gate, recording nothing | [`Referee`] |
 //! | work a quest, with its turn and its Log | [`Session`] |
-//! | read, review, export or verify what a quest has recorded | [`Records`] |
+//! | read, export or verify what a quest has recorded | [`Records`] |
 //! | have a session call a model of your own | [`Model`] |
 //! | run any TANGEUL document against your own functions | [`Rulebook`] and [`Host`] |
 //!
@@ -86,7 +86,10 @@ pub use eval::{Call, CallKind, Ending, Explanation, Host, NodeAccount, Reply};
 pub use gate::{Fact, Outcome, Ruling, Submission, Verdict};
 pub use grounds::SharedHost;
 pub use interrupt::Interrupt;
-pub use log::{Conclusion, JudgedTry, Location, Results, StoredEntry, StoredItem, Tally};
+pub use log::{
+    Conclusion, Estimate, JudgedTry, Location, Results, Review, ReviewCounts, ReviewList,
+    StoredEntry, StoredItem, Tally,
+};
 pub use models::custom::{Model, ModelError, ModelReply};
 pub use models::{ModelOptions, Notify, Price, Request};
 pub use referee::Referee;
@@ -94,13 +97,13 @@ pub use replay::{ChangedScript, ScriptVersion};
 pub use repository::Workspace;
 pub use rulebook::{Ran, Rulebook};
 pub use runner::{
-    Adopt, Cursor, ExportFormat, Exported, Mismatch, Next, Options, Places, Plan, Progress,
-    Records, ResultsPage, Scanned, Session, Spent, Stopped, Submitted, Summary, Trial,
-    Verification, Watcher,
+    Adopt, Choice, Correction, Cursor, Decided, Draft, ExportFormat, Exported, Mismatch, Next,
+    Options, Places, Plan, Progress, Proposal, Records, Redo, Redone, ResultsPage, Scanned,
+    Session, Spent, Stopped, Submitted, Summary, Trial, Verification, Watcher,
 };
 pub use turn::{
-    Attempt, Cost, Dollars, Driver, Entry, ModelCall, Review, RunFigures, Script, Stamp, State,
-    Streaks, Tokens, Trouble, TroubleKind,
+    Attempt, Cost, Decision, Dollars, Driver, Entry, Mark, ModelCall, RunFigures, Script, Stamp,
+    State, Streaks, Tokens, Trouble, TroubleKind,
 };
 pub use value::{Decimal, JsonError, List, Object, Text, Value};
 

@@ -7,7 +7,8 @@ use clap::Subcommand;
 
 use super::{
     Exit, Output, SharedArgs, check, completions, copy, diff, effects, eval, export, fmt, graph,
-    init, judge, log, r#loop, mcp, next, report, review, rules, run, scan, status, submit, verify,
+    init, judge, log, r#loop, mcp, next, redo, report, review, rules, run, scan, status, submit,
+    verify,
 };
 use crate::Result;
 
@@ -64,11 +65,15 @@ pub enum QuestCommand {
     /// Show the tally and the commonest root causes
     #[command(after_help = "Example:\n  reins status --check")]
     Status(status::Args),
-    /// List the REVIEW items, or record a decision on one
+    /// List the items that wait for a person, and accept, reject or correct them
     #[command(
-        after_help = "Example:\n  reins review --key acme --accept --note 'Known sole trader'"
+        after_help = "Example:\n  reins review --key acme --accept --note 'Known sole trader'\n  \
+            reins review --key acme --set email=kim@acme.example\n  reins review --from q.xlsx"
     )]
     Review(review::Args),
+    /// Open a new round of some locked items
+    #[command(after_help = "Example:\n  reins redo --state DONE\n  reins redo --failing --dry-run")]
+    Redo(redo::Args),
     /// Bring the results file up to date, or write a snapshot
     #[command(after_help = "Example:\n  reins export --to results.xlsx")]
     Export(export::Args),
@@ -151,6 +156,7 @@ impl Command {
                 QuestCommand::Loop(args) => r#loop::run(args, shared, out),
                 QuestCommand::Status(args) => status::run(args, shared, out),
                 QuestCommand::Review(args) => review::run(args, shared, out),
+                QuestCommand::Redo(args) => redo::run(args, shared, out),
                 QuestCommand::Export(args) => export::run(args, shared, out),
                 QuestCommand::Copy(args) => copy::run(args, shared, out),
             },

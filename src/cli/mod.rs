@@ -26,6 +26,7 @@ mod log;
 mod r#loop;
 mod mcp;
 mod next;
+mod redo;
 mod report;
 mod review;
 mod rules;

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use crate::Tally;
-use crate::runner::describe_review;
-use crate::turn::{Entry, State};
+use crate::runner::Review;
+use crate::turn::{Entry, Mark, State};
 
 /// How many root causes are shown.
 const MAX_ROOT_CAUSES: usize = 5;
@@ -78,7 +78,12 @@ pub fn out_of_step(stale: u64, unscanned: u64) -> Vec<String> {
 pub fn headline(key: &str, attempt_number: u32, entry: &Entry) -> String {
     let state = entry.state;
     if let Some(review) = &entry.review {
-        return format!("{key}: {}", describe_review(review));
+        return format!("{key}: {}", Review::from(review));
+    }
+    match &entry.mark {
+        Some(Mark::Drawn) => return format!("{key}: drawn for a sample"),
+        Some(Mark::Redo { by }) => return format!("{key}: opened for a new round by {by}"),
+        None => {}
     }
     if entry.attempt.is_none() {
         return format!("{key}: now {state}");

@@ -23,6 +23,7 @@ mod origin;
 pub mod outputs;
 mod place;
 mod reading;
+pub mod returned;
 mod spool;
 #[cfg(feature = "xlsx")]
 mod workbook;

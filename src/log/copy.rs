@@ -17,7 +17,7 @@ struct CopiedTable {
 
 /// The target numbers entries and conclusions itself, so the notes on how far a results file has
 /// got are left behind.
-const TABLES: [CopiedTable; 9] = [
+const TABLES: [CopiedTable; 11] = [
     CopiedTable {
         name: "contents",
         columns: "id, key, hash, file, content, packed",
@@ -45,8 +45,18 @@ const TABLES: [CopiedTable; 9] = [
     },
     CopiedTable {
         name: "conclusions",
-        columns: "item",
+        columns: "item, outdated",
         clause: "ORDER BY place NULLS LAST",
+    },
+    CopiedTable {
+        name: "reviews",
+        columns: "item, standing, drawn",
+        clause: "",
+    },
+    CopiedTable {
+        name: "newer_rows",
+        columns: "item, content",
+        clause: "",
     },
     CopiedTable {
         name: "documents",

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::store::{Access, StoreError};
+use super::store::{Access, SqlValue, StoreError};
 use super::{Log, damaged};
 use crate::{Error, ErrorKind, Result};
 
@@ -26,6 +26,17 @@ const FORMAT_1_VIEW: &str = "WITH
         (SELECT *, CAST(0 AS INTEGER) AS revision, CAST(0 AS INTEGER) AS stale FROM main.items),
     entries AS NOT MATERIALIZED
         (SELECT *, turn AS attempt, CAST('' AS BLOB) AS packed FROM main.entries),
+    conclusions AS NOT MATERIALIZED
+        (SELECT *, CAST(0 AS INTEGER) AS outdated FROM main.conclusions),
+    newer_rows AS (SELECT item, entry AS content FROM main.entries LIMIT 0),
+    reviews AS NOT MATERIALIZED (SELECT i.id AS item, CAST(0 AS INTEGER) AS drawn, CASE
+            WHEN e.entry NOT LIKE '%},\"driver\":null,\"streaks\":%' THEN 'waiting'
+            WHEN e.entry LIKE '%,\"review\":{\"accepted\":true,%' THEN 'accepted'
+            ELSE 'rejected' END AS standing
+        FROM main.items i CROSS JOIN main.entries e
+        WHERE i.state = 'REVIEW' AND e.item = i.id AND e.number = i.length),
+    counters AS NOT MATERIALIZED (SELECT * FROM main.counters UNION ALL
+        SELECT 'review ' || standing, 0, count(*) FROM reviews GROUP BY standing),
     blobs AS (SELECT hash, CAST('' AS BLOB) AS packed FROM main.documents LIMIT 0),
     uses AS (SELECT item, number, hash AS role, hash FROM main.entries LIMIT 0) ";
 
@@ -106,9 +117,20 @@ impl Log {
             return Err(Error::of(ErrorKind::Busy, cause, help).into());
         }
         let dialect = self.store.dialect();
-        for statement in (dialect.translate)(MIGRATION).split_terminator(";\n") {
+        // Format 1 kept no index of reviews, so the view works them out.
+        let mut reviews = Vec::new();
+        self.run_sql("SELECT item, standing FROM reviews", &[&[]], &mut |row| {
+            reviews.push(row.0.iter().map(SqlValue::to_owned).collect::<Vec<_>>());
+            Ok(())
+        })?;
+        let migration = (dialect.translate)(MIGRATION);
+        for statement in migration.split_terminator(";\n").chain(dialect.new_ratchet) {
             self.execute(statement, &[])?;
         }
+        self.execute_each("INSERT INTO reviews VALUES (?1, ?2, 0)", &reviews)?;
+        let count = "INSERT INTO counters
+                     SELECT 'review ' || standing, 0, count(*) FROM reviews GROUP BY standing";
+        self.execute(count, &[])?;
         self.execute(&format!("{} = {FORMAT}", dialect.write_format), &[])?;
         Ok(())
     }

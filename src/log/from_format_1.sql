@@ -5,6 +5,16 @@ ALTER TABLE items ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE items ADD COLUMN stale INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries RENAME COLUMN turn TO attempt;
 ALTER TABLE entries ADD COLUMN packed BLOB NOT NULL DEFAULT x'';
+ALTER TABLE conclusions ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX conclusions_of_items ON conclusions (item);
+CREATE TABLE reviews (item INTEGER PRIMARY KEY, standing TEXT NOT NULL, drawn INTEGER NOT NULL);
+CREATE INDEX waiting ON reviews (item) WHERE standing = 'waiting';
+CREATE INDEX decided ON reviews (item) WHERE standing <> 'waiting';
+CREATE INDEX rejected ON reviews (item) WHERE standing = 'rejected';
+CREATE INDEX drawn ON reviews (item) WHERE drawn = 1;
+CREATE TABLE newer_rows (item INTEGER PRIMARY KEY, content TEXT NOT NULL);
+-- Results files are read again, since their lines now have reviews.
+DELETE FROM notes WHERE name LIKE 'results %';
 CREATE TABLE blobs (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE uses (item INTEGER NOT NULL, number INTEGER NOT NULL, role TEXT NOT NULL, hash TEXT NOT NULL);
 CREATE INDEX uses_of_entries ON uses (item, number);

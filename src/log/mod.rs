@@ -4,24 +4,30 @@
 //! Every call blocks, so asynchronous code must use a thread that may.
 
 mod blobs;
+mod changes;
 mod commit;
 mod conclusion;
 mod copy;
 mod documents;
+mod estimate;
 mod fields;
 mod folder;
 mod format;
 mod item;
 mod lease;
 mod location;
+mod outdated_lines;
 mod packing;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod read;
 mod record;
 mod results;
+mod reviews;
+mod rounds;
 mod scan;
 mod sqlite;
+mod standing;
 pub(crate) mod store;
 mod tally;
 #[cfg(test)]
@@ -33,9 +39,11 @@ use std::time::{Duration, Instant};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use rustc_hash::FxHashMap;
 
+pub use changes::{Change, Standing};
 pub(crate) use commit::{Commit, CommitOutcome};
 pub use conclusion::{Conclusion, JudgedTry};
 pub use documents::{Adoption, DocumentHashes};
+pub use estimate::Estimate;
 pub use fields::Fields;
 pub use folder::{OWN_FOLDER, make_folder};
 pub use format::FORMAT;
@@ -46,9 +54,11 @@ pub use lease::Leases;
 pub use location::Location;
 pub use read::Walk;
 pub use results::Results;
+pub use reviews::ReviewList;
 pub use scan::{KnownItem, NewItem, Scan};
+pub use standing::{Review, ReviewState};
 use store::{Access, SqlRow, SqlValue, Store, StoreError};
-pub use tally::Tally;
+pub use tally::{ReviewCounts, Tally};
 
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};

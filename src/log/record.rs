@@ -12,8 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::eval::{self, Answer, Answers, Question};
 use crate::gate::{Fact, Outcome, Verdict};
 use crate::turn::{
-    Attempt, Dollars, Driver, Entry, ModelCall, Review, RunFigures, Script, Stamp, State, Streaks,
-    Tokens, Trouble, TroubleKind,
+    Attempt, Decision, Dollars, Driver, Entry, Mark, ModelCall, RunFigures, Script, Stamp, State,
+    Streaks, Tokens, Trouble, TroubleKind,
 };
 use crate::value::{Text, Value};
 
@@ -40,7 +40,9 @@ struct EntryRecord {
     #[serde(with = "stored")]
     attempt: Option<Attempt>,
     #[serde(with = "stored", default, skip_serializing_if = "Option::is_none")]
-    review: Option<Review>,
+    review: Option<Decision>,
+    #[serde(with = "stored", default, skip_serializing_if = "Option::is_none")]
+    mark: Option<Mark>,
     #[serde(default, skip_serializing_if = "Not::not")]
     withheld: bool,
 }
@@ -94,10 +96,27 @@ enum StateRecord {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Review")]
-struct ReviewRecord {
+#[serde(remote = "Decision")]
+struct DecisionRecord {
     accepted: bool,
     note: String,
+    #[serde(default)]
+    by: Text,
+    #[serde(default)]
+    needed: u32,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    corrects: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    overridden: bool,
+    #[serde(with = "stored", default, skip_serializing_if = "Option::is_none")]
+    judged: Option<Box<Attempt>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Mark", rename_all = "lowercase")]
+enum MarkRecord {
+    Drawn,
+    Redo { by: Text },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -284,8 +303,9 @@ recorded_as! {
     Fact => FactRecord,
     Outcome => OutcomeRecord,
     Question => QuestionRecord,
-    Review => ReviewRecord,
     RunFigures => RunFiguresRecord,
+    Decision => DecisionRecord,
+    Mark => MarkRecord,
     Script => ScriptRecord,
     Stamp => StampRecord,
     State => StateRecord,

@@ -311,15 +311,26 @@ impl<'a> Scan<'a> {
         .map(drop)
     }
 
-    /// Marks a locked item as stale, or as no longer so. It must be marked the other way now.
-    pub fn set_stale(&mut self, id: i64, stale: bool) -> Result<()> {
+    /// Marks a locked item as stale and keeps its `newer` row for a redo, or with none marks it as
+    /// no longer stale.
+    pub fn set_stale(&mut self, item: &StoredItem, newer: Option<&NewItem>) -> Result<()> {
+        let id = SqlValue::from(item.id);
+        self.execute("DELETE FROM newer_rows WHERE item = ?1", &[item.id.into()])?;
+        if let Some(row) = newer {
+            let keep = "INSERT INTO newer_rows (item, content) VALUES (?1, ?2)";
+            self.execute(keep, &[id.clone(), row.content.as_str().into()])?;
+        }
+        let stale = newer.is_some();
+        if stale == item.stale {
+            return Ok(());
+        }
         if self.is_preview {
-            self.staleness.insert(id, stale);
+            self.staleness.insert(item.id, stale);
         }
         self.counts.count_stale(if stale { 1 } else { -1 });
         self.execute(
             "UPDATE items SET stale = ?2 WHERE id = ?1",
-            &[id.into(), i64::from(stale).into()],
+            &[id, i64::from(stale).into()],
         )
         .map(drop)
     }

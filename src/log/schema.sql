@@ -41,6 +41,16 @@ CREATE TABLE blobs (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE uses (item INTEGER NOT NULL, number INTEGER NOT NULL, role TEXT NOT NULL, hash TEXT NOT NULL);
 CREATE INDEX uses_of_entries ON uses (item, number);
 
+-- The items that wait for people or were decided by them, in their newest rounds.
+CREATE TABLE reviews (item INTEGER PRIMARY KEY, standing TEXT NOT NULL, drawn INTEGER NOT NULL);
+CREATE INDEX waiting ON reviews (item) WHERE standing = 'waiting';
+CREATE INDEX decided ON reviews (item) WHERE standing <> 'waiting';
+CREATE INDEX rejected ON reviews (item) WHERE standing = 'rejected';
+CREATE INDEX drawn ON reviews (item) WHERE drawn = 1;
+
+-- The row of each stale item as it is now, which the item takes if it is redone.
+CREATE TABLE newer_rows (item INTEGER PRIMARY KEY, content TEXT NOT NULL);
+
 CREATE TABLE documents (hash TEXT PRIMARY KEY, sources TEXT NOT NULL);
 
 -- The last row names the current documents.

@@ -58,6 +58,8 @@ pub struct Dialect {
     pub shards: i64,
     /// Turns SQLite's names of types and of the schema into this store's.
     pub translate: fn(&str) -> String,
+    /// Drops the trigger that guards a locked item, and makes it as it is in this format.
+    pub new_ratchet: [&'static str; 2],
     /// Selects the stored format.
     pub read_format: &'static str,
     /// Sets the stored format, when ` = N` is added.

@@ -6,7 +6,7 @@
 
 use super::mismatch::{EntryMismatch, MismatchSeverity};
 use super::version::Version;
-use super::{Missing, Recording, Replayed};
+use super::{Missing, Recording, Replayed, decisions};
 use crate::gate::Outcome;
 use crate::turn::{Entry, Quest, Stamp, State, Turn};
 use crate::value::Value;
@@ -64,7 +64,8 @@ pub fn discrepancies<'d>(
         ) {
             (Some(impossible), _) => Some(impossible),
             // A person made it, so there is no turn to replay.
-            _ if entry.review.is_some() => None,
+            (_, Ok((quest, _))) if !entry.is_turn() => decisions::mismatch(quest, item, entry),
+            _ if !entry.is_turn() && entry.judged().is_none() => None,
             (_, Err(Unusable::Altered)) => Some(EntryMismatch::DocumentsAltered),
             (_, Err(Unusable::Refused(why))) => Some(EntryMismatch::DocumentsRefused(why)),
             (_, Ok((quest, turn))) => {
@@ -131,12 +132,8 @@ fn impossibility(entry: &Entry, previous: Option<&Entry>) -> Option<EntryMismatc
     }
     let state_before = previous.map(|it| it.state).unwrap_or_default();
     let tries_before = previous.map_or(0, |it| it.tries);
-    if entry.review.is_some() {
-        // A review stands beside an item that is locked as REVIEW, and changes nothing.
-        let is_in_place = state_before == State::Review
-            && entry.state == State::Review
-            && entry.tries == tries_before
-            && entry.attempt.is_none();
+    if !entry.is_turn() {
+        let is_in_place = entry.may_stand_beside(state_before, tries_before);
         return (!is_in_place).then_some(EntryMismatch::MisplacedReview);
     }
     if !state_before.is_open() {

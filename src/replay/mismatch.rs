@@ -89,7 +89,7 @@ impl EntryMismatch {
         }
         let is_same_turn = recorded.stamp == replayed.stamp
             && recorded.driver == replayed.driver
-            && recorded.review.is_none();
+            && recorded.is_turn();
         (!is_same_turn).then_some(Self::OtherTurn)
     }
 

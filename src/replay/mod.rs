@@ -5,10 +5,12 @@
 //! | File | Holds |
 //! |---|---|
 //! | `history` | the check of an item's entries against their replay, for `reins verify` |
+//! | `decisions` | the same for a correction, which the gate judged outside any turn |
 //! | `mismatch` | the ways in which an entry can fail that check |
 //! | `version` | which version of reins made an entry |
 //! | `scripts` | the scripts that attempts ran, which replay does not run again |
 
+mod decisions;
 mod history;
 mod mismatch;
 mod scripts;
@@ -22,7 +24,8 @@ pub use version::Version;
 
 use crate::eval::{Answer, Question};
 use crate::turn::{
-    Attempt, Driver, Entry, Generation, Quest, Trouble, Turn, TurnExecution, TurnInput, TurnRequest,
+    Attempt, Driver, Entry, Generation, Quest, Trouble, Turn, TurnExecution, TurnInput,
+    TurnRequest, current_round,
 };
 use crate::value::Value;
 
@@ -137,7 +140,7 @@ impl Recording<'_> {
             driver,
             key: self.key,
             item: self.item.clone(),
-            entries: self.earlier,
+            entries: current_round(self.earlier),
             reply: self.reply().filter(|_| driver == Driver::Submit).cloned(),
             stamp: self.first.stamp.clone(),
             streaks,

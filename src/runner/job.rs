@@ -12,6 +12,7 @@ use crate::log::{Commit, Log, StoredItem};
 use crate::models::{Halt, Request};
 use crate::turn::{
     Driver, Entry, Stamp, Streaks, TurnExecution, TurnInput, TurnOutcome, TurnRequest,
+    current_round,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -62,11 +63,12 @@ impl<'s> Job<'s> {
         streaks: Streaks,
     ) -> Result<Self> {
         let entries = item.entries()?;
+        let entries = current_round(&entries);
         let input = TurnInput {
             driver,
             key: &item.key.clone(),
             item: item.value()?,
-            entries: &entries,
+            entries,
             reply,
             stamp: Stamp {
                 item: item.hash.clone(),

@@ -11,6 +11,7 @@
 //! | `job`, `adoption` | one turn at one item; making the documents the Log's current ones |
 //! | `session` | a quest together with its records |
 //! | `scan`, then `prepare`, `item_files` | bringing the Log up to date before any turn |
+//! | `review`, then `redo` | what people do to locked items |
 //! | `manual`, `unattended`, then `trial` | the drivers: `next` and `submit`, and the loop |
 
 mod adoption;
@@ -29,6 +30,8 @@ mod progress;
 mod quest_runtime;
 mod queue;
 mod records;
+mod redo;
+mod review;
 mod scan;
 mod scripts;
 mod session;
@@ -45,12 +48,17 @@ pub use progress::{Progress, Stopped, Summary, Watcher};
 pub use quest_runtime::Adopt;
 pub use records::{
     AtAttempt, Cursor, ExportFormat, Exported, FlipHistory, Mismatch, Records, ResultsPage,
-    Verification, describe_review, normalize_key, verify,
+    Verification, normalize_key, verify,
 };
+pub use redo::{Redo, Redone};
+pub use review::{Choice, Correction, Decided, Draft, Proposal};
 pub use scan::Scanned;
 pub use session::{Options, Session};
 pub use trial::Trial;
 
-pub use crate::log::{Conclusion, Location, StoredEntry, StoredItem, Tally};
+pub use crate::log::{
+    Conclusion, Estimate, Location, Review, ReviewCounts, ReviewList, StoredEntry, StoredItem,
+    Tally,
+};
 pub use crate::models::Spent;
 pub use crate::turn::State;

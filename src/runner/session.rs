@@ -16,7 +16,7 @@ use crate::load::Documents;
 use crate::log::Tally;
 use crate::models::Notify;
 use crate::models::custom::Model;
-use crate::turn::{Review, State, TurnState};
+use crate::turn::{State, TurnState};
 
 /// How a [`Session`] is opened.
 #[derive(Clone)]
@@ -85,7 +85,11 @@ impl Session {
         Self::with_documents(documents, places, options)
     }
 
-    fn with_documents(documents: Documents, places: Places, options: Options) -> Result<Self> {
+    pub(super) fn with_documents(
+        documents: Documents,
+        places: Places,
+        options: Options,
+    ) -> Result<Self> {
         Ok(Self {
             runtime: QuestRuntime::new(
                 documents,
@@ -163,11 +167,6 @@ impl Session {
     /// Reads a page of results. See [`Records::results`].
     pub fn results(&mut self, after: Cursor, limit: usize) -> Result<ResultsPage> {
         self.records.results(after, limit)
-    }
-
-    /// Records a person's decision on a REVIEW item. See [`Records::review`].
-    pub fn review(&mut self, key: &str, review: Review) -> Result<()> {
-        self.records.review(key, review)
     }
 
     /// Writes a snapshot of the items. See [`Records::export`].

@@ -7,6 +7,7 @@
 mod codes;
 mod context;
 mod cost;
+mod decision;
 mod document;
 mod execution;
 mod figures;
@@ -26,13 +27,13 @@ mod verb;
 
 pub use codes::CODES;
 pub use cost::{Cost, Dollars};
+pub use decision::{Decision, Mark, current_round};
 pub use document::{BUILT_IN_TURN, Turn};
 pub use execution::{HostAction, TurnExecution, TurnInput, TurnOutcome, TurnRequest};
 pub use figures::{LOT_PLACES, LOTS, RECENT_ITEMS, RunFigures, SPEND_PLACES};
 pub use quest::Quest;
 pub use record::{
-    Attempt, Driver, Entry, Generation, Review, Script, Stamp, State, Streaks, Trouble,
-    TroubleKind, digest,
+    Attempt, Driver, Entry, Generation, Script, Stamp, State, Streaks, Trouble, TroubleKind, digest,
 };
 pub use repository::{RecheckScope, RepositorySettings};
 pub use sequel::Sequel;

@@ -4,13 +4,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::decision::{Decision, Mark};
 use super::figures::RunFigures;
 use super::usage::{ModelCall, Tokens};
 use crate::eval::Answers;
 use crate::gate::Verdict;
 use crate::value::{Text, Value};
 
-/// Where an item stands. Every state but `Todo` is locked for good.
+/// Where an item stands. Every state but `Todo` is locked, and only a redo opens a new round.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum State {
@@ -271,16 +272,7 @@ pub struct Stamp {
     pub item: Text,
 }
 
-/// A person's decision on a REVIEW item. The state stays REVIEW.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Review {
-    /// Whether the person accepted the reply.
-    pub accepted: bool,
-    /// What the person said about it.
-    pub note: String,
-}
-
-/// One link of an item's hash chain: what a `save` wrote, or a review.
+/// One link of an item's hash chain: what a `save` wrote, or what a person did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Entry {
     /// When, by what and under which documents it was made.
@@ -296,7 +288,9 @@ pub struct Entry {
     /// Absent when the turn only changed the item, and on a review.
     pub attempt: Option<Attempt>,
     /// A person's decision, if that is what this entry records.
-    pub review: Option<Review>,
+    pub review: Option<Decision>,
+    /// A draw or a redo, if that is what this entry records.
+    pub mark: Option<Mark>,
     /// It locks the item in a turn that skips its `export` step, so the results file leaves the
     /// item out.
     pub withheld: bool,

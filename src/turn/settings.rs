@@ -20,6 +20,7 @@ const KEYS: &[&str] = &[
     "escalate_on",
     "truth",
     "jobs",
+    "reviews_needed",
     "allow_hosts",
     "pass_env",
     "repository",
@@ -50,6 +51,8 @@ pub struct QuestSettings {
     pub truth: Vec<(String, String)>,
     /// How many items are worked on at once.
     pub jobs: Option<usize>,
+    /// How many people must agree on an item.
+    pub reviews_needed: Option<usize>,
     /// Hosts that page grounds may fetch from although they would otherwise be refused.
     pub allow_hosts: Vec<String>,
     /// Environment variables that are passed on to commands.
@@ -148,6 +151,7 @@ impl QuestSettings {
             "escalate_on" => self.escalate_on = read_names(value)?,
             "truth" => self.truth = read_truth(value)?,
             "jobs" => self.jobs = Some(read_count(value)?),
+            "reviews_needed" => self.reviews_needed = Some(read_count(value)?),
             "allow_hosts" => self.allow_hosts = read_names(value)?,
             "pass_env" => self.pass_env = read_names(value)?,
             "repository" | "protect" | "setup" | "recheck" => {

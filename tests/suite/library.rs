@@ -4,11 +4,12 @@ use std::fs;
 use std::sync::{Arc, Mutex};
 
 use tangeul::{
-    Adopt, Attempt, ChangedScript, Conclusion, Cursor, DocumentError, Driver, Entry, Environment,
-    Error, ErrorKind, ExportFormat, Fact, JudgedTry, Location, Mismatch, Model, ModelCall,
-    ModelError, ModelOptions, ModelReply, Options, Outcome, Places, Plan, Records, Referee,
-    Request, Results, Review, Script, Session, Stamp, State, Stopped, StoredEntry, StoredItem,
-    Streaks, Tally, Tokens, Trouble, TroubleKind, Value, Verdict, Verification, Watcher,
+    Adopt, Attempt, ChangedScript, Choice, Conclusion, Cursor, DocumentError, Driver, Entry,
+    Environment, Error, ErrorKind, ExportFormat, Fact, JudgedTry, Location, Mismatch, Model,
+    ModelCall, ModelError, ModelOptions, ModelReply, Options, Outcome, Places, Plan, Proposal,
+    Records, Referee, Request, Results, Script, Session, Stamp, State, Stopped, StoredEntry,
+    StoredItem, Streaks, Tally, Tokens, Trouble, TroubleKind, Value, Verdict, Verification,
+    Watcher,
 };
 use tempfile::TempDir;
 
@@ -250,20 +251,19 @@ fn results_come_in_pages_in_the_order_of_locking() {
 fn a_session_reviews_exports_and_verifies() {
     let folder = ItemsFolder::new();
     let mut session = folder.finished_session();
-    let review = Review {
-        accepted: true,
+    let proposal = Proposal {
+        by: Some("kim".into()),
         note: "a sole trader".into(),
+        ..Proposal::new(" c ", Choice::Accept)
     };
-    let of_a_pass = session.review("a", review.clone());
-    assert_eq!(error_of(of_a_pass).kind, ErrorKind::Locked);
-    session.review(" c ", review).unwrap();
+    session.decide(&proposal).unwrap();
 
     let mut csv = Vec::new();
     let exported = session.export(ExportFormat::Csv, Some(State::Review), &mut csv);
     assert_eq!(exported.unwrap().items, 1);
     let csv = String::from_utf8(csv).unwrap();
     assert!(csv.contains("id,source,email,state,reason,review"), "{csv}");
-    assert!(csv.contains("accepted: a sole trader"), "{csv}");
+    assert!(csv.contains("accepted by kim: a sole trader"), "{csv}");
 
     let verification: Verification = session.verify().unwrap();
     let mismatches: Vec<Mismatch> = verification.mismatches;

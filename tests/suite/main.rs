@@ -21,6 +21,7 @@ mod models;
 mod outputs;
 mod quest;
 mod reference;
+mod review;
 mod source;
 mod syntax;
 mod text;

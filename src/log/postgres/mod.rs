@@ -27,10 +27,21 @@ const DIALECT: Dialect = Dialect {
     place_conclusions: Some("SELECT place_conclusions()"),
     shards: 256,
     translate,
+    new_ratchet: ["DROP TRIGGER ratchet ON items", RATCHET],
     read_format: "SELECT format FROM reins_format",
     write_format: "UPDATE reins_format SET format",
     lock_format: Some("LOCK TABLE reins_format"),
 };
+
+/// A locked item changes only with one more entry, which opens a new round.
+const RATCHET: &str = "
+CREATE TRIGGER ratchet BEFORE UPDATE ON items FOR EACH ROW
+    WHEN (old.state <> 'TODO'
+        AND (new.state, new.tries, new.attempts) <> (old.state, old.tries, old.attempts)
+        AND (new.state, new.tries, new.attempts, new.length)
+            <> ('TODO', 0, old.attempts, old.length + 1))
+    EXECUTE FUNCTION refuse('a locked item cannot change');
+";
 
 fn translate(sql: &str) -> String {
     let names = [
@@ -138,7 +149,7 @@ impl Postgres {
                 String::new()
             };
             self.script(&format!(
-                "{create} {shared} {own} INSERT INTO reins_format VALUES ({FORMAT})"
+                "{create} {shared} {own} {RATCHET} INSERT INTO reins_format VALUES ({FORMAT})"
             ))?;
         }
         self.script(&format!(

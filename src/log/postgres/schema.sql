@@ -5,7 +5,8 @@ ALTER TABLE contents ADD EXCLUDE USING hash (key WITH =);
 
 -- Workers commit in any order, so a conclusion gets its place afterwards. Places then appear in
 -- rising order, which lets a results file carry on from the last one that it has.
-CREATE TABLE conclusions (arrival BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, place BIGINT UNIQUE, item BIGINT NOT NULL);
+CREATE TABLE conclusions (arrival BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, place BIGINT UNIQUE, item BIGINT NOT NULL, outdated BIGINT NOT NULL DEFAULT 0);
+CREATE INDEX conclusions_of_items ON conclusions (item);
 
 CREATE FUNCTION place_conclusions() RETURNS BIGINT LANGUAGE plpgsql AS $$
 DECLARE
@@ -26,9 +27,6 @@ BEGIN
     RAISE EXCEPTION '%', TG_ARGV[0];
 END $$;
 
-CREATE TRIGGER ratchet BEFORE UPDATE ON items FOR EACH ROW
-    WHEN (old.state <> 'TODO' AND (new.state, new.tries, new.attempts) <> (old.state, old.tries, old.attempts))
-    EXECUTE FUNCTION refuse('a locked item cannot change');
 CREATE TRIGGER no_removal BEFORE DELETE ON items FOR EACH ROW EXECUTE FUNCTION refuse('an item cannot be removed');
 
 CREATE TABLE reins_format (format BIGINT NOT NULL);

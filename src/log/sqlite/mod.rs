@@ -25,6 +25,7 @@ const DIALECT: Dialect = Dialect {
     place_conclusions: None,
     shards: 1,
     translate: str::to_owned,
+    new_ratchet: ["DROP TRIGGER ratchet", RATCHET],
     read_format: "PRAGMA user_version",
     write_format: "PRAGMA user_version",
     lock_format: None,
@@ -32,13 +33,21 @@ const DIALECT: Dialect = Dialect {
 
 const OWN_SCHEMA: &str = "
 CREATE UNIQUE INDEX keys ON contents (key);
-CREATE TABLE conclusions (place INTEGER PRIMARY KEY, item INTEGER NOT NULL);
+CREATE TABLE conclusions
+    (place INTEGER PRIMARY KEY, item INTEGER NOT NULL, outdated INTEGER NOT NULL DEFAULT 0);
+CREATE INDEX conclusions_of_items ON conclusions (item);
+CREATE TRIGGER no_removal BEFORE DELETE ON items
+    BEGIN SELECT raise(ABORT, 'an item cannot be removed'); END;
+";
+
+/// A locked item changes only with one more entry, which opens a new round.
+const RATCHET: &str = "
 CREATE TRIGGER ratchet BEFORE UPDATE OF state, tries, attempts ON items
     WHEN old.state <> 'TODO'
         AND (new.state, new.tries, new.attempts) <> (old.state, old.tries, old.attempts)
+        AND (new.state, new.tries, new.attempts, new.length)
+            <> ('TODO', 0, old.attempts, old.length + 1)
     BEGIN SELECT raise(ABORT, 'a locked item cannot change'); END;
-CREATE TRIGGER no_removal BEFORE DELETE ON items
-    BEGIN SELECT raise(ABORT, 'an item cannot be removed'); END;
 ";
 
 /// Follows the Log's name, and is followed by a holder's number, in the name of a run's lock file.
@@ -288,8 +297,8 @@ fn connect(path: &Path, create: bool) -> rusqlite::Result<(Connection, i64)> {
             connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
         if pragma(&transaction, "user_version")? == 0 {
             transaction.execute_batch(&format!(
-                "{SCHEMA}{OWN_SCHEMA} PRAGMA application_id = {APPLICATION_ID}; PRAGMA \
-                 user_version = {FORMAT}"
+                "{SCHEMA}{OWN_SCHEMA}{RATCHET} PRAGMA application_id = {APPLICATION_ID}; \
+                 PRAGMA user_version = {FORMAT}"
             ))?;
         }
         transaction.commit()?;

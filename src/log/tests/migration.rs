@@ -3,9 +3,14 @@
 use super::*;
 
 /// Takes a Log of short texts back to the tables that release 0.1.0 made.
-const TO_FORMAT_1: [&str; 8] = [
+const TO_FORMAT_1: [&str; 13] = [
     "DROP TABLE uses",
     "DROP TABLE blobs",
+    "DROP TABLE reviews",
+    "DROP TABLE newer_rows",
+    "DROP INDEX conclusions_of_items",
+    "ALTER TABLE conclusions DROP COLUMN outdated",
+    "DELETE FROM counters WHERE name LIKE 'review %'",
     "ALTER TABLE entries DROP COLUMN packed",
     "ALTER TABLE entries RENAME COLUMN attempt TO turn",
     "ALTER TABLE items DROP COLUMN stale",

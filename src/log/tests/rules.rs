@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::diagnostic::Source;
-use crate::turn::{Review, Stamp};
 
 #[test]
 fn a_scan_adds_only_new_keys_and_all_or_none() {
@@ -161,20 +160,19 @@ fn a_locked_item_takes_nothing_but_a_review() {
             )
             .is_err()
         );
-        let review = Review {
-            accepted: true,
-            note: "fine".into(),
-        };
-        let reviewed =
-            ["k0", "k1", "k2"].map(|key| log.review(key, &review, &Stamp::default()).is_ok());
-        assert_eq!(reviewed, [false, true, false]);
-        assert_eq!(log.tally().unwrap().in_state(State::Review), 1);
-        assert_eq!(
-            Conclusion::of(&log.known_item("k1").unwrap())
-                .unwrap()
-                .review,
-            Some(review)
-        );
+        let reviewed = ["k0", "k1", "k2"].map(|key| {
+            let item = log.known_item(key).unwrap();
+            let entry = Entry {
+                state: item.state,
+                review: Some(crate::turn::Decision::default()),
+                ..Entry::default()
+            };
+            let commit = Commit::new(&item, entry);
+            commit.and_then(|commit| log.commit(&[&commit])).is_ok()
+        });
+        assert_eq!(reviewed, [true, true, false]);
+        let tally = log.tally().unwrap();
+        assert_eq!((tally.concluded(), tally.reviews().rejected), (2, 2));
         for sql in ["UPDATE items SET state = 'TODO'", "DELETE FROM items"] {
             assert!(
                 log.execute(sql, &[])

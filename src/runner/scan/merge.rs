@@ -291,8 +291,9 @@ impl<'m, 'log> RowMerge<'m, 'log> {
             self.merged.scanned.corrected += u64::from(has_changed && is_taken);
             has_changed && is_taken
         } else {
-            if item.stale != has_changed {
-                self.scan.set_stale(item.id, has_changed)?;
+            if item.stale || has_changed {
+                self.scan
+                    .set_stale(item, has_changed.then_some(&row.item))?;
             }
             has_changed && !item.stale
         };

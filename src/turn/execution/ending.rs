@@ -26,6 +26,7 @@ impl TurnExecution<'_> {
             tries: self.current.tries,
             attempt,
             review: None,
+            mark: None,
             withheld: !state.is_open() && self.skips_export(),
         };
         Some(TurnRequest::Save(Box::new(entry)))

@@ -12,6 +12,10 @@ const WRITE: &str = "review --key choir --accept";
 /// Release 0.1.0 is not at hand to write a Log on the server, so one is copied there and taken back.
 const TO_FORMAT_1: &str = "
     DROP TABLE uses, blobs;
+    DROP TABLE reviews, newer_rows;
+    DROP INDEX conclusions_of_items;
+    ALTER TABLE conclusions DROP COLUMN outdated;
+    DELETE FROM counters WHERE name LIKE 'review %';
     ALTER TABLE entries DROP COLUMN packed;
     ALTER TABLE entries RENAME COLUMN attempt TO turn;
     ALTER TABLE items DROP COLUMN stale, DROP COLUMN revision;
