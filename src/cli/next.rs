@@ -5,7 +5,7 @@ use serde_json::json;
 use super::signals::{stop_on_signal, unless_interrupted};
 use super::wording::counted;
 use super::{Exit, Output, SharedArgs, notice};
-use crate::{Next, Result, State};
+use crate::{Next, Obstacle, Result, State};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,13 +15,29 @@ pub struct Args {
     /// Keep the item from other agents and loops until its next submit, or for 30 minutes
     #[arg(long)]
     claim: bool,
+    /// Claim it under this name, which keeps it across a FAIL and is given it again
+    #[arg(long = "as", value_name = "NAME")]
+    holder: Option<String>,
+    /// End the claim on the item that --key names, and show nothing
+    #[arg(long, requires = "key", conflicts_with_all = ["claim", "holder"])]
+    release: bool,
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let key = args.key.as_deref();
     let mut session = shared.open_session()?;
+    if let Some(key) = key.filter(|_| args.release) {
+        session.release(key)?;
+        notice(format_args!("Nobody has a claim on {key} now."));
+        return Ok(Exit::Done);
+    }
+
     let interrupt = stop_on_signal(&mut session);
-    let Some(next) = unless_interrupted(session.next(key, args.claim), &interrupt)? else {
+    let result = match &args.holder {
+        Some(holder) => session.next_as(holder, key),
+        None => session.next(key, args.claim),
+    };
+    let Some(next) = unless_interrupted(result, &interrupt)? else {
         return Ok(Exit::Interrupted);
     };
 
@@ -31,6 +47,9 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         None => {
             let open = session.status()?.in_state(State::Todo);
             notice(why_no_prompt(key, open));
+            if key.is_none() {
+                list_obstacles(&session.obstacles()?);
+            }
             if shared.json {
                 let mut answer = json!({"key": null});
                 if open > 0 && key.is_none() {
@@ -51,12 +70,35 @@ fn show(next: &Next, out: &mut Output) -> Result<()> {
     out.line(format_args!("\n--- prompt ---\n{}", next.prompt))
 }
 
+/// Says on standard error what waits on what.
+pub fn list_obstacles(obstacles: &[Obstacle]) {
+    for obstacle in obstacles {
+        notice(format_args!("  {obstacle}"));
+    }
+}
+
+/// The next step for the first of `obstacles`, which the others may follow from.
+pub fn help_past(obstacles: &[Obstacle]) -> &'static str {
+    match obstacles.first() {
+        Some(Obstacle::Held { .. }) => {
+            "If its holder has gone, free it with `reins next --release --key KEY`."
+        }
+        Some(Obstacle::Withdrawn { .. }) => {
+            "Give that item of the earlier quest an answer, with `reins review` or `reins redo`."
+        }
+        Some(Obstacle::Needs { state, .. }) if state.is_open() => {
+            "`reins log` shows why that one is still open. Mend the cause, then run it again."
+        }
+        _ => "Decide on that one with `reins review`, or try it again with `reins redo --key KEY`.",
+    }
+}
+
 fn why_no_prompt(key: Option<&str>, open: u64) -> String {
     match key {
         Some(key) => format!("There is no prompt for {key}. `reins log --key` shows why."),
         None if open == 0 => "No item is open. `reins status` shows the tally.".to_owned(),
         None => format!(
-            "No item is free. Still open: {}, leased to others, set aside or in trouble.",
+            "No item is free. Still open: {}, leased to others, waiting, set aside or in trouble.",
             counted(open, "item")
         ),
     }

@@ -11,8 +11,11 @@ use crate::{Error, Result};
 #[derive(clap::Args)]
 pub struct Args {
     /// The item that the reply is for
-    #[arg(long, allow_hyphen_values = true)]
-    key: String,
+    #[arg(long, allow_hyphen_values = true, required_unless_present = "holder")]
+    key: Option<String>,
+    /// Submit as this holder, by default for the item that it has
+    #[arg(long = "as", value_name = "NAME")]
+    holder: Option<String>,
     /// The reply, or - for standard input
     #[arg(long = "in", value_name = "FILE", default_value = "-")]
     input: PathBuf,
@@ -22,7 +25,11 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let mut session = shared.open_session()?;
     let reply = read_reply(&args.input)?;
     let interrupt = stop_on_signal(&mut session);
-    let result = session.submit(&args.key, &reply);
+    let key = args.key.as_deref();
+    let result = match &args.holder {
+        Some(holder) => session.submit_as(holder, key, &reply),
+        None => session.submit(key.unwrap_or_default(), &reply),
+    };
     let Some(submitted) = unless_interrupted(result, &interrupt)? else {
         return Ok(Exit::Interrupted);
     };

@@ -6,12 +6,18 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use super::store::{Access, SqlValue, StoreError};
+use super::store::{Access, SqlRow, SqlValue, StoreError};
+use super::waits::FIRST_UNMET;
 use super::{Log, StoredItem};
 use crate::Result;
 
 /// How often a busy run looks for leases that have ended.
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
+
+const FREE: &str = "FROM items WHERE state = 'TODO' AND lease = 0";
+
+const PARKED: i64 = i64::MAX;
+const CLAIMED: i64 = PARKED - 1;
 
 /// For how long an item is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,28 +26,46 @@ pub(crate) enum Lease {
     None,
     /// Until this connection lets it go or ends.
     Run,
-    /// For this many seconds, or until its next entry.
+    /// For this many seconds. With no holder, it also ends at the item's next entry.
     Seconds(i64),
+    /// Likewise, with no time limit.
+    Lasting,
+}
+
+impl Lease {
+    fn access(self) -> Access {
+        match self {
+            Self::None => Access::Read,
+            _ => Access::Unsynced,
+        }
+    }
 }
 
 /// Who has an open item. A holder is the number of a connection to the Log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum LeaseState {
+pub(super) enum LeaseState {
     Free,
     /// Claimed until this second of the store's clock.
     ClaimedUntil(i64),
+    /// Claimed with no time limit.
+    Claimed,
+    /// Out of the queue, until the items that it needs are finished.
+    Parked,
     WorkedBy(i64),
     SetAsideBy(i64),
 }
 
 impl LeaseState {
     /// The state as the column `lease` holds it. It is one number, so that one index serves every
-    /// question: claims are above zero in the order in which they end, and each holder has two
-    /// neighbouring numbers below zero. The SQL of a commit and of a scan relies on this too.
-    fn column(self) -> i64 {
+    /// question: claims are above zero in the order in which they end, parked items above them,
+    /// and each holder has two neighbouring numbers below zero. The SQL of a commit and of a scan
+    /// relies on this too.
+    pub fn column(self) -> i64 {
         match self {
             Self::Free => 0,
             Self::ClaimedUntil(second) => second,
+            Self::Claimed => CLAIMED,
+            Self::Parked => PARKED,
             Self::WorkedBy(holder) => -2 * holder,
             Self::SetAsideBy(holder) => -2 * holder - 1,
         }
@@ -50,6 +74,8 @@ impl LeaseState {
     fn from_column(column: i64) -> Self {
         match column {
             0 => Self::Free,
+            CLAIMED => Self::Claimed,
+            PARKED => Self::Parked,
             1.. => Self::ClaimedUntil(column),
             _ if column % 2 == 0 => Self::WorkedBy(-(column / 2)),
             _ => Self::SetAsideBy(-(column / 2)),
@@ -71,6 +97,8 @@ pub struct Leases {
     pub claimed: bool,
     /// A loop that is still running has set some aside.
     pub set_aside: bool,
+    /// Some wait for other items, or were claimed with no time limit.
+    pub obstructed: bool,
 }
 
 impl Log {
@@ -80,45 +108,61 @@ impl Log {
         if lease != Lease::Run || !was_swept_lately {
             self.sweep()?;
         }
-        let count = SqlValue::Number(i64::try_from(count).unwrap_or(i64::MAX));
-        self.take_where("ORDER BY rank LIMIT ?1", count, lease)
+        let count = i64::try_from(count).unwrap_or(i64::MAX);
+        self.transaction(lease.access(), |log| {
+            log.take_where("ORDER BY rank LIMIT ?1", count, lease)
+        })
     }
 
     /// Takes this item if it is open and free.
     pub(crate) fn take_item(&mut self, id: i64, lease: Lease) -> Result<Option<StoredItem>> {
         self.sweep()?;
-        Ok(self.take_where("AND id = ?1", id.into(), lease)?.pop())
+        self.transaction(lease.access(), |log| {
+            Ok(log.take_where("AND id = ?1", id, lease)?.pop())
+        })
     }
 
     /// Takes the free items that `clause` selects, given `value` as its parameter.
-    fn take_where(
+    pub(super) fn take_where(
         &mut self,
         clause: &str,
-        value: SqlValue,
+        value: i64,
         lease: Lease,
-    ) -> Result<Vec<StoredItem>> {
-        let (access, lock) = match lease {
-            Lease::None => (Access::Read, ""),
-            _ => (Access::Unsynced, self.store.dialect().for_lease),
-        };
-        let select_free =
-            format!("SELECT id FROM items WHERE state = 'TODO' AND lease = 0 {clause} {lock}");
-        self.transaction(access, |log| {
-            let ids = log.numbers(&select_free, std::slice::from_ref(&value))?;
-            let state = match lease {
-                Lease::None => return log.items_by_id(&ids),
-                Lease::Seconds(seconds) => LeaseState::ClaimedUntil(log.now()? + seconds),
-                Lease::Run => LeaseState::WorkedBy(log.holder),
-            };
-            if lease == Lease::Run && !log.holding {
-                log.store.hold(log.holder)?;
-                log.holding = true;
+    ) -> Result<Vec<StoredItem>, StoreError> {
+        let state = match lease {
+            Lease::None => {
+                let select = format!("SELECT id {FREE} AND {FIRST_UNMET} IS NULL {clause}");
+                let ids = self.numbers(&select, &[value.into()])?;
+                return self.items_by_id(&ids);
             }
-            let column = state.column();
-            let rows: Vec<_> = ids.iter().map(|&id| [column.into(), id.into()]).collect();
-            log.execute_each("UPDATE items SET lease = ?1 WHERE id = ?2", &rows)?;
-            log.items_by_id(&ids)
-        })
+            Lease::Seconds(seconds) => LeaseState::ClaimedUntil(self.now()? + seconds),
+            Lease::Lasting => LeaseState::Claimed,
+            Lease::Run => LeaseState::WorkedBy(self.holder),
+        };
+        let ids = self.lock_ready(clause, value)?;
+        if lease == Lease::Run && !self.holding {
+            self.store.hold(self.holder)?;
+            self.holding = true;
+        }
+        let column = state.column();
+        let rows: Vec<_> = ids.iter().map(|&id| [column.into(), id.into()]).collect();
+        self.execute_each("UPDATE items SET lease = ?1 WHERE id = ?2", &rows)?;
+        self.items_by_id(&ids)
+    }
+
+    /// The ids of the free items that `clause` selects, once any that wait have been parked.
+    fn lock_ready(&mut self, clause: &str, value: i64) -> Result<Vec<i64>, StoreError> {
+        let lock = self.store.dialect().for_lease;
+        let select = format!("SELECT id, {FIRST_UNMET} {FREE} {clause} {lock}");
+        let read = |mut row: SqlRow| Ok((row.number::<i64>()?, row.starts_with_null()));
+        loop {
+            let free = self.query(&select, &[value.into()], read)?;
+            let ids: Vec<i64> = free.iter().map(|(id, _)| *id).collect();
+            if free.iter().all(|(_, is_ready)| *is_ready) {
+                return Ok(ids);
+            }
+            self.park(&ids)?;
+        }
     }
 
     /// Lets go of items that this run took: `freed` go back to the queue, and `set_aside` stay out
@@ -185,7 +229,8 @@ impl Log {
         if self.lowest_lease(1..=now)?.is_some() {
             ended.push(1..=now);
         }
-        leases.claimed = self.lowest_lease(now + 1..=i64::MAX)?.is_some();
+        leases.claimed = self.lowest_lease(now + 1..=CLAIMED - 1)?.is_some();
+        leases.obstructed = self.lowest_lease(CLAIMED..=PARKED)?.is_some();
         leases.free = !ended.is_empty() || self.lowest_lease(0..=0)?.is_some();
         Ok((leases, ended))
     }

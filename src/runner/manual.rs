@@ -10,13 +10,14 @@ use super::scan::Work;
 use super::session::Session;
 use crate::gate::Ruling;
 use crate::interrupt::BlockingRuntime;
-use crate::log::{CommitOutcome, Lease, StoredItem};
+use crate::log::{Claim, CommitOutcome, Lease, Log, Obstacle, StoredItem};
 use crate::turn::{Driver, Entry, Sequel, State, Streaks, TurnOutcome};
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
 
 /// How long `next --claim` keeps an item from others.
 const CLAIM: Lease = Lease::Seconds(30 * 60);
+const MAX_HOLDER_BYTES: usize = 200;
 
 /// What a model would be shown for an open item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -45,15 +46,40 @@ pub struct Submitted {
     pub tries: u32,
 }
 
+/// Whether `next` claims its item, and under what name.
+#[derive(Clone, Copy)]
+enum Claimant<'a> {
+    Nobody,
+    Unnamed,
+    Holder(&'a str),
+}
+
 impl Session {
-    /// The prompt for the item `key`, or for the first open item that nobody has leased. Items that
-    /// the turn concludes or sets aside are passed over. `claim` leases the item for 30 minutes.
+    /// The prompt for the item `key`, or for the first open item that is free and waits on no
+    /// other. Items that the turn concludes or sets aside are passed over. `claim` keeps the item
+    /// from others until a reply is submitted, and outside a repository for 30 minutes at most.
     pub fn next(&mut self, key: Option<&str>, claim: bool) -> Result<Option<Next>> {
+        let claimant = if claim {
+            Claimant::Unnamed
+        } else {
+            Claimant::Nobody
+        };
+        self.next_for(claimant, key)
+    }
+
+    /// Like [`next`](Self::next) with a claim, which `holder` keeps across a FAIL. With no `key`,
+    /// a holder that has an item is given it again.
+    pub fn next_as(&mut self, holder: &str, key: Option<&str>) -> Result<Option<Next>> {
+        check_holder(holder)?;
+        self.next_for(Claimant::Holder(holder), key)
+    }
+
+    fn next_for(&mut self, claimant: Claimant, key: Option<&str>) -> Result<Option<Next>> {
         let key = key.map(normalize_key);
         self.prepare(Work::OneItem(key.as_deref()))?;
 
         let mut run = ManualRun::new(self);
-        let next = run.next(key.as_deref(), claim);
+        let next = run.next(key.as_deref(), claimant);
         // A command that was killed may have concluded the last item and not exported it.
         if key.is_none() && next == Ok(None) && run.runtime.exports() {
             run.export_due = true;
@@ -63,7 +89,8 @@ impl Session {
     }
 
     /// Takes one turn with this reply. A locked item is an error of the kind
-    /// [`ErrorKind::Locked`], and an unknown one of [`ErrorKind::NotFound`].
+    /// [`ErrorKind::Locked`], an unknown one of [`ErrorKind::NotFound`], and one that waits on
+    /// another of [`ErrorKind::Busy`].
     pub fn submit(&mut self, key: &str, reply: &str) -> Result<Submitted> {
         let key = normalize_key(key);
         self.prepare(Work::Submission(&key))?;
@@ -72,6 +99,48 @@ impl Session {
         let submitted = run.submit(&key, reply);
         run.finish();
         submitted
+    }
+
+    /// Like [`submit`](Self::submit), by default for the item that `holder` has. An item that has
+    /// another holder is an error of the kind [`ErrorKind::Busy`].
+    pub fn submit_as(&mut self, holder: &str, key: Option<&str>, reply: &str) -> Result<Submitted> {
+        let key = match key {
+            Some(key) => normalize_key(key),
+            None => self.held_by(holder)?.ok_or_else(holds_nothing)?.into(),
+        };
+        if let Some(log) = self.records.existing()?
+            && let Some(item) = log.item(&key)?.filter(|item| item.state.is_open())
+            && let Some(other) = log.holder_of(item.id)?.filter(|other| other != holder)
+        {
+            return Err(Error::of(
+                ErrorKind::Busy,
+                format!("item {key} is held by {other}"),
+                "Claim another with `next`. Nothing was recorded.",
+            ));
+        }
+        self.submit(&key, reply)
+    }
+
+    /// The key of the open item that `holder` has claimed, if there is one.
+    pub fn held_by(&mut self, holder: &str) -> Result<Option<Text>> {
+        check_holder(holder)?;
+        let Some(log) = self.records.existing()? else {
+            return Ok(None);
+        };
+        Ok(log.held_by(holder)?.map(|item| item.key))
+    }
+
+    /// Ends any claim on the item `key`, so that a loop or another agent may take it.
+    pub fn release(&mut self, key: &str) -> Result<()> {
+        let log = self.records.log()?;
+        let item = log.known_item(&normalize_key(key))?;
+        log.end_claim(item.id)
+    }
+
+    /// The first few reasons why open items can be taken by nobody, causes first.
+    pub fn obstacles(&mut self) -> Result<Vec<Obstacle>> {
+        let log = self.records.existing()?;
+        log.map_or(Ok(Vec::new()), Log::obstacles)
     }
 }
 
@@ -99,8 +168,8 @@ impl<'s> ManualRun<'s> {
         }
     }
 
-    fn next(&mut self, key: Option<&str>, claim: bool) -> Result<Option<Next>> {
-        while let Some(item) = self.pick_item(key, claim)? {
+    fn next(&mut self, key: Option<&str>, claimant: Claimant) -> Result<Option<Next>> {
+        while let Some(item) = self.pick_item(key, claimant)? {
             let Some((job, outcome)) = self.take_turn(Driver::Next, item, None)? else {
                 continue;
             };
@@ -114,6 +183,9 @@ impl<'s> ManualRun<'s> {
                 }));
             };
             (self.records.notify)(&notice);
+            if let Claimant::Holder(_) = claimant {
+                self.records.log()?.end_claim(job.item.id)?;
+            }
 
             if job.item.state.is_open() && (key.is_some() || outcome.halt.is_some()) {
                 break;
@@ -126,22 +198,26 @@ impl<'s> ManualRun<'s> {
         Ok(None)
     }
 
-    /// The item `key` if it is open, or with no key the first item that is open and free.
-    fn pick_item(&mut self, key: Option<&str>, claim: bool) -> Result<Option<StoredItem>> {
+    /// The item `key` if it is open. With no key, the holder's own, or the first that is free.
+    fn pick_item(&mut self, key: Option<&str>, claimant: Claimant) -> Result<Option<StoredItem>> {
+        let claim = self.claim_of(claimant);
         let log = self.records.log()?;
         let Some(key) = key else {
-            let lease = if claim { CLAIM } else { Lease::None };
-            return Ok(log.take(1, lease)?.pop());
+            return match claim {
+                Some(claim) => log.claim_next(claim),
+                None => Ok(log.take(1, Lease::None)?.pop()),
+            };
         };
 
         let item = log.known_item(key)?;
         if !item.state.is_open() {
             return Ok(None);
         }
-        if !claim {
+        require_ready(log, &item)?;
+        let Some(claim) = claim else {
             return Ok(Some(item));
-        }
-        match log.take_item(item.id, CLAIM)? {
+        };
+        match log.claim_item(item.id, claim)? {
             Some(item) => Ok(Some(item)),
             None => Err(Error::of(
                 ErrorKind::Busy,
@@ -151,11 +227,28 @@ impl<'s> ManualRun<'s> {
         }
     }
 
+    fn claim_of<'a>(&self, claimant: Claimant<'a>) -> Option<Claim<'a>> {
+        let holder = match claimant {
+            Claimant::Nobody => return None,
+            Claimant::Unnamed => None,
+            Claimant::Holder(holder) => Some(holder),
+        };
+        // Work on a repository may take hours, and nobody else could carry on with it.
+        let lease = if self.runtime.documents.quest.gate.program.in_repository {
+            Lease::Lasting
+        } else {
+            CLAIM
+        };
+        Some(Claim { holder, lease })
+    }
+
     fn submit(&mut self, key: &str, reply: &str) -> Result<Submitted> {
         // If another process records an attempt first, the item is read again.
         let job = loop {
-            let item = self.records.log()?.known_item(key)?;
+            let log = self.records.log()?;
+            let item = log.known_item(key)?;
             require_open(&item)?;
+            require_ready(log, &item)?;
             if let Some((job, _)) = self.take_turn(Driver::Submit, item, Some(reply.to_owned()))? {
                 break job;
             }
@@ -251,6 +344,38 @@ fn why_passed_over(job: &Job, sequel: Sequel) -> Option<String> {
         }
         (Sequel::Again | Sequel::Later, None) => None,
     }
+}
+
+/// Refuses an item that waits on another.
+fn require_ready(log: &mut Log, item: &StoredItem) -> Result<()> {
+    let Some(obstacle) = log.first_wait(item.id)? else {
+        return Ok(());
+    };
+    Err(Error::of(
+        ErrorKind::Busy,
+        format!("item {obstacle}"),
+        "`reins next` shows an item that waits on nothing.",
+    ))
+}
+
+fn check_holder(holder: &str) -> Result<()> {
+    let is_fit = holder.len() <= MAX_HOLDER_BYTES && !holder.contains(char::is_control);
+    if is_fit && !holder.trim().is_empty() {
+        return Ok(());
+    }
+    Err(Error::of(
+        ErrorKind::Usage,
+        format!("a holder's name must be one line of 1 to {MAX_HOLDER_BYTES} bytes"),
+        "Give a short name, as in --as kim.",
+    ))
+}
+
+fn holds_nothing() -> Error {
+    Error::of(
+        ErrorKind::NotFound,
+        "no open item is held under that name",
+        "Claim one with `reins next --as NAME`, or name the item with --key.",
+    )
 }
 
 fn saved_but_not_judged(item: &StoredItem) -> Error {
