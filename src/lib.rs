@@ -87,7 +87,7 @@ pub use gate::{Fact, Outcome, Ruling, Submission, Verdict};
 pub use grounds::SharedHost;
 pub use interrupt::Interrupt;
 pub use log::{
-    Conclusion, Estimate, JudgedTry, Location, Results, Review, ReviewCounts, ReviewList,
+    Conclusion, Estimate, JudgedTry, Location, Obstacle, Results, Review, ReviewCounts, ReviewList,
     StoredEntry, StoredItem, Tally,
 };
 pub use models::custom::{Model, ModelError, ModelReply};

@@ -7,8 +7,8 @@ use clap::Subcommand;
 
 use super::{
     Exit, Output, SharedArgs, check, completions, copy, diff, effects, eval, export, fmt, graph,
-    init, judge, log, r#loop, mcp, next, redo, report, review, rules, run, scan, status, submit,
-    verify,
+    hook, init, judge, log, r#loop, mcp, next, redo, report, review, rules, run, scan, status,
+    submit, verify,
 };
 use crate::Result;
 
@@ -133,6 +133,9 @@ pub enum AgentCommand {
     /// Judge and record one reply
     #[command(after_help = "Example:\n  reins submit --key acme --in reply.json")]
     Submit(submit::Args),
+    /// As an agent's Stop hook: judge what it has done, and give it more
+    #[command(after_help = "Example:\n  reins hook --quest /path/to/gate.md")]
+    Hook(hook::Args),
     /// Serve next, submit, status and rules to an agent over MCP
     #[command(after_help = "Example:\n  reins mcp --quest gate.md")]
     Mcp(mcp::Args),
@@ -178,6 +181,7 @@ impl Command {
             Self::Agent(command) => match command {
                 AgentCommand::Next(args) => next::run(args, shared, out),
                 AgentCommand::Submit(args) => submit::run(args, shared, out),
+                AgentCommand::Hook(args) => hook::run(args, shared, out),
                 AgentCommand::Mcp(args) => mcp::run(args, shared, out),
                 AgentCommand::Run(args) => run::run(args, shared, out),
                 AgentCommand::Completions(args) => completions::run(args, shared, out),

@@ -20,6 +20,7 @@ mod eval;
 mod export;
 mod fmt;
 mod graph;
+mod hook;
 mod init;
 mod judge;
 mod log;
@@ -76,7 +77,9 @@ struct CommandLine {
 impl CommandLine {
     /// Reads the process's arguments. For bad ones or `--help`, it prints the answer and exits.
     fn from_arguments() -> Self {
-        let matches = help::with_grouped_commands(Self::command()).get_matches();
+        let matches = help::with_grouped_commands(Self::command())
+            .try_get_matches()
+            .unwrap_or_else(|error| hook::exit_on_bad_arguments(&error, Self::command()));
         let mut parsed = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         parsed.shared.quest_is_given =
             matches.value_source("quest") == Some(ValueSource::CommandLine);

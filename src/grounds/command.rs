@@ -9,6 +9,7 @@ use tokio::process::Command;
 
 use super::{GroundContext, GroundsConfig, MAX_GROUND, outcome};
 use crate::child::{self, RunLimits};
+use crate::environment::Environment;
 use crate::value::{Text, Value};
 
 const ALWAYS_PASSED: [&str; 4] = ["PATH", "HOME", "LANG", "TMPDIR"];
@@ -24,14 +25,7 @@ pub async fn run(
 ) -> Result<Value, String> {
     let (program, arguments) = words.split_first().ok_or("the command is empty")?;
     let not_run = |error: io::Error| format!("cannot run `{program}`: {error}");
-    let is_passed = |name: &OsString| {
-        ALWAYS_PASSED.iter().any(|passed| name == passed)
-            || config.pass_env.iter().any(|passed| name == passed.as_str())
-    };
-    let passed = config
-        .environment
-        .iter()
-        .filter(|(name, _)| is_passed(name));
+    let passed = passed_variables(&config.environment, &config.pass_env);
 
     let mut command = child::command(program, &config.folder).map_err(not_run)?;
     command
@@ -46,6 +40,17 @@ pub async fn run(
         .map_err(not_run)?;
     let secrets = config.environment.secrets_in(&config.pass_env);
     Ok(outcome::of(finished, seconds, &secrets))
+}
+
+/// Those of the variables that a quest's commands are given.
+pub(crate) fn passed_variables<'a>(
+    environment: &'a Environment,
+    pass_env: &'a [String],
+) -> impl Iterator<Item = (&'a OsString, &'a OsString)> {
+    environment.iter().filter(|(name, _)| {
+        ALWAYS_PASSED.iter().any(|passed| *name == passed)
+            || pass_env.iter().any(|passed| *name == passed.as_str())
+    })
 }
 
 /// Writes the reply and the item afresh, as an earlier command may have changed them.

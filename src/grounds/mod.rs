@@ -17,6 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use self::retry::{FetchError, with_retries};
+pub(crate) use command::passed_variables;
 pub use host::ProcessHost;
 
 use crate::environment::Environment;

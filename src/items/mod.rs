@@ -22,9 +22,11 @@ mod number;
 mod origin;
 pub mod outputs;
 mod place;
+mod printed;
 mod reading;
 pub mod returned;
 mod spool;
+mod tasks;
 #[cfg(feature = "xlsx")]
 mod workbook;
 mod write;
@@ -38,8 +40,10 @@ pub use key::{is_usual_key, of as key_of};
 pub use lookup::{lookup_table, lookup_text};
 pub use origin::Origin;
 pub use place::SourcePlace;
+pub use printed::printed_rows;
 pub use reading::{ColumnsRead, ReadOptions};
 pub use spool::RowSpool;
+pub use tasks::ticked_keys;
 pub use write::{MAX_CELL_LENGTH, TableFormat, TableWriter};
 
 use crate::value::{Object, Text, Value, text};
@@ -177,6 +181,7 @@ fn read_rows(origin: &Origin, names: &QuestNames, sink: &mut RowSink) -> Result<
         FileFormat::Delimited => delimited::read,
         FileFormat::Json | FileFormat::JsonLines => json::read,
         FileFormat::Yaml => yaml::read,
+        FileFormat::Plain if names.reading.has_task_lists => tasks::read,
         FileFormat::Plain => read_plain,
     };
     match TextFile::check(origin, names.reading.encoding)? {

@@ -20,6 +20,8 @@ pub struct ReadOptions<'a> {
     pub encoding: Option<&'static Encoding>,
     /// The columns that the documents read, declared or not.
     pub columns: ColumnsRead,
+    /// Whether a plain file is a Markdown task list.
+    pub has_task_lists: bool,
 }
 
 /// The columns that a quest's rules and prompts read. A fault in any other refuses no file.
@@ -42,6 +44,7 @@ impl<'a> ReadOptions<'a> {
             folder,
             encoding: None,
             columns: ColumnsRead::default(),
+            has_task_lists: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use regex::regex;
 
 use crate::items::{ColumnsRead, ReadOptions};
 use crate::program::Bundle;
-use crate::turn::{Quest, QuestSettings, Turn};
+use crate::turn::{Quest, QuestSettings, SourceSetting, Turn};
 use crate::value::Text;
 
 /// How to read the items of a quest in `folder`, whose documents cannot do without the `needed`
@@ -22,6 +22,9 @@ pub(super) fn item_reading<'a>(
         ..ColumnsRead::default()
     };
     columns.named.clone_from(&columns.needed);
+    columns
+        .named
+        .extend(quest.settings.after.as_deref().map(Text::from));
     for program in [&quest.gate.program, &turn.program] {
         if let Some(document) = program.sources.first() {
             let in_templates = columns_in_templates(&document.text);
@@ -35,6 +38,7 @@ pub(super) fn item_reading<'a>(
         folder,
         encoding: quest.settings.encoding,
         columns,
+        has_task_lists: matches!(quest.settings.items, SourceSetting::Tasks { .. }),
     }
 }
 

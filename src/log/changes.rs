@@ -19,7 +19,7 @@ pub struct Standing {
 }
 
 impl Standing {
-    fn of(round: &ReviewedRound) -> Self {
+    pub(super) fn of(round: &ReviewedRound) -> Self {
         let attempt = round.shown_attempt().filter(|_| round.has_answer());
         Self {
             state: round.state(),
@@ -84,6 +84,8 @@ impl Log {
     /// that commits them.
     pub(super) fn follow_changes(&mut self, changes: &[&Change]) -> Result<(), StoreError> {
         self.add_conclusions(changes)?;
+        self.update_waits(changes)?;
+        self.end_old_claims(changes)?;
         self.update_reviews(changes)
     }
 

@@ -141,7 +141,7 @@ impl Commit {
 impl Log {
     /// Appends entries in one synced transaction. A repeated commit is reported as saved again.
     ///
-    /// It ends a timed claim on each item, and leaves a run's lease.
+    /// It ends a claim with no holder on each item, and leaves any other lease.
     pub(crate) fn commit(&mut self, commits: &[&Commit]) -> Result<Committed> {
         // Packing comes first, so that no other writer waits for it.
         let mut packed = Vec::with_capacity(commits.len());
@@ -204,7 +204,8 @@ impl Log {
     fn advance(&mut self, commits: &[&Commit]) -> Result<Vec<u64>, StoreError> {
         let sql = "UPDATE items
                    SET length = ?2, attempts = ?3, head = ?4, state = ?5, tries = ?6, rank = id,
-                       lease = CASE WHEN lease < 0 AND ?5 = 'TODO' THEN lease ELSE 0 END
+                       lease = CASE WHEN ?5 <> 'TODO' THEN 0 WHEN lease <= 0 THEN lease
+                           WHEN (SELECT item FROM claims WHERE item = ?1) = ?1 THEN lease ELSE 0 END
                    WHERE id = ?1 AND head = ?7 AND revision = ?8";
         let mut rows = Vec::with_capacity(commits.len());
         for commit in commits {

@@ -17,7 +17,7 @@ struct CopiedTable {
 
 /// The target numbers entries and conclusions itself, so the notes on how far a results file has
 /// got are left behind.
-const TABLES: [CopiedTable; 11] = [
+const TABLES: &[CopiedTable] = &[
     CopiedTable {
         name: "contents",
         columns: "id, key, hash, file, content, packed",
@@ -27,6 +27,11 @@ const TABLES: [CopiedTable; 11] = [
         name: "items",
         columns: "id, state, tries, attempts, length, head, lease, rank, revision, stale",
         clause: "ORDER BY id",
+    },
+    CopiedTable {
+        name: "waits",
+        columns: "item, needs, met",
+        clause: "",
     },
     CopiedTable {
         name: "entries",
@@ -101,7 +106,7 @@ fn copy_tables(source: &mut Log, target: &mut Log) -> Result<Tally, StoreError> 
     for table in ["documents", "adoptions", "notes"] {
         target.execute(&format!("DELETE FROM {table}"), &[])?;
     }
-    for table in &TABLES {
+    for table in TABLES {
         copy_table(source, target, table)?;
     }
     target.execute(REQUEUE, &[BEHIND.into()])?;

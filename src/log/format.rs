@@ -37,6 +37,8 @@ const FORMAT_1_VIEW: &str = "WITH
         WHERE i.state = 'REVIEW' AND e.item = i.id AND e.number = i.length),
     counters AS NOT MATERIALIZED (SELECT * FROM main.counters UNION ALL
         SELECT 'review ' || standing, 0, count(*) FROM reviews GROUP BY standing),
+    waits AS (SELECT id AS item, id AS needs, id AS met FROM main.items LIMIT 0),
+    claims AS (SELECT id AS item, head AS holder FROM main.items LIMIT 0),
     blobs AS (SELECT hash, CAST('' AS BLOB) AS packed FROM main.documents LIMIT 0),
     uses AS (SELECT item, number, hash AS role, hash FROM main.entries LIMIT 0) ";
 

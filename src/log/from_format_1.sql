@@ -15,6 +15,11 @@ CREATE INDEX drawn ON reviews (item) WHERE drawn = 1;
 CREATE TABLE newer_rows (item INTEGER PRIMARY KEY, content TEXT NOT NULL);
 -- Results files are read again, since their lines now have reviews.
 DELETE FROM notes WHERE name LIKE 'results %';
+CREATE TABLE waits (item INTEGER NOT NULL, needs INTEGER NOT NULL, met INTEGER NOT NULL);
+CREATE INDEX waits_of_items ON waits (item, met);
+CREATE UNIQUE INDEX waits_on_items ON waits (needs, item);
+CREATE TABLE claims (item INTEGER PRIMARY KEY, holder TEXT NOT NULL);
+CREATE INDEX claims_of_holders ON claims (holder);
 CREATE TABLE blobs (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE uses (item INTEGER NOT NULL, number INTEGER NOT NULL, role TEXT NOT NULL, hash TEXT NOT NULL);
 CREATE INDEX uses_of_entries ON uses (item, number);

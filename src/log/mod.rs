@@ -5,6 +5,7 @@
 
 mod blobs;
 mod changes;
+mod claims;
 mod commit;
 mod conclusion;
 mod copy;
@@ -16,6 +17,7 @@ mod format;
 mod item;
 mod lease;
 mod location;
+mod obstacles;
 mod outdated_lines;
 mod packing;
 #[cfg(feature = "postgres")]
@@ -32,6 +34,7 @@ pub(crate) mod store;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
+mod waits;
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
@@ -40,6 +43,7 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use rustc_hash::FxHashMap;
 
 pub use changes::{Change, Standing};
+pub(crate) use claims::Claim;
 pub(crate) use commit::{Commit, CommitOutcome};
 pub use conclusion::{Conclusion, JudgedTry};
 pub use documents::{Adoption, DocumentHashes};
@@ -52,6 +56,7 @@ pub use item::{ChainError, StoredEntry, StoredItem};
 pub(crate) use lease::Lease;
 pub use lease::Leases;
 pub use location::Location;
+pub use obstacles::Obstacle;
 pub use read::Walk;
 pub use results::Results;
 pub use reviews::ReviewList;
@@ -59,6 +64,7 @@ pub use scan::{KnownItem, NewItem, Scan};
 pub use standing::{Review, ReviewState};
 use store::{Access, SqlRow, SqlValue, Store, StoreError};
 pub use tally::{ReviewCounts, Tally};
+pub use waits::Dependency;
 
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};

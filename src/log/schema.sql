@@ -24,6 +24,15 @@ CREATE TABLE items (
 );
 CREATE INDEX queue ON items (lease, rank) WHERE state = 'TODO';
 
+-- Which items must be finished before which. `met` says whether the item that is needed is.
+CREATE TABLE waits (item INTEGER NOT NULL, needs INTEGER NOT NULL, met INTEGER NOT NULL);
+CREATE INDEX waits_of_items ON waits (item, met);
+CREATE UNIQUE INDEX waits_on_items ON waits (needs, item);
+
+-- The names under which items were claimed.
+CREATE TABLE claims (item INTEGER PRIMARY KEY, holder TEXT NOT NULL);
+CREATE INDEX claims_of_holders ON claims (holder);
+
 -- Only ever appended to. `number` counts an item's entries, and `attempt` its attempts.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY,

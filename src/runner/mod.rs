@@ -12,13 +12,14 @@
 //! | `session` | a quest together with its records |
 //! | `scan`, then `prepare`, `item_files` | bringing the Log up to date before any turn |
 //! | `review`, then `redo` | what people do to locked items |
-//! | `manual`, `unattended`, then `trial` | the drivers: `next` and `submit`, and the loop |
+//! | `manual`, `unattended`, then `hook`, `trial` | the drivers: `next`, `submit` and the loop |
 
 mod adoption;
 #[cfg(test)]
 mod crash;
 #[cfg(feature = "cli")]
 mod fields;
+mod hook;
 mod host_actions;
 mod item_files;
 mod job;

@@ -1,6 +1,6 @@
 //! What comes before any turn.
 
-use super::scan::Work;
+use super::scan::{Work, is_ordered_otherwise, update_order};
 use super::session::Session;
 use crate::log::StoredItem;
 use crate::{Error, ErrorKind, Result};
@@ -30,6 +30,12 @@ impl Session {
             && self.records.current_documents()?.is_some()
         {
             self.records.log()?.known_item(key)?;
+        }
+        // An edit to `after` applies even if there was nothing to scan.
+        let source = self.runtime.source();
+        let log = self.records.log()?;
+        if is_ordered_otherwise(log, source)? {
+            log.scan(|scan| update_order(scan, source))?;
         }
         self.records.adopt(&self.runtime)
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::Error;
-use crate::log::{StoredItem, Tally};
+use crate::log::{Obstacle, StoredItem, Tally};
 use crate::models::Spent;
 use crate::turn::{Entry, Trouble};
 use crate::value::Text;
@@ -21,6 +21,8 @@ pub enum Stopped {
     MaxCost,
     /// Every open item was set aside, by this loop or by another that is still running.
     SetAside,
+    /// What is left waits on other items, or is held by an agent. These are the first reasons.
+    Waiting(Vec<Obstacle>),
     /// The turn halted the loop.
     Breaker {
         /// Where, such as `turn.md:12`.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::records::stamp;
 use super::review::name_of_person;
-use super::scan::Work;
+use super::scan::{Work, update_order};
 use super::session::Session;
 use crate::gate::Outcome;
 use crate::load::now;
@@ -81,6 +81,13 @@ impl Session {
         });
         if !redo.dry_run && redone.opened > 0 {
             self.refresh_results();
+        }
+        // A stale item's new row may name other items to wait on.
+        let source = self.runtime.source();
+        if !redo.dry_run && source.documents.quest.settings.order_field().is_some() {
+            self.records
+                .log()?
+                .scan(|scan| update_order(scan, source))?;
         }
         worked.map(|()| redone)
     }

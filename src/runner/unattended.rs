@@ -244,7 +244,10 @@ impl<'s> LoopRun<'s> {
         if let Some(fault) = self.follower.as_ref().and_then(Follower::fault) {
             return Err(fault.clone());
         }
-        if !leases.set_aside {
+        if leases.obstructed {
+            let obstacles = self.records.log()?.obstacles()?;
+            self.stop(Stopped::Waiting(obstacles));
+        } else if !leases.set_aside {
             // Settled now, since a scan may add items before the tally is next read.
             self.stop(Stopped::Finished);
         }

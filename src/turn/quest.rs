@@ -57,7 +57,7 @@ impl Quest {
         let Some(front_matter) = &program.document.front_matter else {
             return;
         };
-        let fields_named = [("key", &self.settings.key)];
+        let fields_named = [("key", &self.settings.key), ("after", &self.settings.after)];
         for (setting, field) in fields_named {
             if let Some(field) = field
                 && self.truth.covers(&[field])

@@ -14,6 +14,7 @@ use crate::syntax::tree::Block;
 const KEYS: &[&str] = &[
     "items",
     "key",
+    "after",
     "encoding",
     "model",
     "escalate_to",
@@ -40,6 +41,8 @@ pub struct QuestSettings {
     pub items: SourceSetting,
     /// The column that tells items apart.
     pub key: Option<String>,
+    /// The column that names the items which must be finished first.
+    pub after: Option<String>,
     /// The encoding of the quest's files that are not Unicode.
     pub encoding: Option<&'static Encoding>,
     pub model: Option<String>,
@@ -123,6 +126,12 @@ impl QuestSettings {
         settings
     }
 
+    /// The field that orders the items. A task list has one without saying so.
+    pub fn order_field(&self) -> Option<&str> {
+        let is_task_list = matches!(self.items, SourceSetting::Tasks { .. });
+        self.after.as_deref().or(is_task_list.then_some("after"))
+    }
+
     /// The encoding that the web, Windows or Python calls `name`.
     pub fn encoding_named(name: &str) -> Result<&'static Encoding, String> {
         let name = name.trim().to_lowercase().replace(['_', ' '], "-");
@@ -145,6 +154,7 @@ impl QuestSettings {
         match key {
             "items" => self.items = SourceSetting::read(value).map_err(SettingError::WrongValue)?,
             "key" => self.key = Some(read_name(value)?),
+            "after" => self.after = Some(read_name(value)?),
             "encoding" => self.encoding = Some(read_encoding(value)?),
             "model" => self.model = Some(read_name(value)?),
             "escalate_to" => self.escalate_to = read_names(value)?,

@@ -20,6 +20,17 @@ pub enum SourceSetting {
         /// Paths or globs, relative to the document.
         patterns: Vec<String>,
     },
+    /// The tasks of some Markdown task lists.
+    Tasks {
+        /// Paths or globs, relative to the document.
+        patterns: Vec<String>,
+    },
+    /// The rows that a command prints.
+    Command {
+        command: String,
+        /// The field by which rows are gathered into items.
+        key: Option<String>,
+    },
 }
 
 impl SourceSetting {
@@ -31,6 +42,22 @@ impl SourceSetting {
             let wanted = "{files: GLOB}, with no other key";
             allow_only(mapping, &["files"], wanted)?;
             return Ok(Self::files(texts(files).ok_or(wanted)?));
+        }
+        if let Some(tasks) = mapping.get("tasks") {
+            let wanted = "{tasks: FILE}, with no other key";
+            allow_only(mapping, &["tasks"], wanted)?;
+            let patterns = texts(tasks).ok_or(wanted)?;
+            return Ok(Self::Tasks { patterns });
+        }
+        if let Some(command) = mapping.get("command") {
+            let wanted = "{command: COMMAND} or {command: COMMAND, key: FIELD}, \
+                          with a command that has a comma in quotes";
+            allow_only(mapping, &["command", "key"], wanted)?;
+            let key = mapping.get("key").map(|key| scalar(key).ok_or(wanted));
+            return Ok(Self::Command {
+                command: scalar(command).ok_or(wanted)?,
+                key: key.transpose()?,
+            });
         }
         Err(ANY_SOURCE)
     }
@@ -45,8 +72,8 @@ impl SourceSetting {
     /// The paths or globs of the files that the items are in, relative to the document.
     pub fn patterns(&self) -> &[String] {
         match self {
-            Self::Files { patterns } => patterns,
-            Self::Unnamed => &[],
+            Self::Files { patterns } | Self::Tasks { patterns } => patterns,
+            Self::Unnamed | Self::Command { .. } => &[],
         }
     }
 }

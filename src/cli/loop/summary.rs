@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::cost::CostFigures;
 use crate::Tally;
+use crate::cli::next::{help_past, list_obstacles};
 use crate::cli::notice;
 use crate::cli::wording::{brief_tally, counted, passes_and_causes};
 use crate::runner::{Places, Progress, State, Stopped, Summary, Trial};
@@ -51,6 +52,7 @@ impl LoopOutcome {
             Stopped::MaxTokens => "max-tokens",
             Stopped::MaxCost => "max-cost",
             Stopped::SetAside => "set-aside",
+            Stopped::Waiting(_) => "waiting",
             Stopped::Breaker { .. } => "breaker",
             Stopped::Edited => "edited",
             Stopped::Interrupted => "interrupted",
@@ -115,6 +117,7 @@ impl LoopOutcome {
             Stopped::Interrupted => "it was interrupted",
             Stopped::Edited => "another command adopted edited documents",
             Stopped::SetAside => "what is left was set aside",
+            Stopped::Waiting(_) => "it can go no further",
             Stopped::Breaker { line, rule } => &match rule {
                 Some(rule) => format!("{line} halted it because `{rule}`"),
                 None => format!("{line} halted it"),
@@ -122,6 +125,9 @@ impl LoopOutcome {
         };
         let open = counted(progress.tally.in_state(State::Todo), "item");
         notice(format_args!("The loop stopped with {open} open: {why}."));
+        if let Stopped::Waiting(obstacles) = stopped {
+            list_obstacles(obstacles);
+        }
         if matches!(stopped, Stopped::SetAside | Stopped::Breaker { .. })
             && let Some(trouble) = &progress.last_trouble
         {
@@ -134,6 +140,7 @@ impl LoopOutcome {
         let Summary { stopped, progress } = self.summary();
         let last_trouble = progress.last_trouble.as_ref().map(|trouble| trouble.kind);
         match stopped {
+            Stopped::Waiting(obstacles) => help_past(obstacles),
             Stopped::Edited => "Run it again to go on with them.",
             Stopped::SetAside if self.is_trial() => "Mend the cause, then try again.",
             Stopped::SetAside => {

@@ -3,7 +3,9 @@
 use super::*;
 
 /// Takes a Log of short texts back to the tables that release 0.1.0 made.
-const TO_FORMAT_1: [&str; 13] = [
+const TO_FORMAT_1: &[&str] = &[
+    "DROP TABLE waits",
+    "DROP TABLE claims",
     "DROP TABLE uses",
     "DROP TABLE blobs",
     "DROP TABLE reviews",
@@ -22,7 +24,7 @@ const TO_FORMAT_1: [&str; 13] = [
 impl Log {
     pub(crate) fn downgrade(&mut self) {
         let set_format = format!("{} = 1", self.store.dialect().write_format);
-        for sql in TO_FORMAT_1.into_iter().chain([set_format.as_str()]) {
+        for sql in TO_FORMAT_1.iter().copied().chain([set_format.as_str()]) {
             self.execute(sql, &[]).unwrap();
         }
     }

@@ -240,7 +240,8 @@ fn a_lease_ends_with_its_connection_or_its_time() {
                 free: true,
                 worked: true,
                 claimed: true,
-                set_aside: true
+                set_aside: true,
+                obstructed: false,
             }
         );
 

@@ -1,5 +1,6 @@
 //! Sources whose rows are made, and not read from files of items.
 
+use super::command::CommandSource;
 use super::source::ItemSource;
 use crate::Result;
 use crate::interrupt::Interrupt;
@@ -26,6 +27,11 @@ pub(super) trait MadeSource {
 /// The quest's source, unless it has none or that is files.
 pub(super) fn made_source<'a>(source: ItemSource<'a>) -> Option<Box<dyn MadeSource + 'a>> {
     match source.setting() {
-        SourceSetting::Unnamed | SourceSetting::Files { .. } => None,
+        SourceSetting::Unnamed | SourceSetting::Files { .. } | SourceSetting::Tasks { .. } => None,
+        SourceSetting::Command { command, key } => Some(Box::new(CommandSource {
+            source,
+            command,
+            key: key.as_deref(),
+        })),
     }
 }

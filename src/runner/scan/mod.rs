@@ -1,9 +1,11 @@
 //! Bringing items into the Log, and keeping them in step with their files.
 
 mod checks;
+mod command;
 mod follower;
 mod made;
 mod merge;
+mod order;
 mod preview;
 mod scanner;
 mod selection;
@@ -14,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use self::checks::check_fields;
 pub(super) use self::follower::Follower;
+pub(super) use self::order::{is_ordered_otherwise, update_order};
 pub use self::preview::preview_source;
 use self::scanner::Scanner;
 pub use self::scanner::was_named_by_hand;

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checks::{check_fields, check_key_field, check_not_strangers};
 use super::merge::{MergeOutcome, RowMerge};
+use super::order::update_order;
 use super::selection::{FOLLOWS, SELECTION, is_selection, keeps_to_a_selection};
 use super::source::{FoundSource, ItemSource, SourceState};
 use super::{Scanned, total};
@@ -164,6 +165,7 @@ impl<'a> Scanner<'a> {
             let (merged, notes) = self.merge(scan, origins, is_whole_source)?;
             check_key_field(scan, &merged, &self.reading)?;
             finish(scan, &merged)?;
+            update_order(scan, self.source)?;
             Ok((merged, notes))
         })?;
         for note in notes.into_iter().chain(describe_changes(&merged.scanned)) {

@@ -17,6 +17,7 @@ const TO_FORMAT_1: &str = "
     ALTER TABLE conclusions DROP COLUMN outdated;
     DELETE FROM counters WHERE name LIKE 'review %';
     ALTER TABLE entries DROP COLUMN packed;
+    DROP TABLE waits, claims;
     ALTER TABLE entries RENAME COLUMN attempt TO turn;
     ALTER TABLE items DROP COLUMN stale, DROP COLUMN revision;
     ALTER TABLE contents DROP COLUMN packed, DROP COLUMN file;

@@ -2,6 +2,9 @@
 
 mod by_hand;
 mod exports;
+mod holders;
+mod order;
+mod plans;
 mod properties;
 mod unattended;
 
