@@ -38,12 +38,16 @@ pub enum Question {
 }
 
 impl Question {
-    /// Whether it is about files on this machine, so that its answer may not outlast a call to a
-    /// model.
+    /// Whether it is about files on this machine or other items, so that its answer may not outlast
+    /// a call to a model.
     pub fn is_local(&self) -> bool {
         matches!(
             self,
-            Self::File(_) | Self::Command { .. } | Self::BeforeChange(_) | Self::Change
+            Self::File(_)
+                | Self::Command { .. }
+                | Self::BeforeChange(_)
+                | Self::Change
+                | Self::AlreadyPassed(_)
         )
     }
 }

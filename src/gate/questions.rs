@@ -1,7 +1,7 @@
 //! What a gate could ask of the outside world, found without judging.
 
-use super::{Gate, JudgeContext, Submission};
-use crate::eval::{Evaluator, Question, TestedValue};
+use super::{Gate, JudgeContext};
+use crate::eval::{Answers, Evaluator, Question, TestedValue};
 use crate::program::{Check, ConditionKind, ExprKind, Ground, Part};
 use crate::value::{Text, Value};
 
@@ -54,17 +54,15 @@ impl Gate {
         names
     }
 
-    /// The values that other items would find already passed, if `submission` were this one's
-    /// answer. One that is absent is left out, and a reply that does not fit its shape has none.
-    pub fn tested_values(
-        &self,
-        submission: &Submission,
-        context: JudgeContext,
-    ) -> Vec<TestedValue> {
-        let Ok(value) = submission.value() else {
-            return Vec::new();
+    /// The values that other items would find already passed, if `answer` were this item's. One
+    /// that is absent is left out.
+    pub fn tested_values(&self, item: &Value, answer: &Value) -> Vec<TestedValue> {
+        let context = JudgeContext {
+            item,
+            now: &Text::new(),
+            answers: &Answers::default(),
         };
-        let inputs = context.inputs(value.clone());
+        let inputs = context.inputs(answer.clone());
         Evaluator::new(&self.program, &inputs, context.answers).tested_values()
     }
 }

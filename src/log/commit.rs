@@ -1,11 +1,13 @@
 //! Appending entries: the only way in which an item changes.
 
 use super::blobs::{MIN_PACKED_ENTRY_BYTES, PackedEntry};
+use super::passed::{PassedIndex, PassedValues};
 use super::store::{Access, SqlValue, StoreError};
 use super::{Change, DocumentHashes, Log, StoredEntry, StoredItem, Tally, record};
+use crate::eval::TestedValue;
 use crate::gate::Outcome;
 use crate::turn::{Entry, State, digest};
-use crate::value::Text;
+use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Result};
 
 /// Added to an entry's id to rank its item behind every item that met no trouble.
@@ -23,6 +25,8 @@ pub(crate) struct Commit {
     content: Option<String>,
     stored_entry: StoredEntry,
     change: Option<Change>,
+    /// Only under a gate that tests what was already passed.
+    values: Option<PassedValues>,
     pub entry: Entry,
 }
 
@@ -44,7 +48,6 @@ pub(crate) enum CommitOutcome {
     Outrun,
     /// Its verdict rests on something that another item has since changed. The reply is to be
     /// judged again.
-    #[allow(dead_code)]
     Outdated,
 }
 
@@ -106,6 +109,7 @@ impl Commit {
             item: item.id,
             number,
             change: Change::of(item, number, &earlier, &entry),
+            values: None,
             follows: item.head.clone(),
             revision: item.revision,
             content: (stored_entry.text.len() >= MIN_PACKED_ENTRY_BYTES)
@@ -113,6 +117,31 @@ impl Commit {
             stored_entry,
             entry,
         })
+    }
+
+    /// The answer that the item has once this is saved.
+    pub fn answer(&self) -> Option<&Value> {
+        self.change.as_ref()?.after.answer.as_ref()
+    }
+
+    /// Gives the tested `values` of that answer, for `index`. The commit is then outdated if what
+    /// its verdict was told of other items no longer holds.
+    pub fn carry_values(&mut self, index: PassedIndex, values: &[TestedValue]) {
+        let answers = self.entry.judged().map(|attempt| &attempt.answers);
+        self.values = Some(PassedValues::new(index, answers, values));
+    }
+
+    pub(super) fn values(&self) -> Option<&PassedValues> {
+        self.values.as_ref()
+    }
+
+    pub(super) fn item_id(&self) -> i64 {
+        self.item
+    }
+
+    /// Whether it is a lock, or something that a person did.
+    pub(super) fn makes_change(&self) -> bool {
+        self.change.is_some()
     }
 
     /// Brings `item` up to date once this is saved, and gives the entry back.
@@ -154,24 +183,34 @@ impl Log {
             });
         }
         self.transaction(Access::Durable, |log| {
-            let advanced = log.advance(commits)?;
+            let index = log.lock_index_of(commits)?;
+            let still_hold = match &index {
+                Some(index) => log.admit_values(index, commits)?,
+                None => vec![true; commits.len()],
+            };
+            let admitted = commits.iter().zip(&still_hold).filter(|(_, holds)| **holds);
+            let admitted: Vec<_> = admitted.map(|(commit, _)| *commit).collect();
+            let mut advanced = log.advance(&admitted)?.into_iter();
+
             let mut fresh = Vec::new();
             let mut outcomes = Vec::new();
-            for ((commit, packed), advanced) in commits.iter().zip(&packed).zip(advanced) {
-                // A commit whose answer was lost is sent again, and then finds its own entry.
-                let present = "SELECT id FROM entries
-                               WHERE item = ?1 AND number = ?2 AND attempt = ?3 AND hash = ?4";
-                let is_saved = advanced > 0 || log.execute(present, &commit.parameters([]))? > 0;
-                outcomes.push(if is_saved {
-                    CommitOutcome::Saved
-                } else {
-                    CommitOutcome::Outrun
-                });
-                if advanced > 0 {
+            for ((commit, packed), holds) in commits.iter().zip(&packed).zip(still_hold) {
+                let outcome = if holds && advanced.next() == Some(1) {
                     fresh.push((*commit, packed));
-                }
+                    CommitOutcome::Saved
+                } else if log.has_entry_of(commit)? {
+                    CommitOutcome::Saved
+                } else if holds {
+                    CommitOutcome::Outrun
+                } else {
+                    CommitOutcome::Outdated
+                };
+                outcomes.push(outcome);
             }
             log.append(&fresh)?;
+            if let Some(index) = &index {
+                log.index_commits(index, fresh.iter().map(|(commit, _)| *commit))?;
+            }
             Ok(Committed {
                 outcomes,
                 edition: log.current_edition()?,
@@ -198,6 +237,13 @@ impl Log {
             return Ok(false);
         }
         committed.map(|()| true)
+    }
+
+    /// A commit whose answer was lost is sent again, and then finds its own entry.
+    fn has_entry_of(&mut self, commit: &Commit) -> Result<bool, StoreError> {
+        let sql = "SELECT id FROM entries
+                   WHERE item = ?1 AND number = ?2 AND attempt = ?3 AND hash = ?4";
+        Ok(self.execute(sql, &commit.parameters([]))? > 0)
     }
 
     /// Moves each item on if it is still as its commit found it, and gives 1 for each that was.

@@ -15,8 +15,8 @@ struct CopiedTable {
     clause: &'static str,
 }
 
-/// The target numbers entries and conclusions itself, so the notes on how far a results file has
-/// got are left behind.
+/// The target numbers entries and conclusions itself, so the notes on how far a results file or an
+/// index has got are left behind.
 const TABLES: &[CopiedTable] = &[
     CopiedTable {
         name: "contents",
@@ -76,7 +76,7 @@ const TABLES: &[CopiedTable] = &[
     CopiedTable {
         name: "notes",
         columns: "name, note",
-        clause: "WHERE name NOT LIKE 'results %'",
+        clause: "WHERE name NOT LIKE 'results %' AND name NOT LIKE 'passed %'",
     },
 ];
 

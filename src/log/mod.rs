@@ -20,6 +20,7 @@ mod location;
 mod obstacles;
 mod outdated_lines;
 mod packing;
+mod passed;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod read;
@@ -57,6 +58,7 @@ pub(crate) use lease::Lease;
 pub use lease::Leases;
 pub use location::Location;
 pub use obstacles::Obstacle;
+pub(crate) use passed::PassedIndex;
 pub use read::Walk;
 pub use results::Results;
 pub use reviews::ReviewList;

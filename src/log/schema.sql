@@ -60,6 +60,11 @@ CREATE INDEX drawn ON reviews (item) WHERE drawn = 1;
 -- The row of each stale item as it is now, which the item takes if it is redone.
 CREATE TABLE newer_rows (item INTEGER PRIMARY KEY, content TEXT NOT NULL);
 
+-- The index behind `was already passed`. It is worked out from the answers, so it is never copied.
+CREATE TABLE passed (item INTEGER NOT NULL, tests INTEGER NOT NULL, digest BLOB NOT NULL);
+CREATE INDEX passed_values ON passed (digest, item);
+CREATE INDEX passed_of_items ON passed (item);
+
 CREATE TABLE documents (hash TEXT PRIMARY KEY, sources TEXT NOT NULL);
 
 -- The last row names the current documents.

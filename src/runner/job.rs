@@ -2,10 +2,11 @@
 
 use super::host_actions::HostActor;
 use super::model_pool::ModelPool;
+use super::passed::OtherAnswers;
 use super::quest_runtime::QuestRuntime;
 use super::records::stamp;
 use super::scripts::scripts_run_by;
-use crate::eval::Question;
+use crate::eval::{Question, TestedValue};
 use crate::grounds::{AttemptGrounds, GroundContext, Grounds};
 use crate::load::Documents;
 use crate::log::{Commit, Log, StoredItem};
@@ -28,15 +29,17 @@ pub(super) struct Job<'s> {
     host_actor: &'s HostActor,
     grounds: &'s Grounds,
     attempt_grounds: AttemptGrounds<'s>,
+    other_answers: Option<OtherAnswers<'s>>,
+    /// Whether a commit of this turn was found to be outdated.
+    was_outdated: bool,
     /// The turn as it was before it learnt anything that another item could make untrue.
     checkpoint: Option<Box<TurnExecution<'s>>>,
 }
 
 /// What a job must have read from the Log before it can go on.
-#[allow(dead_code)]
 pub(super) enum LogNeed {
-    /// The answer to a question about the other items.
-    Answer(Question),
+    /// Whether another item's answer has this value.
+    Passed(TestedValue),
 }
 
 /// Why a job has returned to its driver.
@@ -44,7 +47,6 @@ pub(super) enum Pause {
     /// Commit this, call [`Job::apply_commit`] or [`Job::judge_again`], and proceed again.
     Save(Box<Commit>),
     /// Call [`Job::read_log`], and proceed again.
-    #[allow(dead_code)]
     NeedsLog(LogNeed),
     /// The turn is over.
     Finished(TurnOutcome),
@@ -85,6 +87,8 @@ impl<'s> Job<'s> {
             host_actor: &runtime.host_actor,
             grounds: &runtime.grounds,
             attempt_grounds: runtime.grounds.for_attempt(),
+            other_answers: runtime.other_answers(),
+            was_outdated: false,
             checkpoint: None,
         })
     }
@@ -93,6 +97,9 @@ impl<'s> Job<'s> {
     pub async fn proceed(&mut self, models: Option<&ModelPool>) -> Result<Pause> {
         loop {
             match self.execution.advance() {
+                TurnRequest::Ask(Question::AlreadyPassed(tested)) => {
+                    return Ok(Pause::NeedsLog(LogNeed::Passed(tested)));
+                }
                 TurnRequest::Ask(question) => self.answer(question).await,
                 TurnRequest::Generate { rung } => {
                     let models = models.ok_or_else(model_called_outside_loop)?;
@@ -102,7 +109,10 @@ impl<'s> Job<'s> {
                     }
                 }
                 TurnRequest::Save(entry) => {
-                    let commit = Commit::new(&self.item, *entry)?;
+                    let mut commit = Commit::new(&self.item, *entry)?;
+                    if let Some(others) = self.other_answers {
+                        others.attach_values(&mut commit, &self.item)?;
+                    }
                     return Ok(Pause::Save(Box::new(commit)));
                 }
                 TurnRequest::Finished(outcome) => {
@@ -124,10 +134,27 @@ impl<'s> Job<'s> {
     }
 
     /// Gives the job what it paused for.
-    pub fn read_log(&mut self, need: LogNeed, _log: &mut Log) -> Result<()> {
+    pub fn read_log(&mut self, need: LogNeed, log: &mut Log) -> Result<()> {
         match need {
-            LogNeed::Answer(_) => self.set_checkpoint(),
+            LogNeed::Passed(tested) => self.look_up_value(tested, log),
         }
+    }
+
+    fn look_up_value(&mut self, tested: TestedValue, log: &mut Log) -> Result<()> {
+        let others = self.other_answers.ok_or_else(|| {
+            Error::new(
+                "the gate has no index of passed values",
+                "Report this as a bug.",
+            )
+        })?;
+        // The commit finds out if the index is behind, so it need not be looked at before.
+        if std::mem::take(&mut self.was_outdated) {
+            others.catch_up(log)?;
+        }
+        let answer = others.answer(log, &self.item, &tested)?;
+        self.set_checkpoint();
+        self.execution
+            .answer(Question::AlreadyPassed(tested), answer);
         Ok(())
     }
 
@@ -139,6 +166,7 @@ impl<'s> Job<'s> {
             Error::new(cause, "Report this as a bug.")
         })?;
         self.execution = *checkpoint;
+        self.was_outdated = true;
         Ok(())
     }
 

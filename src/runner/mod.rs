@@ -5,6 +5,7 @@
 //! | Modules | Hold |
 //! |---|---|
 //! | `places`, `source_home`, `scripts`, `queue`, `model_pool`, `progress` | parts that stand alone |
+//! | `passed` | the other items' answers, for `was already passed` |
 //! | `host_actions` | what a turn asks its host to do |
 //! | `records` | the Log and the results file, with all that needs no documents |
 //! | `quest_runtime` | the documents and their grounds |
@@ -25,6 +26,7 @@ mod item_files;
 mod job;
 mod manual;
 mod model_pool;
+mod passed;
 mod places;
 mod prepare;
 mod progress;

@@ -21,6 +21,9 @@ impl Session {
         }
 
         self.scan_if_changed(work)?;
+        if let Some(others) = self.runtime.other_answers() {
+            others.catch_up(self.records.log()?)?;
+        }
         if is_current {
             return Ok(());
         }

@@ -1,12 +1,13 @@
 //! What a quest's turns run with.
 
 use super::host_actions::HostActor;
+use super::passed::{self, OtherAnswers};
 use super::places::Places;
 use super::source_home::SourceHome;
 use crate::Result;
 use crate::grounds::{Grounds, SharedHost};
 use crate::load::{Documents, grounds_for, hash_of};
-use crate::log::DocumentHashes;
+use crate::log::{DocumentHashes, PassedIndex};
 use crate::models::Notify;
 
 /// What to do when the documents are not the Log's current ones.
@@ -27,6 +28,7 @@ pub(super) struct QuestRuntime {
     /// The hashes by which a Log knows these documents.
     pub edition: DocumentHashes,
     pub grounds: Grounds,
+    passed_index: Option<PassedIndex>,
     pub host_actor: HostActor,
     /// Whether these documents may replace a Log's current ones.
     pub adopt: Adopt,
@@ -48,6 +50,7 @@ impl QuestRuntime {
             turn: hash_of(&documents.turn.program.sources),
         };
         Ok(Self {
+            passed_index: passed::index_for(&documents.quest),
             documents,
             edition,
             grounds,
@@ -55,6 +58,12 @@ impl QuestRuntime {
             adopt,
             home: SourceHome::new(places),
         })
+    }
+
+    /// The other items' answers, if the gate tests them.
+    pub fn other_answers(&self) -> Option<OtherAnswers<'_>> {
+        let index = self.passed_index?;
+        Some(OtherAnswers::new(&self.documents.quest, index))
     }
 
     /// Whether the turn ever writes the results file.

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::passed::PendingValues;
 use super::records::stamp;
 use super::review::name_of_person;
 use super::scan::{Work, update_order};
@@ -161,7 +162,10 @@ impl Session {
         let Some(reply) = attempt.and_then(|attempt| attempt.reply.as_ref()) else {
             return Ok(false);
         };
-        let verdict = self.judge_for_decision(item, reply, &now())?.verdict;
+        let nothing_pending = PendingValues::default();
+        let verdict = self
+            .judge_for_decision(item, reply, &now(), &nothing_pending)?
+            .verdict;
         redone.unjudged += u64::from(verdict.is_none());
         Ok(verdict.is_some_and(|verdict| verdict.outcome == Outcome::Fail))
     }

@@ -19,6 +19,7 @@ mod log;
 mod mcp;
 mod models;
 mod outputs;
+mod passed;
 mod quest;
 mod reference;
 mod review;

@@ -6,6 +6,7 @@ use super::*;
 const TO_FORMAT_1: &[&str] = &[
     "DROP TABLE waits",
     "DROP TABLE claims",
+    "DROP TABLE passed",
     "DROP TABLE uses",
     "DROP TABLE blobs",
     "DROP TABLE reviews",

@@ -5,6 +5,7 @@ use super::judging::ruling_of;
 use super::{Correction, name_of_person};
 use crate::gate::{Ruling, Verdict};
 use crate::log::{Commit, Conclusion, StoredItem};
+use crate::runner::passed::PendingValues;
 use crate::runner::records::stamp;
 use crate::runner::session::Session;
 use crate::turn::{Decision, Entry, Stamp};
@@ -84,10 +85,17 @@ impl Session {
         loop {
             let mut commits = Vec::new();
             let mut refusals = Vec::new();
+            let mut pending = PendingValues::default();
             for proposal in &mut proposals {
                 let item = self.records.item(&proposal.key)?;
-                match self.entry_for(&item, proposal)? {
-                    Ok(entry) => commits.push(Commit::new(&item, entry)?),
+                match self.entry_for(&item, proposal, &pending)? {
+                    Ok(entry) => {
+                        let mut commit = Commit::new(&item, entry)?;
+                        if let Some(others) = self.runtime.other_answers() {
+                            pending.extend(others.attach_values(&mut commit, &item)?);
+                        }
+                        commits.push(commit);
+                    }
                     Err(verdict) => refusals.push((item.key, verdict)),
                 }
             }
@@ -111,6 +119,7 @@ impl Session {
         &mut self,
         item: &StoredItem,
         proposal: &mut Proposal,
+        pending: &PendingValues,
     ) -> Result<Result<Entry, Verdict>> {
         let conclusion = Conclusion::of(item)?;
         check(proposal, &conclusion)?;
@@ -136,7 +145,7 @@ impl Session {
         };
 
         if let Some(reply) = reply {
-            let attempt = self.judge_for_decision(item, &reply, &stamp.time)?;
+            let attempt = self.judge_for_decision(item, &reply, &stamp.time, pending)?;
             // A reply that does not fit its shape is no answer, whatever anybody says.
             let may_override = proposal.overrides && attempt.submission.is_some();
             if !attempt.is_allowed() && !may_override {

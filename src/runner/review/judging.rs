@@ -1,11 +1,12 @@
 //! Having the gate judge a reply for a locked item, outside any turn.
 
 use super::Correction;
-use crate::eval::Question;
+use crate::eval::{Answer, Question};
 use crate::gate::Ruling;
 use crate::grounds::GroundContext;
 use crate::load::now;
 use crate::log::StoredItem;
+use crate::runner::passed::PendingValues;
 use crate::runner::scripts::scripts_run_by;
 use crate::runner::session::Session;
 use crate::turn::Attempt;
@@ -39,7 +40,13 @@ impl Session {
     ) -> Result<Draft> {
         let item = self.records.item(key)?;
         let reply = correction.reply(&self.runtime.documents.quest.gate, &item)?;
-        let ruling = match self.judge_reply(&item, &reply, &now(), run_commands) {
+        let ruling = match self.judge_reply(
+            &item,
+            &reply,
+            &now(),
+            &PendingValues::default(),
+            run_commands,
+        ) {
             Ok(attempt) => Some(ruling_of(attempt)),
             Err(Unjudged::NeedsCommand) => None,
             Err(Unjudged::Failed(error)) => return Err(error),
@@ -49,17 +56,19 @@ impl Session {
 
     /// Whether a reply must be judged again to be accepted, as its verdict rests on other items.
     pub(super) fn judges_acceptance(&self) -> bool {
-        false
+        self.runtime.other_answers().is_some()
     }
 
-    /// Judges `reply` for `item` at the time `now`, with every ground asked afresh.
+    /// Judges `reply` for `item` at the time `now`, with every ground asked afresh. The `pending`
+    /// values count as already passed.
     pub(in crate::runner) fn judge_for_decision(
         &mut self,
         item: &StoredItem,
         reply: &str,
         now: &Text,
+        pending: &PendingValues,
     ) -> Result<Attempt> {
-        let judged = self.judge_reply(item, reply, now, true);
+        let judged = self.judge_reply(item, reply, now, pending, true);
         judged.map_err(|why| match why {
             Unjudged::Failed(error) => error,
             Unjudged::NeedsCommand => Error::new("a command was not run", "Report this as a bug."),
@@ -71,16 +80,28 @@ impl Session {
         item: &StoredItem,
         reply: &str,
         now: &Text,
+        pending: &PendingValues,
         run_commands: bool,
     ) -> Result<Attempt, Unjudged> {
         let quest = &self.runtime.documents.quest;
         let content = item.value().map_err(Unjudged::Failed)?;
         let mut grounds = self.runtime.grounds.for_attempt();
         let mut scripts = Vec::new();
+        let other_answers = self.runtime.other_answers();
+        let log = self.records.log().map_err(Unjudged::Failed)?;
+        if let Some(others) = other_answers {
+            others.catch_up(log).map_err(Unjudged::Failed)?;
+        }
         let attempt =
             quest.judge_alone(&content, reply, now, |question, submission, context| {
                 if !run_commands && matches!(question, Question::Command { .. }) {
                     return Err(Unjudged::NeedsCommand);
+                }
+                if let (Question::AlreadyPassed(tested), Some(others)) = (question, other_answers) {
+                    if pending.contains(tested) {
+                        return Ok(Answer::Value(true.into()));
+                    }
+                    return others.answer(log, item, tested).map_err(Unjudged::Failed);
                 }
                 scripts.extend(scripts_run_by(question, self.runtime.grounds.config()));
                 let context = GroundContext {

@@ -12,12 +12,8 @@ const SHAPES: [&str; 2] = [
 /// Each as `name=value`.
 fn tested_values(document: &str, reply: &str) -> Vec<String> {
     let gate = gate_of(document);
-    let context = JudgeContext {
-        item: &Value::Null,
-        now: &"".into(),
-        answers: &Answers::default(),
-    };
-    let values = gate.tested_values(&gate.read(reply), context);
+    let answer = gate.read(reply).exported(gate.reply_type()).unwrap();
+    let values = gate.tested_values(&Value::Null, &answer);
     values
         .iter()
         .map(|it| format!("{}={}", it.name, it.value))

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::repeats::NewValues;
 use crate::log::{Change, ReviewState, StoredItem, Tally};
 use crate::replay::{Discrepancy, DiscrepancyKind, ScriptsRun, Version};
 use crate::turn::Entry;
@@ -55,6 +56,7 @@ pub struct Findings {
     pub scripts: ScriptsRun,
     /// The versions of reins that stamped the entries.
     pub versions: BTreeSet<Version>,
+    new_values: NewValues,
 }
 
 impl Findings {
@@ -79,6 +81,10 @@ impl Findings {
         self.add_changes(item, &checked.entries);
 
         let id = Some(item.id);
+        for why in self.new_values.add(&checked.entries) {
+            self.mismatches
+                .add(id, Mismatch::of_item(&item.key, None, why));
+        }
         for mismatch in checked.damage {
             self.mismatches.add(id, mismatch);
         }

@@ -5,6 +5,7 @@
 
 mod findings;
 mod item;
+mod repeats;
 mod whole_log;
 
 use std::mem;
