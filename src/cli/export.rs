@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::output::destination::Destination;
+use super::output::folder::AnswerFolder;
 use super::output::{BUFFER_BYTES, format_from_ending, stdout_error};
 use super::status::compare_with_files;
 use super::wording::{counted, out_of_step};
 use super::{Exit, Output, SharedArgs, notice};
 use crate::items::{MAX_CELL_LENGTH, TableFormat};
-use crate::runner::{ExportFormat, Places, Records, State, is_same_file};
+use crate::runner::{ExportFormat, Places, Records, Session, State, is_same_file};
 use crate::{Error, ErrorKind, Result};
 
 /// Endings that promise a table of a kind that reins does not write.
@@ -20,7 +21,7 @@ const OTHER_TABLES: [&str; 8] = ["tsv", "tab", "psv", "xls", "xlsm", "xlsb", "od
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Write a snapshot to this file, or - for standard output
+    /// Write a snapshot to this file, or - for standard output. For files, name a folder
     /// [default with --state or --format: -]
     #[arg(long, value_name = "FILE")]
     to: Option<PathBuf>,
@@ -45,17 +46,8 @@ enum FormatArg {
     Xlsx,
     /// The items alone, to scan into another session
     Items,
-}
-
-impl From<FormatArg> for ExportFormat {
-    fn from(format: FormatArg) -> Self {
-        match format {
-            FormatArg::Jsonl => Self::Jsonl,
-            FormatArg::Csv => Self::Csv,
-            FormatArg::Xlsx => Self::Xlsx,
-            FormatArg::Items => Self::Items,
-        }
-    }
+    /// Each answer as a file, at the path that the quest's `writes` gives it
+    Files,
 }
 
 pub fn parse_state(name: &str) -> Result<State, String> {
@@ -69,7 +61,13 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let places = shared.places()?;
     let to = args.to.as_deref();
     let named_format = args.format.or_else(|| format_from_ending(to?));
-    let format = ExportFormat::from(named_format.unwrap_or(FormatArg::Jsonl));
+    let format = match named_format.unwrap_or(FormatArg::Jsonl) {
+        FormatArg::Jsonl => ExportFormat::Jsonl,
+        FormatArg::Csv => ExportFormat::Csv,
+        FormatArg::Xlsx => ExportFormat::Xlsx,
+        FormatArg::Items => ExportFormat::Items,
+        FormatArg::Files => return write_files(&args, shared, out).map(|()| Exit::Done),
+    };
 
     let wants_all_results = args.state.is_none() && format == ExportFormat::Jsonl;
     if wants_all_results && to.is_none_or(|to| is_same_file(to, places.results.path())) {
@@ -96,6 +94,52 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         snapshot.print(&mut records, out)?;
     }
     Ok(Exit::Done)
+}
+
+fn write_files(args: &Args, shared: &SharedArgs, out: &mut Output) -> Result<()> {
+    let Some(to) = args.to.as_deref().filter(|to| *to != "-") else {
+        let cause = "files are written into a folder";
+        return Err(Error::of(ErrorKind::Usage, cause, "Name one with --to."));
+    };
+    let places = shared.open_records()?.places().clone();
+    let mut session = Session::open_to_review(places.clone(), shared.session_options()?)?;
+    let mut folder = AnswerFolder::new(to, &places, args.force);
+    session.each_file(args.state, |file| folder.check(&file))?;
+
+    let mut written = 0_u64;
+    let mut removed = 0_u64;
+    session.each_file(args.state, |file| {
+        if let Some(text) = &file.text {
+            folder.write(&file, text)?;
+            written += 1;
+        } else if folder.remove(&file)? {
+            removed += 1;
+        }
+        Ok(())
+    })?;
+    let summary = format!("Wrote {} to {}.", counted(written, "file"), to.display());
+    show_written(written, &summary, shared, out)?;
+    out.flush_all()?;
+
+    if removed > 0 {
+        let files = counted(removed, "file");
+        notice(format_args!(
+            "Removed {files} that no longer had an answer."
+        ));
+    }
+    let unscanned = compare_with_files(session.records(), true).unwrap_or(0);
+    let tally = session.status()?;
+    let unanswered = tally.total().saturating_sub(written);
+    if args.state.is_none() && unanswered > 0 {
+        let items = counted(unanswered, "item");
+        notice(format_args!(
+            "No file for {items} with no answer. See `reins status`."
+        ));
+    }
+    out_of_step(tally.stale(), unscanned)
+        .iter()
+        .for_each(notice);
+    Ok(())
 }
 
 fn refuse_other_tables(to: &Path) -> Result<()> {

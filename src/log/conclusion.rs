@@ -37,6 +37,9 @@ pub struct Conclusion {
     /// The correction that people agree on, or else the declared fields of a PASS or REVIEW reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub submission: Option<Value>,
+    /// The Definitions under the quest's `export`, as they were for that submission.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<Value>,
     /// What people decided, once enough of them agree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<Review>,
@@ -141,6 +144,7 @@ impl Conclusion {
             root_cause: last_verdict.and_then(|verdict| verdict.root_cause.clone()),
             gate: last_entry.map(|entry| entry.stamp.gate.clone()),
             submission: attempt.and_then(|attempt| attempt.submission.clone()),
+            values: attempt.and_then(|attempt| attempt.values.clone()),
             review: reviewed.review(),
             decisions: reviewed.decisions(),
             round: 1 + entries.iter().filter(|entry| entry.is_redo()).count(),

@@ -107,7 +107,8 @@ impl Quest {
     /// Judges a reply outside any turn. `answer` is called for each question that comes up, and can
     /// end the judgment with an error of its own.
     ///
-    /// A person may override the verdict, so the attempt has its submission whatever that is.
+    /// A person may override the verdict, so the attempt has its submission and its values whatever
+    /// that is.
     pub(crate) fn judge_alone<E>(
         &self,
         item: &Value,
@@ -129,13 +130,24 @@ impl Quest {
                 now,
                 answers: &answers,
             };
-            match self.gate.judge(&submission, context) {
+            let mut values = None;
+            let mut step = self.gate.judge(&submission, context);
+            if matches!(step, GateStep::Verdict(_)) {
+                match self.exported_values(&submission, context) {
+                    Ok(exported) => values = exported,
+                    Err(unfinished) => step = unfinished,
+                }
+            }
+            match step {
                 GateStep::Ask(question) => {
                     let given = answer(&question, &submission, context)?;
                     answers.insert(question, given);
                     continue;
                 }
-                GateStep::Verdict(verdict) => attempt.verdict = Some(verdict),
+                GateStep::Verdict(verdict) => {
+                    attempt.values = values;
+                    attempt.verdict = Some(verdict);
+                }
                 GateStep::Trouble(detail) => {
                     let kind = TroubleKind::Item;
                     attempt.trouble = Some(Trouble { kind, detail });

@@ -147,6 +147,7 @@ fn write_table(
 struct TableColumns {
     item_fields: ColumnNames,
     submission_fields: ColumnNames,
+    exported_values: ColumnNames,
     /// Whether any item is stale.
     needs_stale: bool,
     /// Whether any item has no field that holds its key.
@@ -161,8 +162,12 @@ impl TableColumns {
             shows_key = shows_key || value.to_string() == item.key.as_str();
             self.item_fields.add(name);
         }
-        for (name, _) in submission_fields(&Conclusion::of(item)?).fields() {
+        let conclusion = Conclusion::of(item)?;
+        for (name, _) in submission_fields(&conclusion).fields() {
             self.submission_fields.add(name);
+        }
+        for (name, _) in conclusion.values.unwrap_or_default().fields() {
+            self.exported_values.add(name);
         }
         self.needs_key |= !shows_key;
         self.needs_stale |= item.stale;
@@ -181,6 +186,9 @@ impl TableColumns {
         let mut headings = self.item_fields.clone();
         for name in &self.submission_fields.in_order {
             headings.add_distinct(name, "submission.");
+        }
+        for name in &self.exported_values.in_order {
+            headings.add_distinct(name, "values.");
         }
         if self.needs_stale {
             headings.add_distinct("stale", "reins.");
@@ -203,6 +211,8 @@ impl TableColumns {
         let mut cells: Vec<Value> = Vec::new();
         cells.extend(self.item_fields.values_in(&content));
         cells.extend(self.submission_fields.values_in(&submission));
+        let values = conclusion.values.clone().unwrap_or_default();
+        cells.extend(self.exported_values.values_in(&values));
         if self.needs_stale {
             cells.push(item.stale.then_some("stale").into());
         }

@@ -74,17 +74,10 @@ impl Correction {
             (Self::Merge(json), Type::Shape(shape)) => {
                 merged(shape, starting_answer(gate, item)?, json)?
             }
-            (Self::Reply(reply) | Self::Merge(reply), _) => return Ok(reply.clone()),
+            (Self::Merge(text), _) => text.as_str().into(),
+            (Self::Reply(reply), _) => return Ok(reply.clone()),
         };
-        Ok(reply_of(&answer))
-    }
-}
-
-/// The reply that a gate reads as `answer`.
-pub(super) fn reply_of(answer: &Value) -> String {
-    match answer {
-        Value::Text(text) => text.to_string(),
-        other => other.to_json(),
+        Ok(gate.reply_for(&answer))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Recording decisions: one, or many that stand or fall together.
 
-use super::correction::reply_of;
 use super::judging::ruling_of;
 use super::{Correction, name_of_person};
 use crate::gate::{Ruling, Verdict};
@@ -169,8 +168,7 @@ impl Session {
 
 /// The reply that the item's submission was read from.
 fn reply_shown(conclusion: &Conclusion) -> Option<String> {
-    let recorded = conclusion.submission_attempt()?.reply.clone();
-    recorded.or_else(|| conclusion.submission.as_ref().map(reply_of))
+    conclusion.submission_attempt()?.reply.clone()
 }
 
 fn require_distinct_keys(proposals: &[Proposal]) -> Result<()> {

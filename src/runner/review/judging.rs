@@ -19,7 +19,7 @@ use crate::{Error, Result};
 pub struct Draft {
     /// The reply that the correction makes.
     pub reply: String,
-    /// What the gate says of it. `None` if that depends on a command which was not run.
+    /// What the gate says of it. `None` if that depends on a ground which was not asked.
     pub ruling: Option<Ruling>,
 }
 
@@ -30,8 +30,8 @@ enum Unjudged {
 }
 
 impl Session {
-    /// Judges a correction of the item `key`, and records nothing. The gate's commands run only if
-    /// `run_commands` is set.
+    /// Judges a correction of the item `key`, and records nothing. Unless it is to `run_commands`,
+    /// it runs and fetches nothing, and uses only the pages and the like that the item recorded.
     pub fn judge_draft(
         &mut self,
         key: &str,
@@ -94,8 +94,8 @@ impl Session {
         }
         let attempt =
             quest.judge_alone(&content, reply, now, |question, submission, context| {
-                if !run_commands && matches!(question, Question::Command { .. }) {
-                    return Err(Unjudged::NeedsCommand);
+                if !run_commands {
+                    return recorded_answer(item, question).ok_or(Unjudged::NeedsCommand);
                 }
                 if let (Question::AlreadyPassed(tested), Some(others)) = (question, other_answers) {
                     if pending.contains(tested) {
@@ -118,6 +118,19 @@ impl Session {
         scripts.dedup();
         Ok(Attempt { scripts, ..attempt })
     }
+}
+
+/// The answer that `item` last recorded for a question which no reply can change.
+fn recorded_answer(item: &StoredItem, question: &Question) -> Option<Answer> {
+    if !matches!(
+        question,
+        Question::Page(_) | Question::MailServers(_) | Question::File(_)
+    ) {
+        return None;
+    }
+    let entries = item.entries().ok()?;
+    let mut latest_first = entries.iter().rev();
+    latest_first.find_map(|entry| entry.judged()?.answers.get(question).cloned())
 }
 
 /// The verdict of an attempt that was judged, or its trouble.

@@ -49,7 +49,7 @@ impl Session {
 }
 
 /// The name under which a person acts: the one given, or else the user's.
-pub(super) fn name_of_person(given: Option<&str>) -> Result<Text> {
+pub fn name_of_person(given: Option<&str>) -> Result<Text> {
     let name = match given {
         Some(name) => name.to_owned(),
         None => whoami::username().unwrap_or_default(),
