@@ -97,9 +97,9 @@ pub use replay::{ChangedScript, ScriptVersion};
 pub use repository::Workspace;
 pub use rulebook::{Ran, Rulebook};
 pub use runner::{
-    Adopt, Choice, Correction, Cursor, Decided, Draft, ExportFormat, Exported, Mismatch, Next,
-    Options, Places, Plan, Progress, Proposal, Records, Redo, Redone, ResultsPage, Scanned,
-    Session, Spent, Stopped, Submitted, Summary, Trial, Verification, Watcher,
+    Adopt, AnswerFile, Choice, Correction, Cursor, Decided, Draft, ExportFormat, Exported,
+    Mismatch, Next, Options, Places, Plan, Progress, Proposal, Records, Redo, Redone, ResultsPage,
+    Scanned, Session, Spent, Stopped, Submitted, Summary, Trial, Verification, Watcher,
 };
 pub use turn::{
     Attempt, Cost, Decision, Dollars, Driver, Entry, Mark, ModelCall, RunFigures, Script, Stamp,

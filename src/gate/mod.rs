@@ -4,6 +4,7 @@
 //! `facts` says why each node counted. `effects` refuses, as a gate loads, what could never work.
 
 mod aggregate;
+mod code;
 mod effects;
 mod facts;
 mod questions;
@@ -50,6 +51,8 @@ pub struct Gate {
     case: usize,
     /// Whether any skip or block node can be judged on the item alone.
     can_screen: bool,
+    /// Whether a reply is taken out of its code fence.
+    pub(crate) reply_is_code: bool,
 }
 
 /// Everything but the submission that a verdict depends on.
@@ -94,6 +97,7 @@ impl Gate {
             program,
             case,
             can_screen,
+            reply_is_code: false,
         }
     }
 
@@ -153,12 +157,30 @@ impl Gate {
 
     /// Finds the answer in a raw reply, and checks it against the reply's type.
     pub fn read(&self, reply: &str) -> Submission {
-        Submission::read(reply, self.reply_type(), self.program.locale)
+        Submission::read(
+            reply,
+            self.reply_type(),
+            self.reply_is_code,
+            self.program.locale,
+        )
     }
 
-    /// The reply as a command is given it: without its leading reasoning.
+    /// The reply as a command is given it: without its leading reasoning, or its code fence.
     pub fn answer_in<'r>(&self, reply: &'r str) -> &'r str {
-        reply::without_reasoning(reply, self.reply_type()).unwrap_or_default()
+        let answer = reply::without_reasoning(reply, self.reply_type()).unwrap_or_default();
+        if self.reply_is_code {
+            return code::code_in(answer).unwrap_or(answer);
+        }
+        answer
+    }
+
+    /// A reply that this gate reads as `answer`.
+    pub fn reply_for(&self, answer: &Value) -> String {
+        match answer {
+            Value::Text(text) if self.reply_is_code => code::reply_with_code(text),
+            Value::Text(text) => text.to_string(),
+            other => other.to_json(),
+        }
     }
 
     /// A verdict of SKIPPED or BLOCKED if no submission could change it, or a question that must be

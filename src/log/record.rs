@@ -129,6 +129,8 @@ struct AttemptRecord {
     #[serde(with = "stored")]
     verdict: Option<Verdict>,
     submission: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    values: Option<Value>,
     #[serde(with = "stored")]
     trouble: Option<Trouble>,
     #[serde(with = "stored")]

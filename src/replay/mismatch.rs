@@ -71,7 +71,10 @@ impl EntryMismatch {
             Some(Self::Tries([recorded.tries, replayed.tries]))
         } else {
             match (&recorded.attempt, &replayed.attempt) {
-                (Some(a), Some(b)) => (a.submission != b.submission).then_some(Self::Submission),
+                (Some(a), Some(b)) => {
+                    let is_same = a.submission == b.submission && a.values == b.values;
+                    (!is_same).then_some(Self::Submission)
+                }
                 (None, None) => None,
                 _ => Some(Self::OnlyOneAttempt),
             }

@@ -16,6 +16,7 @@
 //! | `manual`, `unattended`, then `hook`, `trial` | the drivers: `next`, `submit` and the loop |
 
 mod adoption;
+mod answer_files;
 #[cfg(test)]
 mod crash;
 #[cfg(feature = "cli")]
@@ -42,6 +43,7 @@ mod source_home;
 mod trial;
 mod unattended;
 
+pub use answer_files::AnswerFile;
 #[cfg(feature = "cli")]
 pub use fields::unknown_fields;
 pub use manual::{Next, Submitted};
@@ -54,7 +56,7 @@ pub use records::{
     Verification, normalize_key, verify,
 };
 pub use redo::{Redo, Redone};
-pub use review::{Choice, Correction, Decided, Draft, Proposal};
+pub use review::{Choice, Correction, Decided, Draft, Proposal, name_of_person};
 pub use scan::Scanned;
 pub use session::{Options, Session};
 pub use trial::Trial;

@@ -40,6 +40,7 @@ impl Session {
     pub fn run(&mut self, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Summary> {
         let models = self.open_models(plan)?;
         self.prepare(Work::AllItems)?;
+        self.check_shared_paths()?;
         let interrupt = &self.blocking.interrupt;
         let run = LoopRun::new(
             &self.runtime,

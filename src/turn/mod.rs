@@ -16,6 +16,7 @@ mod prompt;
 mod quest;
 mod record;
 mod repository;
+mod results;
 mod sequel;
 mod settings;
 mod source;

@@ -31,10 +31,14 @@ impl Quest {
         for name in &mut settings.escalate_on {
             *name = text::nfc(name).into_owned();
         }
-        let gate = Gate::new(program, &mut diagnostics);
+        let mut gate = Gate::new(program, &mut diagnostics);
+        gate.reply_is_code = settings.reply_is_code;
         let truth = Truth::new(&settings.truth, &gate, &mut diagnostics);
         truth.refuse_readers(&gate.program, &mut diagnostics);
-        let prompts = Prompts::new(&gate, &truth, &mut diagnostics);
+        let mut prompts = Prompts::new(&gate, &truth, &mut diagnostics);
+        if let Some(template) = &settings.writes {
+            prompts.add_writes(template, &gate, &mut diagnostics);
+        }
         let quest = Self {
             gate,
             settings,
@@ -42,6 +46,7 @@ impl Quest {
             prompts,
         };
         quest.check_escalation(&mut diagnostics);
+        quest.check_result_settings(&mut diagnostics);
         quest.check_settings_hide_truth(&mut diagnostics);
         Built::new(quest, sources, diagnostics)
     }

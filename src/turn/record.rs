@@ -155,6 +155,8 @@ pub struct Attempt {
     pub verdict: Option<Verdict>,
     /// The declared fields of a reply that was judged PASS or REVIEW.
     pub submission: Option<Value>,
+    /// The Definitions under `export`, as they were for that submission.
+    pub values: Option<Value>,
     /// Why there is no verdict.
     pub trouble: Option<Trouble>,
     /// Grounds and host answers, as the verdict or the trouble rests on them.

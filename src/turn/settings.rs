@@ -22,6 +22,9 @@ const KEYS: &[&str] = &[
     "truth",
     "jobs",
     "reviews_needed",
+    "reply",
+    "export",
+    "writes",
     "allow_hosts",
     "pass_env",
     "repository",
@@ -56,6 +59,12 @@ pub struct QuestSettings {
     pub jobs: Option<usize>,
     /// How many people must agree on an item.
     pub reviews_needed: Option<usize>,
+    /// `reply: code`: a reply is taken out of its code fence.
+    pub reply_is_code: bool,
+    /// The Definitions whose values are added to the results.
+    pub export: Vec<String>,
+    /// The template of the path at which an item's answer is written.
+    pub writes: Option<String>,
     /// Hosts that page grounds may fetch from although they would otherwise be refused.
     pub allow_hosts: Vec<String>,
     /// Environment variables that are passed on to commands.
@@ -161,6 +170,9 @@ impl QuestSettings {
             "escalate_on" => self.escalate_on = read_names(value)?,
             "truth" => self.truth = read_truth(value)?,
             "jobs" => self.jobs = Some(read_count(value)?),
+            "reply" => self.reply_is_code = read_is_code(value)?,
+            "export" => self.export = read_names(value)?,
+            "writes" => self.writes = Some(read_path_template(value)?),
             "reviews_needed" => self.reviews_needed = Some(read_count(value)?),
             "allow_hosts" => self.allow_hosts = read_names(value)?,
             "pass_env" => self.pass_env = read_names(value)?,
@@ -209,6 +221,19 @@ fn read_truth(value: &Yaml) -> Result<Vec<(String, String)>, SettingError> {
     pairs.ok_or(SettingError::WrongValue(
         "the reply's field and then the item's, as in: {intent: label}",
     ))
+}
+
+fn read_is_code(value: &Yaml) -> Result<bool, SettingError> {
+    match value.as_str() {
+        Some("code") => Ok(true),
+        Some("text") => Ok(false),
+        _ => Err(SettingError::WrongValue("code, or text")),
+    }
+}
+
+fn read_path_template(value: &Yaml) -> Result<String, SettingError> {
+    let wanted = "a path in quotes, such as \"fr/{{ item.path }}\"";
+    scalar(value).ok_or(SettingError::WrongValue(wanted))
 }
 
 fn read_count(value: &Yaml) -> Result<usize, SettingError> {

@@ -22,6 +22,7 @@ mod outputs;
 mod passed;
 mod quest;
 mod reference;
+mod results;
 mod review;
 mod source;
 mod syntax;

@@ -43,6 +43,16 @@ impl Destination<'_> {
         // This comes first. Closing any handle on a file ends the process's locks on it, so the
         // Log must never be opened to be hashed.
         self.check_apart_from_quest(places)?;
+        self.replace(places, fill)
+    }
+
+    /// Likewise for a file that is known to be none of the quest's.
+    pub(super) fn replace<T>(
+        &self,
+        places: &Places,
+        fill: impl FnOnce(&File) -> Result<T>,
+    ) -> Result<T> {
+        let write_error = |error| Error::file("write", self.path, &error);
         let receipt = Receipt::for_file(self.path, places);
         self.check_replaceable(&receipt)?;
 
@@ -67,7 +77,7 @@ impl Destination<'_> {
 
     /// Refuses a file that holds something of the user's. Gives the hash of what the file holds
     /// now, if that had to be looked at.
-    fn check_replaceable(&self, receipt: &Receipt) -> Result<Option<Hash>> {
+    pub(super) fn check_replaceable(&self, receipt: &Receipt) -> Result<Option<Hash>> {
         if self.force || !has_content(self.path) {
             return Ok(None);
         }
@@ -89,7 +99,7 @@ impl Destination<'_> {
     }
 
     /// Refuses a file that the quest uses, or would then scan.
-    fn check_apart_from_quest(&self, places: &Places) -> Result<()> {
+    pub(super) fn check_apart_from_quest(&self, places: &Places) -> Result<()> {
         if self.is_used_by_quest(places) {
             return Err(self.belongs_to_quest());
         }
@@ -137,7 +147,7 @@ impl Destination<'_> {
 }
 
 /// The quest's item files, and the documents and tables that it reads.
-fn files_read_by_quest(places: &Places) -> Vec<PathBuf> {
+pub(super) fn files_read_by_quest(places: &Places) -> Vec<PathBuf> {
     let Ok((quest, _)) = load_gate(&places.quest) else {
         return Vec::new();
     };
@@ -159,7 +169,7 @@ fn files_read_by_quest(places: &Places) -> Vec<PathBuf> {
     files
 }
 
-fn sqlite_side_files(database: &Path) -> [PathBuf; 3] {
+pub(super) fn sqlite_side_files(database: &Path) -> [PathBuf; 3] {
     ["-wal", "-shm", "-journal"].map(|suffix| {
         let mut name = database.as_os_str().to_owned();
         name.push(suffix);

@@ -1,6 +1,7 @@
 //! Standard output and standard error. Users' text reaches neither with its control characters.
 
 pub mod destination;
+pub mod folder;
 mod receipt;
 
 use std::fmt::Display;

@@ -23,7 +23,7 @@ pub struct Submission(Result<Value, Vec<Fact>>);
 
 impl Submission {
     /// Reads `reply` as a value of `kind`. Any faults are worded in `locale`.
-    pub(super) fn read(reply: &str, kind: &Type, locale: Locale) -> Self {
+    pub(super) fn read(reply: &str, kind: &Type, is_code: bool, locale: Locale) -> Self {
         let unreadable = |expected: Template, actual: Template| {
             let expected = expected.text(locale).to_owned();
             let actual = actual.text(locale).to_owned();
@@ -37,6 +37,10 @@ impl Submission {
         };
         match kind {
             Type::Shape(shape) => Self(scan::sole_object(answer, shape, locale)),
+            _ if is_code => match super::code::code_in(answer) {
+                Ok(code) => Self(Ok(code.into())),
+                Err(found) => unreadable(facts::ONE_CODE_BLOCK, found),
+            },
             _ => Self(Ok(answer.into())),
         }
     }

@@ -122,6 +122,10 @@ templates! {
     OVER_MAX_SIZE = "more", "그보다 큼";
     ANSWER_AFTER_REASONING = "an answer after the reasoning", "추론 뒤에 오는 답";
     ENDLESS_REASONING = "reasoning that never ends", "끝나지 않는 추론";
+    ONE_CODE_BLOCK = "one code block, in a longer fence than any inside it",
+        "코드 블록 하나 (안에 든 것보다 긴 울타리로 감싼다)";
+    SEVERAL_CODE_BLOCKS = "more than one", "둘 이상";
+    UNCLOSED_CODE_BLOCK = "a fence that is never closed", "닫히지 않은 울타리";
     ONE_OBJECT = "one JSON object", "JSON 객체 하나";
     NOT_TWO_OBJECTS = "one JSON object, not two that differ", "서로 다른 둘이 아닌 JSON 객체 하나";
     VALID_OBJECT = "one valid JSON object ({0})", "올바른 JSON 객체 하나 ({0})";

@@ -159,7 +159,10 @@ impl TurnExecution<'_> {
             Some(submission) => submission,
             None => gate.read(self.reply()),
         };
-        let step = gate.judge(&submission, self.judge_context());
+        let (step, values) = self
+            .quest
+            .judge_with_values(&submission, self.judge_context());
+        self.attempt.values = values;
         self.submission = Some(submission);
         self.attempt.awaits_ground = matches!(step, GateStep::Trouble(_))
             && unanswered_questions(&self.attempt.answers).next().is_some();

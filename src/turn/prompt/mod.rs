@@ -3,6 +3,7 @@
 
 mod names;
 mod numbers;
+mod path;
 mod tags;
 mod values;
 
@@ -146,6 +147,9 @@ impl Prompts {
                     field.name, field.kind
                 )));
             }
+        }
+        if let Some(Err(why)) = self.written_path(gate, context.item) {
+            return Err(PromptError::Trouble(why));
         }
         Ok(self.render(TASK, gate, context)?.unwrap_or_default())
     }
