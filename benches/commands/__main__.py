@@ -1,6 +1,6 @@
 """Times the release binary as its users call it.
 
-    python3 benches/commands [flat | files | size | rates | jobs | workers | large | documents | mcp]...
+    python3 benches/commands [NAME]...
 
 `workers` needs the URL of a PostgreSQL database in REINS_TEST_POSTGRES.
 """
@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
+from repeats import repeats
 from slow_model import slow_model
 
 INSTANT = ("--model", "answers:answers.jsonl")
@@ -188,9 +189,23 @@ def mcp() -> None:
                 show(f"{tool}, {items:,} items", f"{statistics.median(taken) * 1000:.2f} ms")
 
 
-BENCHMARKS = {bench.__name__: bench for bench in (flat, files, size, rates, jobs, workers, large, documents, mcp)}
+BENCHMARKS = {
+    bench.__name__: bench
+    for bench in (
+        flat,
+        files,
+        size,
+        rates,
+        jobs,
+        workers,
+        large,
+        documents,
+        mcp,
+        repeats,
+    )
+}
 for name in sys.argv[1:] or BENCHMARKS:
     if name not in BENCHMARKS:
-        sys.exit(__doc__)
+        sys.exit(f"{__doc__}\nThe names are: {', '.join(BENCHMARKS)}.")
     print(f"{name}: {BENCHMARKS[name].__doc__}")
     BENCHMARKS[name]()
