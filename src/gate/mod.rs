@@ -2,8 +2,11 @@
 //!
 //! `reply` reads a reply against its shape, `aggregate` turns the case's nodes into a verdict, and
 //! `facts` says why each node counted. `effects` refuses, as a gate loads, what could never work.
+//! On a repository, `built_in` adds two rules, which read what `candidate` records.
 
 mod aggregate;
+mod built_in;
+mod candidate;
 mod code;
 mod effects;
 mod facts;
@@ -14,6 +17,8 @@ mod verdict;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+pub use built_in::{BREAKS_RULE, PROTECTED_RULE};
+pub use candidate::{BrokenItem, Candidate, Offence, OffenceKind};
 pub use reply::{MAX_REPLY_BYTES, SHAPE_RULE, Submission};
 pub use verdict::{Fact, Outcome, Ruling, Verdict};
 
@@ -102,7 +107,7 @@ impl Gate {
     }
 
     /// The rules that are meant to be the root cause of a FAIL: those of that level, the claim, and
-    /// the shape.
+    /// the built-in ones.
     pub fn failing_causes(&self) -> Vec<&str> {
         let mut causes = Vec::new();
         if let Some(case) = self.program.cases.get(self.case) {
@@ -112,7 +117,7 @@ impl Gate {
                 }
             }
         }
-        causes.push(SHAPE_RULE);
+        causes.extend(self.built_in_rules());
         causes
     }
 
@@ -200,6 +205,14 @@ impl Gate {
         if let Some(screened) = self.screen(context) {
             return screened;
         }
+        if self.program.in_repository {
+            return self.judge_change(submission, context);
+        }
+        self.judge_by_own_rules(submission, context)
+    }
+
+    #[inline]
+    fn judge_by_own_rules(&self, submission: &Submission, context: JudgeContext) -> GateStep {
         let inputs = match submission.value() {
             Ok(value) => context.inputs(value.clone()),
             Err(faults) => return malformed(faults.to_vec()),
@@ -244,7 +257,7 @@ impl Gate {
         match nodes.find(|node| node.name == root_cause) {
             Some(node) => node.coach.as_ref().map(Text::to_string),
             None if root_cause == SHAPE_RULE => Some(format!("Answer with {}.", self.reply_type())),
-            None => None,
+            None => self.built_in_coaching(root_cause),
         }
     }
 

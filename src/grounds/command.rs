@@ -7,9 +7,9 @@ use std::time::Duration;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{GroundContext, GroundsConfig, MAX_GROUND, outcome};
-use crate::child::{self, RunLimits};
-use crate::environment::Environment;
+use super::{CheckoutPlace, GroundContext, GroundsConfig, MAX_GROUND, outcome};
+use crate::child::{self, Finished, RunLimits};
+use crate::environment::{Environment, Secrets};
 use crate::value::{Text, Value};
 
 const ALWAYS_PASSED: [&str; 4] = ["PATH", "HOME", "LANG", "TMPDIR"];
@@ -23,23 +23,57 @@ pub async fn run(
     seconds: u64,
     judged: GroundContext<'_>,
 ) -> Result<Value, String> {
+    let mut command = prepare(config, words)?;
+    write_inputs(&mut command, scratch, judged)
+        .map_err(|error| format!("cannot write to a scratch folder: {error}"))?;
+    let finished = finish(command, words, judged.reply, seconds).await?;
+    Ok(outcome::of(finished, seconds, &secrets(config)))
+}
+
+/// Runs the command `words` in a checkout, with no input.
+pub async fn run_at(
+    config: &GroundsConfig,
+    place: &CheckoutPlace,
+    words: &[Text],
+    seconds: u64,
+) -> Result<Value, String> {
+    let mut finished = finish(prepare(config, words)?, words, "", seconds).await?;
+    finished.output = place.strip(finished.output);
+    finished.errors = place.strip(finished.errors);
+    Ok(outcome::of(finished, seconds, &secrets(config)))
+}
+
+fn prepare(config: &GroundsConfig, words: &[Text]) -> Result<Command, String> {
     let (program, arguments) = words.split_first().ok_or("the command is empty")?;
-    let not_run = |error: io::Error| format!("cannot run `{program}`: {error}");
     let passed = passed_variables(&config.environment, &config.pass_env);
 
-    let mut command = child::command(program, &config.folder).map_err(not_run)?;
+    let mut command =
+        child::command(program, &config.folder).map_err(|error| not_run(words, &error))?;
     command
         .args(arguments.iter().map(Text::as_str))
         .envs(passed);
-    write_inputs(&mut command, scratch, judged)
-        .map_err(|error| format!("cannot write to a scratch folder: {error}"))?;
+    Ok(command)
+}
+
+async fn finish(
+    mut command: Command,
+    words: &[Text],
+    input: &str,
+    seconds: u64,
+) -> Result<Finished, String> {
     let limits = RunLimits::new(Duration::from_secs(seconds), MAX_GROUND);
-    let reply = judged.reply.as_bytes();
-    let finished = child::run_on_a_core(&mut command, reply, limits)
+    child::run_on_a_core(&mut command, input.as_bytes(), limits)
         .await
-        .map_err(not_run)?;
-    let secrets = config.environment.secrets_in(&config.pass_env);
-    Ok(outcome::of(finished, seconds, &secrets))
+        .map_err(|error| not_run(words, &error))
+}
+
+fn not_run(words: &[Text], error: &io::Error) -> String {
+    let program = words.first().map_or("", Text::as_str);
+    format!("cannot run `{program}`: {error}")
+}
+
+fn secrets(config: &GroundsConfig) -> Secrets {
+    config.environment.secrets_in(&config.pass_env)
 }
 
 /// Those of the variables that a quest's commands are given.

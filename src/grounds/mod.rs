@@ -2,6 +2,7 @@
 //! hosts.
 
 mod address;
+mod checkout;
 mod command;
 mod dns;
 mod file;
@@ -17,6 +18,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use self::retry::{FetchError, with_retries};
+pub use checkout::CheckoutPlace;
 pub(crate) use command::passed_variables;
 pub use host::ProcessHost;
 
@@ -160,7 +162,7 @@ impl AttemptGrounds<'_> {
                     .ask_host(CallKind::Value, call, judged.context)
                     .await;
             }
-            Question::BeforeChange(_) | Question::Change => {
+            Question::BeforeChange(_) | Question::Change | Question::Commit | Question::Broken => {
                 Err("there is no change to a repository here to judge".to_owned())
             }
             // Whoever has a Log answers this before it gets here.

@@ -3,9 +3,11 @@
 use super::git::{Git, ObjectId, lossy};
 use super::store::ObjectStore;
 use crate::Result;
+use crate::program::change::{self, ChangedFile, FileStatus};
+use crate::value::{Text, Value};
 
 /// The most bytes that a change may have, as a patch with no context.
-pub const MAX_DIFFERENCE: u64 = 16 << 20;
+const MAX_DIFFERENCE: u64 = 16 << 20;
 
 /// Git's modes for a path that is not there, a symbolic link, and another repository.
 pub(super) const MISSING: &str = "000000";
@@ -35,14 +37,37 @@ pub struct FileDifference {
 }
 
 impl FileDifference {
+    fn status(&self) -> FileStatus {
+        if self.old_mode == MISSING {
+            FileStatus::Added
+        } else if self.new_mode == MISSING {
+            FileStatus::Deleted
+        } else {
+            FileStatus::Modified
+        }
+    }
+
     /// Whether it has this mode, before or after.
     pub(super) fn involves(&self, mode: &str) -> bool {
         self.old_mode == mode || self.new_mode == mode
     }
 }
 
+/// A difference as rules read it.
+impl From<Difference> for Value {
+    fn from(difference: Difference) -> Self {
+        let texts = |lines: Vec<String>| lines.into_iter().map(Text::from).collect();
+        change::of_files(difference.files.into_iter().map(|file| ChangedFile {
+            status: file.status(),
+            path: file.path.into(),
+            added_lines: texts(file.added_lines),
+            removed_lines: texts(file.removed_lines),
+        }))
+    }
+}
+
 impl ObjectStore {
-    /// The files that differ, with their lines. `None` if that is over [`MAX_DIFFERENCE`].
+    /// The files that differ, with their lines. `None` if that is over the limit on a change.
     pub fn difference(&self, from: &str, to: &str) -> Result<Option<Difference>> {
         let printed = self
             .diff_tree()
@@ -61,7 +86,7 @@ impl ObjectStore {
         Ok(Difference::read(&printed))
     }
 
-    /// The difference as people read it, cut off at [`MAX_DIFFERENCE`].
+    /// The difference as people read it, cut off at the limit on a change.
     pub fn patch(&self, from: &str, to: &str) -> Result<String> {
         let git = self.diff_tree().args(["--patch", from, to]);
         let printed = git.max_output(MAX_DIFFERENCE).output()?;

@@ -78,6 +78,7 @@ impl Git {
         git.env("GIT_CONFIG_GLOBAL", NULL_DEVICE)
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_ATTR_NOSYSTEM", "1")
+            .env("GIT_LITERAL_PATHSPECS", "1")
     }
 
     fn new(folder: &Path, verb: &'static str) -> Self {
@@ -89,7 +90,7 @@ impl Git {
             .args(["-c", "core.fsmonitor=false"])
             // The Log must not outlast a commit that it names.
             .args(["-c", "core.fsync=objects,reference"])
-            .args(["--no-replace-objects", "--literal-pathspecs", verb]);
+            .args(["--no-replace-objects", verb]);
         detach_from_terminal(&mut command);
         Self {
             command,

@@ -1,4 +1,4 @@
-//! Which symbolic links lead out of a commit. They are followed in the commit itself, as the file
+//! Where the paths of a commit lead. Symbolic links are followed in the commit itself, as the file
 //! system would follow them, since two harmless links can add up to one that is not.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,84 +11,117 @@ use crate::Result;
 /// As many as Linux follows.
 const MAX_HOPS: usize = 40;
 
-/// The target of each link in a commit, by the link's path.
-type Links = BTreeMap<String, String>;
+/// All the paths of a commit. Where the file system ignores case, they are in lower case.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// The files and the submodules.
+    files: BTreeSet<String>,
+    /// The target of each link.
+    links: BTreeMap<String, String>,
+    ignores_case: bool,
+}
 
 impl ObjectStore {
-    /// The links that lead outside in `commit`, and did not already in `parent`.
-    pub(super) fn new_links_outside(&self, parent: &str, commit: &str) -> Result<Vec<String>> {
-        let before = self.links(parent)?;
-        let after = self.links(commit)?;
-        let outside_before = leading_outside(&before, self.ignores_case);
-        let is_new = |path: &&String| {
-            !outside_before.contains(path) || before.get(*path) != after.get(*path)
+    /// The paths of `commit`.
+    pub fn listing(&self, commit: &str) -> Result<Listing> {
+        let mut listing = Listing {
+            ignores_case: self.ignores_case,
+            ..Listing::default()
         };
-        let outside = leading_outside(&after, self.ignores_case).into_iter();
-        Ok(outside.filter(is_new).cloned().collect())
-    }
-
-    fn links(&self, commit: &str) -> Result<Links> {
-        let listed = self.git("ls-tree").args(["-r", "-z", commit]).run()?;
-        let mut paths = Vec::new();
+        let mut links = Vec::new();
         let mut wanted = String::new();
-        for entry in fields(&listed).filter(|entry| entry.starts_with(LINK.as_bytes())) {
-            if let Some((header, path)) = lossy(entry).split_once('\t') {
-                paths.push(path.to_owned());
+        for entry in fields(&self.git("ls-tree").args(["-r", "-z", commit]).run()?) {
+            let entry = lossy(entry);
+            let (header, path) = entry.split_once('\t').unwrap_or_default();
+            if header.starts_with(LINK) {
+                links.push(listing.folded(path));
                 wanted.extend(header.rsplit(' ').next());
                 wanted.push('\n');
+            } else {
+                listing.files.insert(listing.folded(path));
             }
         }
+        if !links.is_empty() {
+            let contents = self.git("cat-file").arg("--batch=%(objectsize)");
+            let contents = contents.input(wanted).run()?;
+            for (link, target) in links.into_iter().zip(each_content(&contents)) {
+                listing.links.insert(link, listing.folded(&target));
+            }
+        }
+        Ok(listing)
+    }
 
-        let contents = self.git("cat-file").arg("--batch=%(objectsize)");
-        let contents = contents.input(wanted).run()?;
-        let mut rest = contents.as_slice();
-        let targets = std::iter::from_fn(|| {
-            let end_of_size = rest.iter().position(|&byte| byte == b'\n')?;
-            let size: usize = lossy(&rest[..end_of_size]).parse().ok()?;
-            let (target, after) = rest[end_of_size + 1..].split_at_checked(size)?;
-            rest = after.get(1..)?;
-            Some(lossy(target))
-        });
-        Ok(paths.into_iter().zip(targets).collect())
+    /// The links that lead outside in `commit`, and did not already in `parent`.
+    pub(super) fn new_links_outside(&self, parent: &str, commit: &str) -> Result<Vec<String>> {
+        let before = self.listing(parent)?;
+        let after = self.listing(commit)?;
+        let was_outside = |link: &String| {
+            before.links.get(link) == after.links.get(link) && before.follow(link).is_none()
+        };
+        let links = after.links.keys();
+        let outside = links.filter(|link| after.follow(link).is_none() && !was_outside(link));
+        Ok(outside.cloned().collect())
     }
 }
 
-fn leading_outside(links: &Links, ignores_case: bool) -> BTreeSet<&String> {
-    let fold = |path: &String| match ignores_case {
-        true => path.to_lowercase(),
-        false => path.clone(),
-    };
-    let folded = links.iter().map(|(path, to)| (fold(path), fold(to)));
-    let folded = folded.collect();
-    let paths = links.keys();
-    paths
-        .filter(|path| leads_outside(&fold(path), &folded))
-        .collect()
-}
+impl Listing {
+    /// The links on the way to the file at `path`, and then that file, if there is one.
+    pub fn way_to(&self, path: &str) -> Option<Vec<String>> {
+        let way = self.follow(&self.folded(path))?;
+        let end = way.last()?;
+        // What is in a submodule is not listed.
+        let mut folders = end.match_indices('/').map(|(index, _)| &end[..index]);
+        let is_there = self.files.contains(end) || folders.any(|it| self.files.contains(it));
+        is_there.then_some(way)
+    }
 
-/// Whether following `path` ever leaves the tree, or enters a `.git`, which is no part of it.
-fn leads_outside(path: &str, links: &Links) -> bool {
-    let mut reached: Vec<&str> = Vec::new();
-    let mut ahead: Vec<&str> = path.rsplit('/').collect();
-    let mut hops = 0;
-    while let Some(name) = ahead.pop() {
-        match name {
-            "" | "." => {}
-            ".." if reached.pop().is_some() => {}
-            ".." | ".git" => return true,
-            _ => {
-                reached.push(name);
-                let Some(target) = links.get(&reached.join("/")) else {
-                    continue;
-                };
-                hops += 1;
-                if target.starts_with('/') || hops > MAX_HOPS {
-                    return true;
+    /// The links on the way to `path`, and then where it ends. `None` if the way leaves the tree,
+    /// or enters a `.git`, which is no part of it.
+    fn follow(&self, path: &str) -> Option<Vec<String>> {
+        let mut way = Vec::new();
+        let mut reached: Vec<&str> = Vec::new();
+        let mut ahead: Vec<&str> = path.rsplit('/').collect();
+        while let Some(name) = ahead.pop() {
+            match name {
+                "" | "." => continue,
+                ".." if reached.pop().is_some() => continue,
+                ".." | ".git" => return None,
+                _ => reached.push(name),
+            }
+            if let Some((link, target)) = self.links.get_key_value(&reached.join("/")) {
+                way.push(link.clone());
+                if target.starts_with('/') || way.len() > MAX_HOPS {
+                    return None;
                 }
                 reached.pop();
                 ahead.extend(target.rsplit('/'));
             }
         }
+        way.push(reached.join("/"));
+        Some(way)
     }
-    false
+
+    fn folded(&self, path: &str) -> String {
+        folded(path, self.ignores_case)
+    }
+}
+
+/// A path in the one form that it shares with all others that name the same file.
+pub(super) fn folded(path: &str, ignores_case: bool) -> String {
+    if ignores_case {
+        path.to_lowercase()
+    } else {
+        path.to_owned()
+    }
+}
+
+/// The contents that `cat-file` printed, each after a line with its size.
+fn each_content(mut printed: &[u8]) -> impl Iterator<Item = String> {
+    std::iter::from_fn(move || {
+        let end_of_size = printed.iter().position(|&byte| byte == b'\n')?;
+        let size: usize = lossy(&printed[..end_of_size]).parse().ok()?;
+        let (content, after) = printed[end_of_size + 1..].split_at_checked(size)?;
+        printed = after.get(1..)?;
+        Some(lossy(content))
+    })
 }

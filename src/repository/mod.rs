@@ -31,13 +31,13 @@ mod user;
 mod work_tree;
 mod workspace;
 
-pub use difference::{Difference, FileDifference, MAX_DIFFERENCE};
 pub use git::{ObjectId, locates_git};
+pub use links::Listing;
 pub use pool::{Claim, FolderKind, Pool};
-pub use protection::{Offence, OffenceKind, Protection};
-pub use scripts::{ScriptRun, scripts_in};
+pub use protection::Protection;
+pub use scripts::scripts_in;
 pub use snapshot::Snapshot;
-pub use store::{Merged, ObjectStore};
+pub use store::{Merged, ObjectStore, tree_of};
 pub use user::{Branch, UserRepository};
 pub use work_tree::WorkTree;
 pub use workspace::Workspace;

@@ -6,7 +6,10 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::difference::{Difference, LINK, REPOSITORY};
+use super::git::ObjectId;
+use super::links::folded;
 use super::store::ObjectStore;
+use crate::gate::{Offence, OffenceKind};
 use crate::{Error, ErrorKind, Result};
 
 /// The paths that are protected. All are from the repository's root.
@@ -15,7 +18,7 @@ pub struct Protection {
     /// No pattern frees these.
     documents: BTreeSet<String>,
     /// Protected unless a pattern frees them.
-    scripts: BTreeSet<String>,
+    files: BTreeSet<String>,
     /// Later ones override earlier ones.
     patterns: Vec<Pattern>,
     ignores_case: bool,
@@ -28,22 +31,6 @@ struct Pattern {
     matcher: Gitignore,
     /// The folder that it starts from.
     base: String,
-}
-
-/// A path that a change should have left alone.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Offence {
-    pub path: String,
-    pub kind: OffenceKind,
-}
-
-/// What is wrong with an [`Offence`]'s path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OffenceKind {
-    Protected,
-    LinkOutside,
-    NestedRepository,
-    Submodule,
 }
 
 impl Protection {
@@ -61,8 +48,8 @@ impl Protection {
     }
 
     /// Protects a file, unless a pattern frees it.
-    pub fn add_script(&mut self, path: &str) {
-        self.scripts.insert(self.folded(path));
+    pub fn add_file(&mut self, path: &str) {
+        self.files.insert(self.folded(path));
     }
 
     /// Adds a gitignore pattern, as if it stood in the folder `base`.
@@ -92,7 +79,7 @@ impl Protection {
         self.documents.contains(&path)
             || patterns
                 .find_map(|pattern| pattern.protects(&path))
-                .unwrap_or_else(|| self.scripts.contains(&path))
+                .unwrap_or_else(|| self.files.contains(&path))
     }
 
     /// All that `commit` did and should not have. `difference` is from `parent` to it. Nothing may
@@ -129,11 +116,25 @@ impl Protection {
         Ok(offences)
     }
 
+    /// The tree of `commit`, with each of its [offences](Self::offences) as it was in `parent`.
+    pub fn restored(
+        &self,
+        store: &ObjectStore,
+        [parent, commit]: [&str; 2],
+        prepared: &[String],
+    ) -> Result<ObjectId> {
+        let difference = store.changed_files(parent, commit)?;
+        let offences = self.offences(store, [parent, commit], &difference, prepared)?;
+        let paths: BTreeSet<_> = offences.iter().map(|it| self.folded(&it.path)).collect();
+        let files = difference.files.iter();
+        let files: Vec<_> = files
+            .filter(|file| paths.contains(&self.folded(&file.path)))
+            .collect();
+        store.without(commit, &files)
+    }
+
     fn folded(&self, path: &str) -> String {
-        match self.ignores_case {
-            true => path.to_lowercase(),
-            false => path.to_owned(),
-        }
+        folded(path, self.ignores_case)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use super::git::{ObjectId, fields, lossy};
-use super::protection::{Offence, OffenceKind};
 use super::work_tree::WorkTree;
+use crate::gate::{Offence, OffenceKind};
 use crate::platform::remove_tree;
 use crate::{Error, Result};
 

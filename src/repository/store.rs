@@ -196,8 +196,8 @@ impl ObjectStore {
 }
 
 /// How git is told the tree of `commit`.
-fn tree_of(commit: &str) -> String {
-    format!("{commit}^{{tree}}")
+pub fn tree_of(commit: &str) -> ObjectId {
+    ecow::eco_format!("{commit}^{{tree}}")
 }
 
 /// Replaces a file in one step, since other processes may be reading it.

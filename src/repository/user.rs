@@ -89,6 +89,14 @@ impl UserRepository {
         answer.into_success().map(|_| true)
     }
 
+    /// Whether git ignores `path`, which need not exist.
+    pub fn ignores(&self, path: &str) -> bool {
+        let asked = self.git("check-ignore").args(["--quiet", "--"]);
+        // With `./` before it, no path is taken for a pathspec's magic.
+        let answer = asked.arg(format!("./{path}")).output();
+        answer.is_ok_and(|answer| answer.is_success())
+    }
+
     /// The branch of this name, if there is one.
     pub fn branch(&self, name: &str) -> Result<Option<Branch>> {
         let full_name = format!("refs/heads/{name}");

@@ -20,8 +20,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    #[doc(hidden)]
-    pub fn new(files: WorkTree, start: ObjectId) -> Self {
+    pub(crate) fn new(files: WorkTree, start: ObjectId) -> Self {
         Self {
             files: Arc::new(files),
             start,
@@ -47,16 +46,14 @@ impl Workspace {
     }
 
     /// Ends the attempt with what it left.
-    #[doc(hidden)]
-    pub fn finish(self) -> Result<Snapshot> {
+    pub(crate) fn finish(self) -> Result<Snapshot> {
         let snapshot = self.files.snapshot()?;
         self.abandon()?;
         Ok(snapshot)
     }
 
     /// Ends the attempt, and frees the folder for another. One that a model still has is not.
-    #[doc(hidden)]
-    pub fn abandon(self) -> Result<()> {
+    pub(crate) fn abandon(self) -> Result<()> {
         match Arc::into_inner(self.files) {
             Some(mut files) => files.put_back(Claim::default()),
             None => Ok(()),

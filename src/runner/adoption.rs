@@ -3,7 +3,7 @@
 use super::quest_runtime::{Adopt, QuestRuntime};
 use super::records::Records;
 use crate::load::{Documents, now};
-use crate::log::{Adoption, DocumentHashes};
+use crate::log::{Adoption, DocumentHashes, Log};
 use crate::{Error, ErrorKind, Result};
 
 impl Records {
@@ -15,7 +15,7 @@ impl Records {
                 // They were proved when they were adopted.
                 return Ok(true);
             }
-            if !self.may_replace_documents(runtime) {
+            if !self.may_replace_documents(runtime)? {
                 return Err(self.edit_refused(runtime, &current));
             }
         }
@@ -25,7 +25,7 @@ impl Records {
 
     /// Makes the documents the Log's current ones.
     pub(super) fn adopt(&mut self, runtime: &QuestRuntime) -> Result<()> {
-        let may_replace = self.may_replace_documents(runtime);
+        let may_replace = self.may_replace_documents(runtime)?;
         let adoption = Adoption {
             time: now(),
             edition: runtime.edition.clone(),
@@ -51,12 +51,14 @@ impl Records {
         Ok(())
     }
 
-    fn may_replace_documents(&self, runtime: &QuestRuntime) -> bool {
-        match runtime.adopt {
-            Adopt::Always => true,
-            Adopt::IfLocal => self.places.log.file().is_some(),
-            Adopt::Never => false,
+    fn may_replace_documents(&mut self, runtime: &QuestRuntime) -> Result<bool> {
+        if runtime.adopt != Adopt::IfLocal {
+            return Ok(runtime.adopt == Adopt::Always);
         }
+        // An agent with tools could have made the edit, and taken `repository` out with it.
+        let tip = self.existing()?.map(Log::tip).transpose()?.flatten();
+        let has_repository = tip.is_some() || runtime.documents.quest.settings.repository.is_some();
+        Ok(self.places.log.file().is_some() && !has_repository)
     }
 
     fn edit_refused(&self, runtime: &QuestRuntime, current: &DocumentHashes) -> Error {
@@ -68,6 +70,8 @@ impl Records {
         let help = if runtime.adopt == Adopt::Never {
             "Undo the edit, or have the quest's owner adopt it with `reins scan --adopt` and start \
              again."
+        } else if self.places.log.file().is_some() {
+            "If the edit is yours, make it current with --adopt. If it is not, undo it."
         } else {
             "Use the same documents as the other workers, or make these the current ones with \
              --adopt."

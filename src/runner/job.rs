@@ -1,5 +1,6 @@
 //! One turn at one item. It answers whatever the turn asks, and pauses where the Log is needed.
 
+use super::change::{ChangeAttempt, ChangeNeed, ChangeStep};
 use super::host_actions::HostActor;
 use super::model_pool::ModelPool;
 use super::passed::OtherAnswers;
@@ -11,6 +12,7 @@ use crate::grounds::{AttemptGrounds, GroundContext, Grounds};
 use crate::load::Documents;
 use crate::log::{Commit, Log, StoredItem};
 use crate::models::{Halt, Request};
+use crate::repository::Workspace;
 use crate::turn::{
     Driver, Entry, Stamp, Streaks, TurnExecution, TurnInput, TurnOutcome, TurnRequest,
     current_round,
@@ -32,6 +34,8 @@ pub(super) struct Job<'s> {
     other_answers: Option<OtherAnswers<'s>>,
     /// Whether a commit of this turn was found to be outdated.
     was_outdated: bool,
+    /// In a quest on a repository, the work on the change.
+    change: Option<Box<ChangeAttempt<'s>>>,
     /// The turn as it was before it learnt anything that another item could make untrue.
     checkpoint: Option<Box<TurnExecution<'s>>>,
 }
@@ -40,6 +44,7 @@ pub(super) struct Job<'s> {
 pub(super) enum LogNeed {
     /// Whether another item's answer has this value.
     Passed(TestedValue),
+    Change(ChangeNeed),
 }
 
 /// Why a job has returned to its driver.
@@ -54,6 +59,12 @@ pub(super) enum Pause {
     Halted(Halt),
 }
 
+impl From<ChangeNeed> for Pause {
+    fn from(need: ChangeNeed) -> Self {
+        Self::NeedsLog(LogNeed::Change(need))
+    }
+}
+
 impl<'s> Job<'s> {
     /// A turn that has not begun. `reply` is the one given to `submit`.
     pub fn new(
@@ -66,6 +77,9 @@ impl<'s> Job<'s> {
     ) -> Result<Self> {
         let entries = item.entries()?;
         let entries = current_round(&entries);
+        let change = runtime.repository()?.map(|repository| {
+            ChangeAttempt::new(repository, driver, &item, entries, reply.as_deref()).map(Box::new)
+        });
         let input = TurnInput {
             driver,
             key: &item.key.clone(),
@@ -89,22 +103,43 @@ impl<'s> Job<'s> {
             attempt_grounds: runtime.grounds.for_attempt(),
             other_answers: runtime.other_answers(),
             was_outdated: false,
+            change: change.transpose()?,
             checkpoint: None,
         })
     }
 
     /// Runs the turn until it must save, or is over. Only a loop has `models`.
     pub async fn proceed(&mut self, models: Option<&ModelPool>) -> Result<Pause> {
+        // Long work is boxed, so that a job which never does it carries no room for it.
         loop {
+            if let Some(change) = &mut self.change
+                && let ChangeStep::Needs(need) = Box::pin(change.catch_up()).await
+            {
+                return Ok(need.into());
+            }
             match self.execution.advance() {
                 TurnRequest::Ask(Question::AlreadyPassed(tested)) => {
                     return Ok(Pause::NeedsLog(LogNeed::Passed(tested)));
                 }
-                TurnRequest::Ask(question) => self.answer(question).await,
+                TurnRequest::Ask(question) => match &mut self.change {
+                    Some(change) if question.is_about_files() => {
+                        match Box::pin(change.answer(&question)).await? {
+                            ChangeStep::Done(answer) => self.execution.answer(question, answer),
+                            ChangeStep::Needs(need) => return Ok(need.into()),
+                        }
+                    }
+                    _ => self.answer(question).await,
+                },
                 TurnRequest::Generate { rung } => {
                     let models = models.ok_or_else(model_called_outside_loop)?;
-                    // Boxed, so that a job which never calls a model carries no room for the call.
-                    if let Err(halt) = Box::pin(self.generate(models, rung)).await {
+                    let workspace = match &mut self.change {
+                        Some(change) => match Box::pin(change.workspace()).await? {
+                            ChangeStep::Done(workspace) => workspace,
+                            ChangeStep::Needs(need) => return Ok(need.into()),
+                        },
+                        None => None,
+                    };
+                    if let Err(halt) = Box::pin(self.generate(models, rung, workspace)).await {
                         return Ok(Pause::Halted(halt));
                     }
                 }
@@ -118,6 +153,9 @@ impl<'s> Job<'s> {
                 TurnRequest::Finished(outcome) => {
                     let actions = &outcome.host_actions;
                     self.host_actor.perform(&self.item.key, actions).await;
+                    if let Some(change) = &mut self.change {
+                        change.check()?;
+                    }
                     return Ok(Pause::Finished(outcome));
                 }
             }
@@ -129,6 +167,9 @@ impl<'s> Job<'s> {
         let entry = commit.apply(&mut self.item);
         *streaks = streaks.after(&entry);
         self.execution.saved(*streaks);
+        if let Some(change) = &mut self.change {
+            change.note_saved(&entry);
+        }
         self.saved.push(entry);
         self.checkpoint = None;
     }
@@ -137,6 +178,11 @@ impl<'s> Job<'s> {
     pub fn read_log(&mut self, need: LogNeed, log: &mut Log) -> Result<()> {
         match need {
             LogNeed::Passed(tested) => self.look_up_value(tested, log),
+            LogNeed::Change(need) => {
+                self.set_checkpoint();
+                let change = self.change.as_mut();
+                change.map_or(Ok(()), |change| change.read_log(need, log))
+            }
         }
     }
 
@@ -167,6 +213,9 @@ impl<'s> Job<'s> {
         })?;
         self.execution = *checkpoint;
         self.was_outdated = true;
+        if let Some(change) = &mut self.change {
+            change.stop_judging();
+        }
         Ok(())
     }
 
@@ -189,10 +238,18 @@ impl<'s> Job<'s> {
         self.execution.answer(question, answer);
     }
 
-    async fn generate(&mut self, models: &ModelPool, rung: usize) -> Result<(), Halt> {
-        // A model that rewrites the gate's script must leave a trace, even on the first attempt.
-        for command in self.execution.commands() {
-            self.record_scripts(&command);
+    async fn generate(
+        &mut self,
+        models: &ModelPool,
+        rung: usize,
+        workspace: Option<Workspace>,
+    ) -> Result<(), Halt> {
+        // A model that rewrites the gate's script must leave a trace, even on the first attempt. In
+        // a repository, the commit is that trace.
+        if self.change.is_none() {
+            for command in self.execution.commands() {
+                self.record_scripts(&command);
+            }
         }
         let (system, prompt) = self.execution.prompts();
         let request = Request {
@@ -201,10 +258,15 @@ impl<'s> Job<'s> {
             prompt: prompt.to_owned(),
             shape: models.reply_shape.clone(),
             judged: self.judged_before,
-            workspace: None,
+            workspace,
         };
-        let generation = models.generate(&request, rung).await?;
-        self.execution.generated(generation);
+        let generation = models.generate(&request, rung).await;
+        if let Some(change) = &mut self.change {
+            let judged = generation.as_ref().ok().filter(|it| it.trouble.is_none());
+            let reply = judged.map(|it| it.reply.as_deref().unwrap_or_default());
+            change.take_work(request.workspace, reply).await;
+        }
+        self.execution.generated(generation?);
         // Going back past the call would pay for it twice.
         self.checkpoint = None;
         Ok(())

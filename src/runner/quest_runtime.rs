@@ -1,5 +1,8 @@
 //! What a quest's turns run with.
 
+use std::sync::OnceLock;
+
+use super::change::QuestRepository;
 use super::host_actions::HostActor;
 use super::passed::{self, OtherAnswers};
 use super::places::Places;
@@ -13,7 +16,7 @@ use crate::models::Notify;
 /// What to do when the documents are not the Log's current ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Adopt {
-    /// Adopt them into an SQLite Log, and refuse them on PostgreSQL.
+    /// Adopt them into an SQLite Log. Refuse them on PostgreSQL, and for a quest on a repository.
     #[default]
     IfLocal,
     /// Make them the current ones.
@@ -33,6 +36,8 @@ pub(super) struct QuestRuntime {
     /// Whether these documents may replace a Log's current ones.
     pub adopt: Adopt,
     pub home: SourceHome,
+    /// Read through [`QuestRuntime::repository`].
+    pub opened_repository: OnceLock<QuestRepository>,
 }
 
 impl QuestRuntime {
@@ -57,6 +62,7 @@ impl QuestRuntime {
             host_actor,
             adopt,
             home: SourceHome::new(places),
+            opened_repository: OnceLock::new(),
         })
     }
 

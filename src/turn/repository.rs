@@ -1,12 +1,15 @@
-//! The settings of a quest on a repository.
+//! The settings of a quest on a repository, and the commits of its attempts.
 
 use serde_yaml::Value as Yaml;
 
 use super::codes::BAD_SETTING;
+use super::record::Attempt;
 use super::settings::scalar;
 use super::spans::span_of_key;
 use crate::diagnostic::Diagnostic;
+use crate::gate::Candidate;
 use crate::syntax::tree::Block;
+use crate::value::Text;
 
 /// How a quest works on its repository.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -67,6 +70,18 @@ impl RepositorySettings {
         let message = format!("`{key}` is only for a quest on a repository");
         let help = "Add `repository: .`, or remove this line.";
         Some(BAD_SETTING.at(span_of_key(block, key), message, help))
+    }
+}
+
+impl Attempt {
+    /// In a quest on a repository, the commit that holds its change.
+    pub fn commit(&self) -> Option<Text> {
+        Candidate::among(&self.answers).map(|candidate| candidate.commit)
+    }
+
+    /// Whether its change could not be merged onto the tip.
+    pub(crate) fn has_conflict(&self) -> bool {
+        Candidate::among(&self.answers).is_some_and(|candidate| candidate.conflicts.is_some())
     }
 }
 
