@@ -83,7 +83,7 @@ pub use child::set_max_commands;
 pub use environment::Environment;
 pub use error::{DocumentError, Error, ErrorKind, Result};
 pub use eval::{Call, CallKind, Ending, Explanation, Host, NodeAccount, Reply};
-pub use gate::{Fact, Outcome, Ruling, Submission, Verdict};
+pub use gate::{BrokenItem, Fact, Outcome, Ruling, Submission, Verdict};
 pub use grounds::SharedHost;
 pub use interrupt::Interrupt;
 pub use log::{
@@ -97,9 +97,10 @@ pub use replay::{ChangedScript, ScriptVersion};
 pub use repository::Workspace;
 pub use rulebook::{Ran, Rulebook};
 pub use runner::{
-    Adopt, AnswerFile, Choice, Correction, Cursor, Decided, Draft, ExportFormat, Exported,
-    Mismatch, Next, Options, Places, Plan, Progress, Proposal, Records, Redo, Redone, ResultsPage,
-    Scanned, Session, Spent, Stopped, Submitted, Summary, Trial, Verification, Watcher,
+    Adopt, AnswerFile, Choice, Commits, Correction, Cursor, Decided, Draft, ExportFormat, Exported,
+    Mismatch, Next, Options, Places, Plan, Progress, Proposal, Rechecked, Records, Redo, Redone,
+    ResultsPage, Scanned, Session, Spent, Stopped, Submitted, Summary, Trial, Verification,
+    Watcher,
 };
 pub use turn::{
     Attempt, Cost, Decision, Dollars, Driver, Entry, Mark, ModelCall, RunFigures, Script, Stamp,

@@ -7,8 +7,8 @@ use clap::Subcommand;
 
 use super::{
     Exit, Output, SharedArgs, check, completions, copy, diff, effects, eval, export, fmt, graph,
-    hook, init, judge, log, r#loop, mcp, next, redo, report, review, rules, run, scan, status,
-    submit, verify,
+    hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review, rules, run, scan,
+    status, submit, verify,
 };
 use crate::Result;
 
@@ -117,6 +117,9 @@ pub enum AuditCommand {
     /// Check the Log's hash chains and replay every attempt
     #[command(after_help = "Example:\n  reins verify")]
     Verify(verify::Args),
+    /// Check that every item which landed in the repository still holds on its tip
+    #[command(after_help = "Example:\n  reins recheck")]
+    Recheck,
     /// Write one offline HTML page for an auditor
     #[command(after_help = "Example:\n  reins report --to report.html")]
     Report(report::Args),
@@ -175,6 +178,7 @@ impl Command {
             Self::Audit(command) => match command {
                 AuditCommand::Log(args) => log::run(args, shared, out),
                 AuditCommand::Verify(args) => verify::run(args, shared, out),
+                AuditCommand::Recheck => recheck::run(shared, out),
                 AuditCommand::Report(args) => report::run(args, shared, out),
                 AuditCommand::Effects(args) => effects::run(args, shared, out),
             },

@@ -7,7 +7,7 @@ use super::{Exit, Output, SharedArgs};
 use crate::Result;
 use crate::eval::Answers;
 use crate::gate::{Fact, Outcome};
-use crate::runner::StoredEntry;
+use crate::runner::{Commits, StoredEntry};
 use crate::turn::{Cost, Driver, ModelCall, Script, Stamp, State, Tokens, TroubleKind};
 
 #[derive(clap::Args)]
@@ -19,21 +19,24 @@ pub struct Args {
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let with_prompts = args.key.is_some();
-    let mut show = |key: &str, stored: StoredEntry| {
+    let mut show = |commits: &Commits, key: &str, stored: StoredEntry| {
         if shared.json {
             show_as_json(key, &stored, out)
         } else {
-            show_as_text(key, &stored, with_prompts, out)
+            show_as_text(key, &stored, with_prompts, commits, out)
         }
     };
 
     if let Some(key) = &args.key {
-        let item = shared.open_records()?.item(key)?;
+        let mut records = shared.open_records()?;
+        let commits = records.commits()?;
+        let item = records.item(key)?;
         for stored in item.links {
-            show(&item.key, stored)?;
+            show(&commits, &item.key, stored)?;
         }
     } else if let Some(mut records) = shared.open_records_if_any()? {
-        records.each_entry(show)?;
+        let commits = records.commits()?;
+        records.each_entry(|key, stored| show(&commits, key, stored))?;
     }
     Ok(Exit::Done)
 }
@@ -42,6 +45,7 @@ fn show_as_text(
     key: &str,
     stored: &StoredEntry,
     with_prompts: bool,
+    commits: &Commits,
     out: &mut Output,
 ) -> Result<()> {
     let entry = stored.entry()?;
@@ -59,6 +63,10 @@ fn show_as_text(
             show_part("prompt", attempt.prompt.as_deref(), out)?;
         }
         show_part("reply", attempt.reply.as_deref(), out)?;
+    }
+    if let Some(attempt) = entry.judged() {
+        show_part("commit", attempt.commit().as_deref(), out)?;
+        show_part("diff", commits.diff(attempt).as_deref(), out)?;
     }
     out.lines(explanation(&entry))
 }
@@ -82,6 +90,7 @@ struct AttemptJson<'a> {
     system: Option<&'a str>,
     prompt: Option<&'a str>,
     reply: Option<&'a str>,
+    commit: Option<crate::Text>,
     verdict: Option<Outcome>,
     root_cause: Option<&'a str>,
     facts: Option<&'a [Fact]>,
@@ -116,6 +125,7 @@ fn show_as_json(key: &str, stored: &StoredEntry, out: &mut Output) -> Result<()>
         system: attempt.system.as_deref(),
         prompt: attempt.prompt.as_deref(),
         reply: attempt.reply.as_deref(),
+        commit: attempt.commit(),
         verdict: verdict.map(|verdict| verdict.outcome),
         root_cause: verdict.and_then(|verdict| verdict.root_cause.as_deref()),
         facts: verdict.map(|verdict| verdict.facts.as_slice()),

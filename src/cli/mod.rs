@@ -27,6 +27,7 @@ mod log;
 mod r#loop;
 mod mcp;
 mod next;
+mod recheck;
 mod redo;
 mod report;
 mod review;

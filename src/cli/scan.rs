@@ -16,10 +16,17 @@ pub struct Args {
     /// [default: the front matter's `encoding`]
     #[arg(long, value_name = "NAME", value_parser = QuestSettings::encoding_named)]
     encoding: Option<&'static encoding_rs::Encoding>,
+    /// In a quest on a repository, make this commit the tip that work goes on from
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let mut session = shared.open_session()?;
+    if let Some(revision) = &args.base {
+        let tip = session.move_base(revision)?;
+        super::notice(format_args!("The tip is now {tip}."));
+    }
     let scanned = session.scan_encoded(&args.files, args.encoding)?;
     if shared.json {
         out.json(&serde_json::json!({"added": scanned.added, "skipped": scanned.skipped}))?;

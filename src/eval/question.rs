@@ -27,6 +27,11 @@ pub enum Question {
     /// The difference from the tip to the judged commit: `{paths, "added lines", "removed lines",
     /// files}`. Each file has `path`, `status` (added, modified or deleted) and its own lines.
     Change,
+    /// The commit that a submission comes to, and what it should have left alone. Only an attempt
+    /// asks this, and no rule.
+    Commit,
+    /// Likewise, the earlier items that would no longer pass on that commit.
+    Broken,
     /// Whether another item's answer has this value: true or false.
     AlreadyPassed(TestedValue),
     /// A host's predicate: true, false, or a number from -1 to 1.
@@ -41,13 +46,19 @@ impl Question {
     /// Whether it is about files on this machine or other items, so that its answer may not outlast
     /// a call to a model.
     pub fn is_local(&self) -> bool {
+        self.is_about_files() || matches!(self, Self::AlreadyPassed(_))
+    }
+
+    /// Whether a quest on a repository has it answered from there.
+    pub fn is_about_files(&self) -> bool {
         matches!(
             self,
             Self::File(_)
                 | Self::Command { .. }
                 | Self::BeforeChange(_)
                 | Self::Change
-                | Self::AlreadyPassed(_)
+                | Self::Commit
+                | Self::Broken
         )
     }
 }

@@ -2,7 +2,7 @@
 
 use super::standing::{ReviewState, ReviewedRound};
 use super::store::{SqlValue, StoreError};
-use super::{Log, StoredItem, Tally};
+use super::{Landing, Log, StoredItem, Tally};
 use crate::turn::{Entry, Mark, State};
 use crate::value::{Text, Value};
 
@@ -42,6 +42,8 @@ pub struct Change {
     pub after: Standing,
     /// What it adds to the tally, beyond [`Tally::count_entry`].
     pub counts: Tally,
+    /// The commit that it makes the tip of the repository.
+    pub landing: Option<Landing>,
     /// Whether the results gain, change or lose the item's line.
     alters_results: bool,
 }
@@ -55,7 +57,14 @@ impl Change {
         }
         let round = ReviewedRound::of(earlier);
         let before = Standing::of(&round);
-        let after = Standing::of(&ReviewedRound::of(earlier.iter().chain([entry])));
+        let round_after = ReviewedRound::of(earlier.iter().chain([entry]));
+        let after = Standing::of(&round_after);
+        let shown = round_after
+            .shown_attempt()
+            .filter(|_| after.answer.is_some());
+        let new_answer = entry
+            .judged()
+            .filter(|own| shown.is_some_and(|it| std::ptr::eq(it, *own)));
 
         let mut counts = Tally::default();
         counts.count_review(&before, -1);
@@ -74,6 +83,7 @@ impl Change {
             before,
             after,
             counts,
+            landing: new_answer.and_then(|attempt| Landing::of(item.id, number, attempt)),
             alters_results: entry.mark != Some(Mark::Drawn),
         })
     }
@@ -86,6 +96,9 @@ impl Log {
         self.add_conclusions(changes)?;
         self.update_waits(changes)?;
         self.end_old_claims(changes)?;
+        for landing in changes.iter().filter_map(|change| change.landing.as_ref()) {
+            self.land(landing)?;
+        }
         self.update_reviews(changes)
     }
 

@@ -1,9 +1,10 @@
 //! Appending entries: the only way in which an item changes.
 
 use super::blobs::{MIN_PACKED_ENTRY_BYTES, PackedEntry};
+use super::landings::access_for;
 use super::passed::{PassedIndex, PassedValues};
-use super::store::{Access, SqlValue, StoreError};
-use super::{Change, DocumentHashes, Log, StoredEntry, StoredItem, Tally, record};
+use super::store::{SqlValue, StoreError};
+use super::{Change, DocumentHashes, Landing, Log, StoredEntry, StoredItem, Tally, record};
 use crate::eval::TestedValue;
 use crate::gate::Outcome;
 use crate::turn::{Entry, State, digest};
@@ -144,6 +145,11 @@ impl Commit {
         self.change.is_some()
     }
 
+    /// The commit of a repository that this makes the tip.
+    pub fn landing(&self) -> Option<&Landing> {
+        self.change.as_ref()?.landing.as_ref()
+    }
+
     /// Brings `item` up to date once this is saved, and gives the entry back.
     pub fn apply(self, item: &mut StoredItem) -> Entry {
         item.state = self.entry.state;
@@ -182,12 +188,13 @@ impl Log {
                 None => PackedEntry::default(),
             });
         }
-        self.transaction(Access::Durable, |log| {
+        self.transaction(access_for(commits), |log| {
             let index = log.lock_index_of(commits)?;
-            let still_hold = match &index {
+            let mut still_hold = match &index {
                 Some(index) => log.admit_values(index, commits)?,
                 None => vec![true; commits.len()],
             };
+            log.refuse_if_tip_moved(commits, &mut still_hold)?;
             let admitted = commits.iter().zip(&still_hold).filter(|(_, holds)| **holds);
             let admitted: Vec<_> = admitted.map(|(commit, _)| *commit).collect();
             let mut advanced = log.advance(&admitted)?.into_iter();
@@ -224,7 +231,7 @@ impl Log {
             return Ok(self.commit(commits)?.outcomes == [CommitOutcome::Saved]);
         }
         let mut is_refused = false;
-        let committed = self.transaction_once(Access::Durable, |log| {
+        let committed = self.transaction_once(access_for(commits), |log| {
             let outcomes = log.commit(commits)?.outcomes;
             is_refused = outcomes.iter().any(|it| *it != CommitOutcome::Saved);
             if is_refused {

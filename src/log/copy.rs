@@ -39,6 +39,11 @@ const TABLES: &[CopiedTable] = &[
         clause: "ORDER BY id",
     },
     CopiedTable {
+        name: "landings",
+        columns: "id, base, item, number, tip, parent, paths, time",
+        clause: "",
+    },
+    CopiedTable {
         name: "blobs",
         columns: "hash, packed",
         clause: "",

@@ -39,6 +39,8 @@ const FORMAT_1_VIEW: &str = "WITH
         SELECT 'review ' || standing, 0, count(*) FROM reviews GROUP BY standing),
     waits AS (SELECT id AS item, id AS needs, id AS met FROM main.items LIMIT 0),
     claims AS (SELECT id AS item, head AS holder FROM main.items LIMIT 0),
+    landings AS (SELECT id, id AS base, item, number, hash AS tip, hash AS parent, hash AS paths,
+        hash AS time FROM main.entries LIMIT 0),
     blobs AS (SELECT hash, CAST('' AS BLOB) AS packed FROM main.documents LIMIT 0),
     uses AS (SELECT item, number, hash AS role, hash FROM main.entries LIMIT 0) ";
 

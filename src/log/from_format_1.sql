@@ -23,6 +23,16 @@ CREATE INDEX waits_of_items ON waits (item, met);
 CREATE UNIQUE INDEX waits_on_items ON waits (needs, item);
 CREATE TABLE claims (item INTEGER PRIMARY KEY, holder TEXT NOT NULL);
 CREATE INDEX claims_of_holders ON claims (holder);
+CREATE TABLE landings (
+    id INTEGER PRIMARY KEY,
+    base INTEGER NOT NULL,
+    item INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    tip TEXT NOT NULL,
+    parent TEXT NOT NULL,
+    paths TEXT NOT NULL,
+    time TEXT NOT NULL
+);
 CREATE TABLE blobs (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE uses (item INTEGER NOT NULL, number INTEGER NOT NULL, role TEXT NOT NULL, hash TEXT NOT NULL);
 CREATE INDEX uses_of_entries ON uses (item, number);

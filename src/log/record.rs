@@ -209,6 +209,8 @@ enum QuestionRecord {
     },
     BeforeChange(#[serde(with = "stored")] Box<Question>),
     Change,
+    Commit,
+    Broken,
     AlreadyPassed(#[serde(with = "stored")] eval::TestedValue),
     Predicate(#[serde(with = "stored")] eval::Call),
     Value(#[serde(with = "stored")] eval::Call),

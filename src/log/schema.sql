@@ -70,6 +70,18 @@ CREATE TABLE documents (hash TEXT PRIMARY KEY, sources TEXT NOT NULL);
 -- The last row names the current documents.
 CREATE TABLE adoptions (id INTEGER PRIMARY KEY, time TEXT NOT NULL, gate TEXT NOT NULL, turn TEXT NOT NULL);
 
+-- Each commit that has been a repository's tip: an entry's, or a base, whose `item` is 0.
+CREATE TABLE landings (
+    id INTEGER PRIMARY KEY,
+    base INTEGER NOT NULL,
+    item INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    tip TEXT NOT NULL,
+    parent TEXT NOT NULL,
+    paths TEXT NOT NULL,
+    time TEXT NOT NULL
+);
+
 -- A count is the sum over its shards, so that workers seldom write the same row.
 CREATE TABLE counters (name TEXT NOT NULL, shard INTEGER NOT NULL, amount INTEGER NOT NULL, PRIMARY KEY (name, shard));
 

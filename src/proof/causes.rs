@@ -2,7 +2,7 @@
 
 use super::promise::UNKNOWN_CAUSE;
 use crate::diagnostic::Diagnostic;
-use crate::gate::{Gate, SHAPE_RULE};
+use crate::gate::Gate;
 use crate::program::{
     Check, Condition, ConditionKind, Expr, ExprKind, Origins, Part, Program, Test, suggest,
 };
@@ -16,7 +16,7 @@ pub fn unknown_causes(turn: &Turn, gate: &Gate) -> Vec<Diagnostic> {
     let program = &turn.program;
     let nodes = gate.case().nodes.iter();
     let mut rules: Vec<_> = nodes.map(|node| node.name.as_str()).collect();
-    rules.push(SHAPE_RULE);
+    rules.extend(gate.built_in_rules());
     let mut findings = Vec::new();
     for part in program.reach(program.cases.iter().flat_map(|case| case.parts())) {
         let Part::Condition(Condition {

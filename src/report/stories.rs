@@ -263,6 +263,8 @@ fn describe_question(question: &Question) -> String {
             format!("{} before the change", describe_question(ground))
         }
         Question::Change => "the change".to_owned(),
+        Question::Commit => "the commit".to_owned(),
+        Question::Broken => "the earlier items that it breaks".to_owned(),
         Question::AlreadyPassed(tested) => format!("whether {} was already passed", tested.name),
         Question::Assumption(_) => String::new(),
     }

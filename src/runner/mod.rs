@@ -9,6 +9,7 @@
 //! | `host_actions` | what a turn asks its host to do |
 //! | `records` | the Log and the results file, with all that needs no documents |
 //! | `quest_runtime` | the documents and their grounds |
+//! | `change` | the work on a quest's repository |
 //! | `job`, `adoption` | one turn at one item; making the documents the Log's current ones |
 //! | `session` | a quest together with its records |
 //! | `scan`, then `prepare`, `item_files` | bringing the Log up to date before any turn |
@@ -17,6 +18,7 @@
 
 mod adoption;
 mod answer_files;
+mod change;
 #[cfg(test)]
 mod crash;
 #[cfg(feature = "cli")]
@@ -35,6 +37,7 @@ mod quest_runtime;
 mod queue;
 mod records;
 mod redo;
+mod repository_session;
 mod review;
 mod scan;
 mod scripts;
@@ -44,6 +47,7 @@ mod trial;
 mod unattended;
 
 pub use answer_files::AnswerFile;
+pub use change::Rechecked;
 #[cfg(feature = "cli")]
 pub use fields::unknown_fields;
 pub use manual::{Next, Submitted};
@@ -52,8 +56,8 @@ pub use places::{Places, is_same_file};
 pub use progress::{Progress, Stopped, Summary, Watcher};
 pub use quest_runtime::Adopt;
 pub use records::{
-    AtAttempt, Cursor, ExportFormat, Exported, FlipHistory, Mismatch, Records, ResultsPage,
-    Verification, normalize_key, verify,
+    AtAttempt, Commits, Cursor, ExportFormat, Exported, FlipHistory, Mismatch, Records,
+    ResultsPage, Verification, normalize_key, verify,
 };
 pub use redo::{Redo, Redone};
 pub use review::{Choice, Correction, Decided, Draft, Proposal, name_of_person};

@@ -24,6 +24,9 @@ impl Session {
         if let Some(others) = self.runtime.other_answers() {
             others.catch_up(self.records.log()?)?;
         }
+        if let Some(repository) = self.runtime.repository()? {
+            repository.check(self.records.log()?)?;
+        }
         if is_current {
             return Ok(());
         }

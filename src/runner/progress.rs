@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::change::Rechecked;
 use crate::Error;
 use crate::log::{Obstacle, StoredItem, Tally};
 use crate::models::Spent;
@@ -62,6 +63,8 @@ pub struct Summary {
     pub stopped: Stopped,
     /// Where it stood then.
     pub progress: Progress,
+    /// On a repository, what came of rechecking every item at the end.
+    pub rechecked: Option<Rechecked>,
 }
 
 /// Is shown a loop as it runs. Pass `&mut ()` to be shown nothing.

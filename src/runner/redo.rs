@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::passed::PendingValues;
 use super::records::stamp;
+use super::repository_session::wait_for;
 use super::review::name_of_person;
 use super::scan::{Work, update_order};
 use super::session::Session;
@@ -158,13 +159,17 @@ impl Session {
         conclusion: &Conclusion,
         redone: &mut Redone,
     ) -> Result<bool> {
+        if let Some(repository) = self.runtime.repository()? {
+            let failing = repository.fails_on_tip(self.records.log()?, item);
+            return wait_for(&self.blocking, failing);
+        }
         let attempt = conclusion.answer_attempt();
         let Some(reply) = attempt.and_then(|attempt| attempt.reply.as_ref()) else {
             return Ok(false);
         };
         let nothing_pending = PendingValues::default();
         let verdict = self
-            .judge_for_decision(item, reply, &now(), &nothing_pending)?
+            .judge_for_decision(item, reply, &now(), &nothing_pending, &[])?
             .verdict;
         redone.unjudged += u64::from(verdict.is_none());
         Ok(verdict.is_some_and(|verdict| verdict.outcome == Outcome::Fail))

@@ -54,6 +54,10 @@ struct TrialItems {
 impl Session {
     /// Works the first `count` items from the start, and records nothing in this session's Log.
     pub fn trial(&mut self, count: usize, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Trial> {
+        self.with_throwaway_repository(|session| session.run_trial(count, plan, watcher))
+    }
+
+    fn run_trial(&mut self, count: usize, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Trial> {
         let models = self.open_models(plan)?;
         let folder = tempfile::tempdir()
             .map_err(|error| Error::file("write in", &std::env::temp_dir(), &error))?;

@@ -50,7 +50,8 @@ impl Session {
             interrupt,
             watcher,
         );
-        run.following_item_files().run()
+        let summary = run.following_item_files().run()?;
+        Ok(self.with_last_recheck(summary))
     }
 }
 
@@ -418,6 +419,7 @@ impl<'s> LoopRun<'s> {
         Ok(Summary {
             stopped,
             progress: self.progress,
+            rechecked: None,
         })
     }
 }

@@ -131,7 +131,7 @@ impl Quest {
                 answers: &answers,
             };
             let mut values = None;
-            let mut step = self.gate.judge(&submission, context);
+            let mut step = self.gate.judge_attempt(&submission, context);
             if matches!(step, GateStep::Verdict(_)) {
                 match self.exported_values(&submission, context) {
                     Ok(exported) => values = exported,

@@ -75,8 +75,9 @@ fn comes_from_reply(
     submission: &Submission,
     context: JudgeContext,
 ) -> bool {
-    // A host is shown the whole reply.
-    if matches!(question, Question::Predicate(_) | Question::Value(_)) {
+    // A host is shown the whole reply, and a repository's files are the model's own work.
+    let is_of_change = gate.program.in_repository && question.is_about_files();
+    if is_of_change || matches!(question, Question::Predicate(_) | Question::Value(_)) {
         return true;
     }
     let inputs = context.inputs(submission.value().ok().cloned().unwrap_or_default());

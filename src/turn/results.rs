@@ -17,7 +17,7 @@ impl Quest {
         submission: &Submission,
         context: JudgeContext,
     ) -> (GateStep, Option<Value>) {
-        let step = self.gate.judge(submission, context);
+        let step = self.gate.judge_attempt(submission, context);
         let is_allowed = matches!(
             &step,
             GateStep::Verdict(verdict) if matches!(verdict.outcome, Outcome::Pass | Outcome::Review)

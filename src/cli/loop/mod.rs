@@ -100,15 +100,18 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         return Ok(Exit::Interrupted);
     };
 
+    let rechecked = outcome.summary().rechecked.as_ref();
     if shared.json {
         out.json(&outcome.to_json())?;
     } else {
         out.lines(trial_attempts)?;
         out.lines(outcome.lines(session.places()))?;
+        out.lines(rechecked.map(super::recheck::describe))?;
     }
     out.flush_all()?;
     outcome.explain_early_stop();
     Ok(match outcome.summary().stopped {
+        _ if rechecked.is_some_and(|it| !it.broken.is_empty()) => Exit::Found,
         Stopped::Finished | Stopped::MaxItems => Exit::Done,
         Stopped::Interrupted => Exit::Interrupted,
         _ => Exit::Unfinished,

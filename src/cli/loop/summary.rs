@@ -29,6 +29,8 @@ pub struct LoopJson<'a> {
     cost: CostFigures,
     projected_tokens: Option<u64>,
     projected_cost: Option<Cost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rechecked: Option<&'a crate::Rechecked>,
 }
 
 impl LoopOutcome {
@@ -45,7 +47,9 @@ impl LoopOutcome {
 
     /// What `--json` prints.
     pub fn to_json(&self) -> LoopJson<'_> {
-        let Summary { stopped, progress } = self.summary();
+        let Summary {
+            stopped, progress, ..
+        } = self.summary();
         let stopped = match stopped {
             Stopped::Finished => "finished",
             Stopped::MaxItems => "max-items",
@@ -70,13 +74,16 @@ impl LoopOutcome {
             tokens_estimated: progress.spent.estimated,
             cost: cost_of_run(progress),
             projected_tokens: trial.and_then(Trial::projected_tokens),
+            rechecked: self.summary().rechecked.as_ref(),
             projected_cost: trial.map(Trial::projected_cost),
         }
     }
 
     /// The summary for a person.
     pub fn lines(&self, places: &Places) -> Vec<String> {
-        let Summary { stopped, progress } = self.summary();
+        let Summary {
+            stopped, progress, ..
+        } = self.summary();
         let tally = &progress.tally;
         if tally.total() == 0 {
             let line =
@@ -107,7 +114,9 @@ impl LoopOutcome {
 
     /// Says on standard error why the loop stopped early, if it did.
     pub fn explain_early_stop(&self) {
-        let Summary { stopped, progress } = self.summary();
+        let Summary {
+            stopped, progress, ..
+        } = self.summary();
         let why = match stopped {
             Stopped::Finished => return,
             Stopped::Failed(error) => return notice(format_args!("error: {error}")),
@@ -137,7 +146,9 @@ impl LoopOutcome {
     }
 
     fn help_after_early_stop(&self) -> &'static str {
-        let Summary { stopped, progress } = self.summary();
+        let Summary {
+            stopped, progress, ..
+        } = self.summary();
         let last_trouble = progress.last_trouble.as_ref().map(|trouble| trouble.kind);
         match stopped {
             Stopped::Waiting(obstacles) => help_past(obstacles),

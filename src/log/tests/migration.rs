@@ -9,6 +9,7 @@ const TO_FORMAT_1: &[&str] = &[
     "DROP TABLE passed",
     "DROP TABLE uses",
     "DROP TABLE blobs",
+    "DROP TABLE landings",
     "DROP TABLE reviews",
     "DROP TABLE newer_rows",
     "DROP INDEX conclusions_of_items",

@@ -1,5 +1,6 @@
 //! A quest's Log and results file, and all that can be done with them without its documents.
 
+mod commits;
 mod export;
 mod flips;
 mod results;
@@ -8,6 +9,7 @@ mod verify;
 
 use std::sync::Arc;
 
+pub use self::commits::Commits;
 pub use self::export::{ExportFormat, Exported};
 pub use self::flips::{AtAttempt, FlipHistory};
 pub use self::results::{Cursor, ResultsPage};

@@ -6,6 +6,7 @@ use crate::gate::{Ruling, Verdict};
 use crate::log::{Commit, Conclusion, StoredItem};
 use crate::runner::passed::PendingValues;
 use crate::runner::records::stamp;
+use crate::runner::repository_session::refusal_to_land;
 use crate::runner::session::Session;
 use crate::turn::{Decision, Entry, Stamp};
 use crate::value::{Text, text};
@@ -87,7 +88,7 @@ impl Session {
             let mut pending = PendingValues::default();
             for proposal in &mut proposals {
                 let item = self.records.item(&proposal.key)?;
-                match self.entry_for(&item, proposal, &pending)? {
+                match self.entry_for(&item, proposal, &pending, &commits)? {
                     Ok(entry) => {
                         let mut commit = Commit::new(&item, entry)?;
                         if let Some(others) = self.runtime.other_answers() {
@@ -104,8 +105,7 @@ impl Session {
             if !is_current {
                 self.records.adopt(&self.runtime)?;
             }
-            let commits: Vec<_> = commits.iter().collect();
-            if self.records.log()?.commit_all(&commits)? {
+            if self.commit_decisions(&commits)? {
                 self.refresh_results();
                 return Ok(Vec::new());
             }
@@ -119,6 +119,7 @@ impl Session {
         item: &StoredItem,
         proposal: &mut Proposal,
         pending: &PendingValues,
+        earlier: &[Commit],
     ) -> Result<Result<Entry, Verdict>> {
         let conclusion = Conclusion::of(item)?;
         check(proposal, &conclusion)?;
@@ -135,7 +136,7 @@ impl Session {
         };
         let reply = match &proposal.choice {
             Choice::Correct(correction) => Some(correction.reply(&quest.gate, item)?),
-            Choice::Accept if self.judges_acceptance() => reply_shown(&conclusion),
+            Choice::Accept if self.judges_acceptance(item)? => reply_shown(&conclusion),
             Choice::Accept | Choice::Reject => None,
         };
         let stamp = Stamp {
@@ -144,7 +145,10 @@ impl Session {
         };
 
         if let Some(reply) = reply {
-            let attempt = self.judge_for_decision(item, &reply, &stamp.time, pending)?;
+            let attempt = self.judge_for_decision(item, &reply, &stamp.time, pending, earlier)?;
+            if let Some(refusal) = refusal_to_land(&attempt)? {
+                return Ok(Err(refusal));
+            }
             // A reply that does not fit its shape is no answer, whatever anybody says.
             let may_override = proposal.overrides && attempt.submission.is_some();
             if !attempt.is_allowed() && !may_override {

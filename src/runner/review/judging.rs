@@ -5,8 +5,9 @@ use crate::eval::{Answer, Question};
 use crate::gate::Ruling;
 use crate::grounds::GroundContext;
 use crate::load::now;
-use crate::log::StoredItem;
+use crate::log::{Commit, StoredItem};
 use crate::runner::passed::PendingValues;
+use crate::runner::repository_session::wait_for;
 use crate::runner::scripts::scripts_run_by;
 use crate::runner::session::Session;
 use crate::turn::Attempt;
@@ -45,6 +46,7 @@ impl Session {
             &reply,
             &now(),
             &PendingValues::default(),
+            &[],
             run_commands,
         ) {
             Ok(attempt) => Some(ruling_of(attempt)),
@@ -55,20 +57,24 @@ impl Session {
     }
 
     /// Whether a reply must be judged again to be accepted, as its verdict rests on other items.
-    pub(super) fn judges_acceptance(&self) -> bool {
-        self.runtime.other_answers().is_some()
+    pub(super) fn judges_acceptance(&mut self, item: &StoredItem) -> Result<bool> {
+        match self.runtime.repository()? {
+            Some(repository) => Ok(!repository.has_landed(self.records.log()?, item)?),
+            None => Ok(self.runtime.other_answers().is_some()),
+        }
     }
 
     /// Judges `reply` for `item` at the time `now`, with every ground asked afresh. The `pending`
-    /// values count as already passed.
+    /// values count as already passed, and the `earlier` decisions as having landed.
     pub(in crate::runner) fn judge_for_decision(
         &mut self,
         item: &StoredItem,
         reply: &str,
         now: &Text,
         pending: &PendingValues,
+        earlier: &[Commit],
     ) -> Result<Attempt> {
-        let judged = self.judge_reply(item, reply, now, pending, true);
+        let judged = self.judge_reply(item, reply, now, pending, earlier, true);
         judged.map_err(|why| match why {
             Unjudged::Failed(error) => error,
             Unjudged::NeedsCommand => Error::new("a command was not run", "Report this as a bug."),
@@ -81,6 +87,7 @@ impl Session {
         reply: &str,
         now: &Text,
         pending: &PendingValues,
+        earlier: &[Commit],
         run_commands: bool,
     ) -> Result<Attempt, Unjudged> {
         let quest = &self.runtime.documents.quest;
@@ -92,6 +99,14 @@ impl Session {
         if let Some(others) = other_answers {
             others.catch_up(log).map_err(Unjudged::Failed)?;
         }
+        let mut change = match self.runtime.repository().map_err(Unjudged::Failed)? {
+            Some(_) if !run_commands => return Err(Unjudged::NeedsCommand),
+            Some(repository) => {
+                let begun = repository.begin_acceptance(log, item, reply, earlier);
+                Some(wait_for(&self.blocking, begun).map_err(Unjudged::Failed)?)
+            }
+            None => None,
+        };
         let attempt =
             quest.judge_alone(&content, reply, now, |question, submission, context| {
                 if !run_commands {
@@ -102,6 +117,10 @@ impl Session {
                         return Ok(Answer::Value(true.into()));
                     }
                     return others.answer(log, item, tested).map_err(Unjudged::Failed);
+                }
+                if let Some(change) = change.as_mut().filter(|_| question.is_about_files()) {
+                    let answer = wait_for(&self.blocking, change.answer(question, log));
+                    return answer.map_err(Unjudged::Failed);
                 }
                 scripts.extend(scripts_run_by(question, self.runtime.grounds.config()));
                 let context = GroundContext {

@@ -41,6 +41,24 @@ templates! {
     ABSENT = "absent", "없음";
 }
 
+// The built-in rules of a quest on a repository.
+templates! {
+    LEFT_AS_IT_IS = "left as it is", "그대로 둔 상태";
+    PROTECTED_AND_CHANGED = "changed, though it is protected", "보호된 경로인데 바뀜";
+    SUBMODULE_CHANGED = "a change to a submodule", "서브모듈이 바뀜";
+    LINK_INSIDE = "a link that stays inside the repository", "저장소 안을 가리키는 링크";
+    LINK_OUTSIDE = "a link that leads outside", "저장소 밖을 가리키는 링크";
+    ORDINARY_FOLDER = "an ordinary folder", "보통의 폴더";
+    NESTED_REPOSITORY = "another git repository", "또 다른 git 저장소";
+    STILL_PASSING = "item {0} still passes", "항목 {0}{이} 계속 통과함";
+    NO_LONGER_PASSING = "item {0} no longer passes", "항목 {0}{이} 더는 통과하지 않음";
+    COACH_PROTECTED = "Do the task without changing the protected paths. They have been put back \
+        as they were, and the rest of your change is kept.",
+        "보호된 경로는 바꾸지 말고 작업하세요. 그 경로는 되돌려 두었고, 나머지 변경은 그대로 있습니다.";
+    COACH_BREAKS = "Your change breaks work that has already passed. Make both hold.",
+        "이 변경은 이미 통과한 작업을 깨뜨립니다. 둘 다 통과하도록 고치세요.";
+}
+
 // What a comparison asks of one side. The slot is the other side.
 templates! {
     EQUAL = "equal to {0}", "{0}{과} 같은 값";

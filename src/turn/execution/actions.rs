@@ -140,7 +140,7 @@ impl TurnExecution<'_> {
             now: &self.stamp.time,
             answers: &self.attempt.answers,
         };
-        match gate.judge(submission, context) {
+        match gate.judge_attempt(submission, context) {
             GateStep::Ask(question) => Some(TurnRequest::Ask(question)),
             GateStep::Trouble(_) if kept.is_dead_end(gate, submission, context) => Some(call_model),
             GateStep::Trouble(_) | GateStep::Verdict(_) => {
@@ -172,6 +172,9 @@ impl TurnExecution<'_> {
     fn apply_gate_step(&mut self, step: GateStep) -> Option<TurnRequest> {
         match step {
             GateStep::Ask(question) => return Some(TurnRequest::Ask(question)),
+            GateStep::Trouble(detail) if self.attempt.has_conflict() => {
+                self.record_trouble(TroubleKind::Conflict, detail);
+            }
             GateStep::Trouble(detail) => self.record_item_trouble(detail),
             GateStep::Verdict(verdict) => self.record_verdict(verdict),
         }

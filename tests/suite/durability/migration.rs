@@ -12,7 +12,7 @@ const WRITE: &str = "review --key choir --accept";
 /// Release 0.1.0 is not at hand to write a Log on the server, so one is copied there and taken back.
 const TO_FORMAT_1: &str = "
     DROP TABLE passed;
-    DROP TABLE uses, blobs;
+    DROP TABLE uses, blobs, landings;
     DROP TABLE reviews, newer_rows;
     DROP INDEX conclusions_of_items;
     ALTER TABLE conclusions DROP COLUMN outdated;

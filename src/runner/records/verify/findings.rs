@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::repeats::NewValues;
-use crate::log::{Change, ReviewState, StoredItem, Tally};
+use crate::log::{Change, Landing, ReviewState, StoredItem, Tally};
 use crate::replay::{Discrepancy, DiscrepancyKind, ScriptsRun, Version};
 use crate::turn::Entry;
 use crate::value::Text;
@@ -50,6 +50,8 @@ pub struct Findings {
     pub tally: Tally,
     /// By id, what the table `reviews` should hold: how each item stands, and if it was drawn.
     pub reviews: BTreeMap<i64, (ReviewState, bool)>,
+    /// By item and entry, what the table `landings` should hold.
+    pub landings: BTreeMap<(i64, u32), Landing>,
     pub mismatches: MismatchList,
     pub judged_otherwise: MismatchList,
     pub worded_otherwise: u64,
@@ -105,6 +107,8 @@ impl Findings {
                 continue;
             };
             self.tally.merge(&change.counts);
+            self.landings
+                .extend(change.landing.map(|it| ((it.item, it.number), it)));
             match change.after.review {
                 Some(state) => self.reviews.insert(item.id, (state, change.after.is_drawn)),
                 None => self.reviews.remove(&item.id),

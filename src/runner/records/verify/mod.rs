@@ -5,6 +5,7 @@
 
 mod findings;
 mod item;
+mod landings;
 mod repeats;
 mod whole_log;
 
@@ -52,6 +53,10 @@ pub struct Verification {
     pub worded_otherwise: u64,
     /// Scripts that commands ran and that did not stay the same. They are no mismatch either.
     pub changed_scripts: Vec<ChangedScript>,
+    /// How many commits were compared with the repository, and agree with their attempts.
+    pub commits: u64,
+    /// How many more could not be, as they or git are not here. They are no mismatch.
+    pub commits_missing: u64,
     #[serde(skip)]
     scripts: ScriptsRun,
 }
@@ -66,6 +71,7 @@ impl Records {
             let on_disk = |path: &str| hash_of_script(&self.places.folder().join(path));
             verification.changed_scripts = verification.scripts.changed(on_disk);
         }
+        landings::check_commits(self, &mut verification)?;
         Ok(verification)
     }
 }
@@ -84,6 +90,7 @@ pub fn verify(log: &mut Log) -> Result<Verification> {
         }
         check_items(log, &documents, &mut head, &mut findings)?;
         whole_log::check(log, &mut findings)?;
+        landings::check_moves(log, &mut head, &mut findings)?;
 
         Ok(Verification {
             items: findings.tally.total(),
@@ -95,6 +102,8 @@ pub fn verify(log: &mut Log) -> Result<Verification> {
             judged_otherwise: findings.judged_otherwise.into_listed(),
             worded_otherwise: findings.worded_otherwise,
             changed_scripts: findings.scripts.changed(|_| None),
+            commits: 0,
+            commits_missing: 0,
             scripts: findings.scripts,
         })
     })
