@@ -53,7 +53,7 @@ def loop_over(items: int, test: str) -> Cost:
 
 def repeats() -> None:
     """A loop whose gate refuses repeats, beside one whose gate does not look at other items."""
-    largest = int(os.environ.get("REINS_BENCH_ITEMS", 1_000_000))
+    largest = int(os.environ.get("REINS_BENCH_ITEMS", "1000000"))
     for items in (largest // 10, largest):
         plain = loop_over(items, "is empty")
         unique = loop_over(items, "was already passed ignoring case")
