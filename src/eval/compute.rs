@@ -7,12 +7,15 @@ use std::collections::HashSet;
 use rust_decimal::RoundingStrategy;
 use rust_decimal::prelude::ToPrimitive;
 
-use super::operand::{OperandError, as_list, as_moment, as_number, as_text, both_operands, order};
+use super::operand::{
+    OperandError, as_date, as_list, as_moment, as_number, as_text, both_operands, order,
+};
 use super::readings::date_value;
+use super::sort::sorted;
 use super::{extract, segment};
 use crate::syntax::facts::WantedKind;
 use crate::syntax::tree::{Binary, Unary};
-use crate::value::moment::Moment;
+use crate::value::moment::{Moment, WEEKDAYS, whole_years};
 use crate::value::{Decimal, Matcher, Type, Value, printed, text};
 
 /// A result past 28 digits is rounded, as must happen after a third is taken. That is overflow
@@ -29,6 +32,11 @@ pub(super) fn unary(form: Unary, value: &Value, skips_nulls: bool) -> Result<Val
         Unary::AbsoluteValue => as_number(value)?.abs().into(),
         Unary::Count => as_list(value)?.len().into(),
         Unary::Sum => sum(as_list(value)?, skips_nulls)?.into(),
+        Unary::Average => average(as_list(value)?, skips_nulls)?.into(),
+        Unary::Sorted => sorted(as_list(value)?, skips_nulls)?
+            .into_iter()
+            .cloned()
+            .collect(),
         Unary::First | Unary::Last | Unary::Least | Unary::Greatest => {
             let list = as_list(value)?;
             let position = picked_position(form, list, skips_nulls)?;
@@ -45,12 +53,18 @@ pub(super) fn unary(form: Unary, value: &Value, skips_nulls: bool) -> Result<Val
         Unary::Words => Value::from_iter(segment::words(as_text(value)?)),
         Unary::Lines => as_text(value)?.lines().collect(),
         Unary::Sentences => Value::from_iter(segment::sentences(as_text(value)?)),
+        Unary::Paragraphs => Value::from_iter(segment::paragraphs(as_text(value)?)),
         Unary::NumbersIn => Value::from_iter(printed::numbers_in(as_text(value)?).entries),
         Unary::DatesIn => {
             let dates = printed::dates_in(as_text(value)?).entries;
             dates.into_iter().map(date_value).collect()
         }
         Unary::EmailAddressesIn => extract::email_addresses(&text::nfc(as_text(value)?)).collect(),
+        Unary::Day => as_date(value)?.to_string().into(),
+        Unary::Weekday => {
+            let days_since_monday = as_date(value)?.weekday().to_monday_zero_offset();
+            WEEKDAYS[usize::from(days_since_monday.unsigned_abs())].into()
+        }
         Unary::Hour => {
             let time = as_moment(value).and_then(Moment::time);
             i64::from(time.ok_or(WantedKind::TimeOfDay)?.hour()).into()
@@ -73,6 +87,13 @@ fn sum(list: &[Value], skips_nulls: bool) -> Result<Decimal, WantedKind> {
         sum = add(sum, number).ok_or(WantedKind::SmallerNumbers)?;
     }
     Ok(sum)
+}
+
+/// There is none of an empty list.
+fn average(list: &[Value], skips_nulls: bool) -> Result<Option<Decimal>, WantedKind> {
+    let count = list.iter().filter(|entry| !entry.is_null()).count();
+    let average = sum(list, skips_nulls)?.checked_div(count.into());
+    Ok(average.map(|average| average.normalize()))
 }
 
 /// The position of the entry that `first`, `last`, `least` or `greatest` picks.
@@ -148,13 +169,12 @@ pub(super) fn binary(
         }
         Binary::Occurrences => occurrences(first, second, matcher).map(Value::from),
         Binary::Days => {
-            let as_date = |value| {
-                as_moment(value)
-                    .and_then(Moment::date)
-                    .ok_or(WantedKind::DATE)
-            };
             let (from, to) = both_operands(as_date(first), as_date(second))?;
             Ok((to.duration_since(from).as_hours() / 24).into())
+        }
+        Binary::Years => {
+            let (from, to) = both_operands(as_date(first), as_date(second))?;
+            Ok(whole_years(from, to).into())
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::syntax::tree::{Connective, Quantifier};
 /// The innermost condition that settled another.
 #[derive(Clone)]
 pub struct DecisiveCondition<'a> {
-    /// A test, a host's predicate, or a quantifier that no one entry settled.
+    /// A test, an `is between`, a host's predicate, or a quantifier that no one entry settled.
     pub condition: &'a Condition,
     pub holds: bool,
     /// The entries that `condition` was evaluated for.
@@ -77,6 +77,8 @@ impl<'a> Evaluator<'a> {
         let holds = current.holds;
         match &current.condition.kind {
             ConditionKind::Always | ConditionKind::Test(_) | ConditionKind::Predicate(_) => None,
+            // It was written as one test.
+            ConditionKind::List(_) if current.condition.as_range().is_some() => None,
             ConditionKind::Not(inner) => Some((inner, !holds)),
             ConditionKind::Rule(index) => {
                 // A named rule sees none of the binders around its use.

@@ -12,7 +12,7 @@ use super::doubt::{Doubt, NoValue, Truth, join, unusable};
 use super::readings::ReadingsKey;
 use super::{Answer, Answers, BoundEntry, Call, Question};
 use crate::program::{
-    Condition, ConditionKind, HostCall, Origins, Program, Requirement, SUBMISSION, with_stack,
+    Condition, ConditionKind, Expr, HostCall, Origins, Program, Requirement, SUBMISSION, with_stack,
 };
 use crate::syntax::facts::WantedKind;
 use crate::syntax::tree::Quantifier;
@@ -51,6 +51,14 @@ pub(super) struct JudgmentCache<'a> {
     pub indexes: FxHashMap<u32, Arc<Members>>,
     /// Every reading of the numbers or dates in a text.
     pub readings: FxHashMap<ReadingsKey, Result<Value, NoValue<'a>>>,
+}
+
+/// The value of `expr`, which reads no input, or why it has none.
+pub fn fold_constant(program: &Program, expr: &Expr) -> Result<Value, String> {
+    let answers = Answers::default();
+    let evaluator = Evaluator::new(program, &[], &answers);
+    let value = evaluator.value_or_null(expr, &[]);
+    value.map_err(|doubt| evaluator.describe(&doubt))
 }
 
 impl<'a> Evaluator<'a> {

@@ -116,6 +116,15 @@ impl<'a> Evaluator<'a> {
         let holds = decisive.holds;
         let bound = &decisive.bound;
         let as_written = || words::condition(self.program, decisive.condition, &|_| None);
+        let describe = |side| self.place_and_value(side, bound);
+        if let Some((value, demand)) =
+            words::shorthand_demand(Locale::English, decisive.condition, holds, describe)
+            && !self
+                .value_or_null(value, bound)
+                .is_ok_and(|it| it.is_null())
+        {
+            return format!("{} is {demand}", describe(value));
+        }
         match &decisive.condition.kind {
             ConditionKind::Always => "it is bound to nothing".to_owned(),
             ConditionKind::Test(test)
@@ -124,7 +133,6 @@ impl<'a> Evaluator<'a> {
                 format!("an optional field is absent in: {}", as_written())
             }
             ConditionKind::Test(test) => {
-                let describe = |side| self.place_and_value(side, bound);
                 let left = describe(&test.left);
                 let demand = words::demand(Locale::English, test, holds, TestSide::Left, describe);
                 format!("{left} is {demand}")

@@ -38,6 +38,7 @@ mod question;
 mod readings;
 mod result_set;
 mod segment;
+mod sort;
 mod values;
 pub mod words;
 
@@ -46,7 +47,7 @@ pub use cascade::{Cascade, Ending, Need};
 pub use decisive::DecisiveCondition;
 pub use doubt::Doubt;
 pub use entries::{BoundEntry, find_binder};
-pub use evaluator::Evaluator;
+pub use evaluator::{Evaluator, fold_constant};
 pub use explanation::{Explanation, NodeAccount, explain_with};
 pub use host::{CallKind, Host, Reply};
 pub use nodes::NodeDoubt;

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
+use jiff::civil::Date;
+
 use super::BoundEntry;
 use super::doubt::{Doubt, unusable};
 use crate::program::Expr;
@@ -76,6 +78,13 @@ pub(super) fn as_number(value: &Value) -> Result<Decimal, WantedKind> {
 
 pub(super) fn as_moment(value: &Value) -> Option<Moment> {
     Moment::parse(value.as_text()?)
+}
+
+/// The day of a date, or of a date with a time.
+pub(super) fn as_date(value: &Value) -> Result<Date, WantedKind> {
+    as_moment(value)
+        .and_then(Moment::date)
+        .ok_or(WantedKind::DATE)
 }
 
 /// Whether a value can be compared with others of its kind.

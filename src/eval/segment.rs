@@ -1,8 +1,10 @@
-//! A text divided into words and into sentences.
+//! A text divided into words, sentences or paragraphs.
 
 use icu_segmenter::WordSegmenter;
 use icu_segmenter::options::WordBreakInvariantOptions;
 use unicode_segmentation::UnicodeSegmentation;
+
+use crate::value::text;
 
 /// A sentence does not end at the point after one of these.
 const ABBREVIATIONS: &str = "\
@@ -61,6 +63,13 @@ pub(super) fn sentences(text: &str) -> Vec<&str> {
     }
     sentences.retain(|sentence| sentence.contains(char::is_alphanumeric));
     sentences
+}
+
+/// The runs of lines that blank lines part, each without the space around it.
+pub(super) fn paragraphs(text: &str) -> Vec<&str> {
+    let blank_line = regex::regex!(r"(?:\r?\n[^\S\n]*\n|\r[^\S\r\n]*\r|\x{2029})");
+    let runs = blank_line.split(text).map(str::trim);
+    runs.filter(|run| !text::is_blank(run)).collect()
 }
 
 /// The text with spaces for the line breaks inside its paragraphs, so that every offset stays the

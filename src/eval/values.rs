@@ -100,6 +100,15 @@ impl<'a> Evaluator<'a> {
                 kept.into_iter().map(|(_, entry)| entry).collect()
             }
             ExprKind::ForEach(binding, each) => self.map_entries(binding, each, bound)?,
+            ExprKind::If(test, values) => {
+                let [then, otherwise] = &**values;
+                let chosen = if self.truth(test, bound)? {
+                    then
+                } else {
+                    otherwise
+                };
+                return self.value(chosen, bound);
+            }
             ExprKind::Ground(ground) => {
                 let question = self.ground_question(ground, bound)?;
                 return Ok(Cow::Borrowed(self.answer(question)?));

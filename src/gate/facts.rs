@@ -149,6 +149,19 @@ impl<'a> FactContext<'_, 'a> {
             let expected = facts::REPLY_THAT_CLEARS.text(self.locale()).to_owned();
             FactSubject::whole_submission(self.evaluator).into_fact(rule, expected)
         };
+        let describe = |other| self.describe_redacted(other);
+        if let Some((value, expected)) =
+            words::shorthand_demand(self.locale(), condition, !holds, describe)
+        {
+            if is_submitted(value) || !condition.origins.contains(Origins::SUBMISSION) {
+                return self.about_value(rule, value, expected);
+            }
+            // The model can change only the range or the list.
+            let expected =
+                facts::VALUE_THAT_MAKES.fill(self.locale(), &[&describe(value), &expected]);
+            let subject = self.submitted_part(Part::Condition(condition));
+            return subject.into_fact(rule, expected);
+        }
         match &condition.kind {
             ConditionKind::Test(test) => self.of_test(rule, test, holds),
             ConditionKind::Quantified(quantifier, binding, body) => {

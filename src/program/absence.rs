@@ -107,6 +107,8 @@ pub(super) fn check(program: &Program) -> Vec<Diagnostic> {
             diagnostics.extend(check_unsaid_absence(program, statement, &reversals));
         }
     }
+    // The two halves of an `is between` draw the same findings.
+    diagnostics.dedup();
     diagnostics
 }
 
@@ -123,13 +125,6 @@ fn conditions_in(statement: Part<'_>) -> Vec<&Condition> {
     conditions
 }
 
-fn as_test(condition: &Condition) -> Option<&Test> {
-    match &condition.kind {
-        ConditionKind::Test(test) => Some(test),
-        _ => None,
-    }
-}
-
 /// Finds where each reversal starts, and spreads it to the conditions and rules beneath.
 ///
 /// It does not spread into values: a filter keeps the entries of which its test is true, wherever
@@ -139,6 +134,8 @@ fn find_reversals(program: &Program, conditions: &[&Condition]) -> Reversals {
     for condition in conditions {
         match &condition.kind {
             ConditionKind::Not(inner) => pending.push((&**inner, Reversal::Not)),
+            // There the field is what is searched, and not an entry.
+            _ if condition.as_entry_search().is_some() => {}
             ConditionKind::Quantified(Quantifier::All | Quantifier::None, _, body) => {
                 pending.push((&**body, Reversal::Every));
             }
@@ -177,7 +174,7 @@ fn check_if_given(
     condition: &Condition,
     reversals: &Reversals,
 ) -> Option<Diagnostic> {
-    let test = as_test(condition).filter(|test| test.if_given)?;
+    let test = condition.as_test().filter(|test| test.if_given)?;
     let reversal = reversals.get(&condition.id)?;
     let field = program.written(optional_fields(program, test.sides()).first()?.span);
     let message = format!(
@@ -215,9 +212,19 @@ fn check_unsaid_absence<'p>(
         handled.contains(&key)
     };
 
+    let conditions = conditions_in(statement);
+    // Nobody expects an absent value to be between two others.
+    let ranges = conditions
+        .iter()
+        .filter(|it| it.as_range().is_some_and(|range| !range.negative));
+    let in_range: FxHashSet<_> = ranges.map(|range| range.span).collect();
+
     let mut diagnostics = Vec::new();
-    for condition in conditions_in(statement) {
-        let Some(test) = as_test(condition).filter(|test| !test.if_given) else {
+    for condition in conditions
+        .into_iter()
+        .filter(|it| !in_range.contains(&it.span))
+    {
+        let Some(test) = condition.as_test().filter(|test| !test.if_given) else {
             continue;
         };
         let fields = optional_fields(program, surprising_sides(program, test));
@@ -240,13 +247,18 @@ fn as_emptiness_test(part: Part<'_>) -> Option<&Test> {
     let Part::Condition(condition) = part else {
         return None;
     };
-    as_test(condition).filter(|test| matches!(test.check, Check::Empty))
+    condition
+        .as_test()
+        .filter(|test| matches!(test.check, Check::Empty))
 }
 
 /// The sides of `test` in whose absence a reader would expect it to be true.
 fn surprising_sides<'t>(program: &Program, test: &'t Test) -> impl Iterator<Item = &'t Expr> {
     let is_surprising = move |side: &Expr, is_right: bool| match &test.check {
         Check::Empty => false,
+        // `is not before` and `is not after`, and then `is before` and `is after`.
+        Check::Against(Relation::AtLeast | Relation::AtMost, ..) if test.is_in_time => true,
+        Check::Against(..) if test.is_in_time => false,
         Check::Against(Relation::LessThan | Relation::AtMost, ..) => true,
         // `5 is greater than score` is `score is less than 5`. A limit that the item lacks is
         // simply no limit.

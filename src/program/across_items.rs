@@ -134,6 +134,7 @@ impl<'p> StableNamer<'p> {
             ExprKind::PartsAtPattern(_, pattern) => format!("PartsAt {pattern}"),
             ExprKind::MatchesOf(pattern, _) => format!("MatchesOf {pattern}"),
             ExprKind::Where(..) => "Where".to_owned(),
+            ExprKind::If(..) => "If".to_owned(),
             ExprKind::ForEach(..) => "ForEach".to_owned(),
             ExprKind::List(_) | ExprKind::Ground(_) | ExprKind::ResultOf(_) => String::new(),
         };

@@ -137,14 +137,9 @@ impl Bundle {
     /// What the first document is. Nothing else decides this.
     pub fn kind(&self) -> DocumentKind {
         let document = &self.modules[MAIN_MODULE].tree;
-        let is_submission = |definition: &tree::Definition| {
-            definition.name.text == "submission"
-                && matches!(definition.meaning, tree::Meaning::Shape(_))
-        };
-        let is_ratchet = |see: &tree::See| see.package.text == "reins/ratchet";
-        if document.sees.iter().any(is_ratchet) {
+        if document.is_turn() {
             DocumentKind::Turn
-        } else if document.task.is_some() || document.definitions.iter().any(is_submission) {
+        } else if document.is_gate() {
             DocumentKind::Quest
         } else {
             DocumentKind::Plain
@@ -157,7 +152,12 @@ impl Bundle {
         if let Cow::Owned(text) = syntax::with_line_feeds(&source.text) {
             source.text = text.into();
         }
-        let parsed = syntax::parse(&source.text, self.sources.len() as u32);
+        let file = self.sources.len() as u32;
+        let parsed = if self.modules.is_empty() || self.kind() == DocumentKind::Plain {
+            syntax::parse(&source.text, file)
+        } else {
+            syntax::parse_for_quest(&source.text, file)
+        };
         self.diagnostics.extend(parsed.diagnostics);
         self.sources.push(source);
         self.modules.push(Module {

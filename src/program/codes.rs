@@ -59,11 +59,12 @@ crate::diagnostic::codes! {
     Error LIST_AS_ONE_VALUE = "list-as-one-value";
     /// In a gate, a value is compared with what it can never be or hold: a choice that it does not
     /// have, a date in another layout, a capital letter with `lower case of`, `@` with `domain of`,
-    /// or a pattern that goes on after `$`.
+    /// or a pattern that goes on after `$`. In any document, `is between` with its ends reversed.
     Error NEVER_MATCHES = "never-matches";
     /// In a gate, something that is commonly read in another way than it would act:
     /// `absolute value of` before `plus` or `minus` with no brackets, `1,500` among other entries,
-    /// `is in "a, b"`, or a pattern between slashes.
+    /// `is in "a, b"`, or a pattern between slashes. In any document, `plus 10%`, or `80%` against
+    /// a whole number.
     Error AMBIGUOUS_NOTATION = "ambiguous-notation";
     /// In a gate, `is optional` names a field that its shape requires, so a reply without it would
     /// still fail.

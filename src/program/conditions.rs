@@ -3,13 +3,37 @@
 use std::sync::OnceLock;
 
 use super::codes::{IMPOSSIBLE_CHOICE, MIXED_AND_OR, NEVER_MATCHES, NODE_NEEDS_HOST};
-use super::ir::{Check, Condition, ConditionKind, Expr, ExprKind, HostCall, Origins, Test};
+use super::ir::{
+    Binding, Check, Condition, ConditionKind, Expr, ExprKind, HostCall, Origins, Test,
+};
 use super::names::did_you_mean;
 use super::resolver::{Declared, Resolution, Resolver};
 use super::types::{Family, OperandKind, entry_type};
 use crate::diagnostic::Span;
-use crate::syntax::tree::{self, Connective, Function, Relation, RuleBody};
+use crate::syntax::tree::{self, Connective, Function, Quantifier, Relation, RuleBody};
 use crate::value::{Type, Value, text};
+
+/// The words around a test, and where it all stands.
+#[derive(Clone, Copy)]
+pub(super) struct TestWording {
+    pub negative: bool,
+    pub ignoring_case: bool,
+    pub if_given: bool,
+    pub span: Span,
+}
+
+impl TestWording {
+    pub fn test(self, left: Expr, check: Check) -> Test {
+        Test {
+            left,
+            check,
+            negative: self.negative,
+            ignoring_case: self.ignoring_case,
+            if_given: self.if_given,
+            is_in_time: false,
+        }
+    }
+}
 
 impl Resolver<'_> {
     /// Resolves the rule numbered `index`, which is named at `mention`, unless that is done
@@ -96,11 +120,7 @@ impl Resolver<'_> {
                 body,
             } => {
                 let (binding, body) = self.bind(list, binder, |this| this.resolve_condition(body));
-                let list = &binding.list.info;
-                let origins = list.origins | body.origins;
-                let binders = list.binders | self.still_in_scope(body.binders);
-                let kind = ConditionKind::Quantified(*quantifier, binding, Box::new(body));
-                self.new_condition(kind, origins, binders, span)
+                self.quantified(*quantifier, binding, body, span)
             }
             tree::ConditionKind::Test {
                 left,
@@ -109,26 +129,82 @@ impl Resolver<'_> {
                 ignoring_case,
                 if_given,
             } => {
-                let left = self.resolve_value(left);
-                // A domain has no letter case, so neither has a pattern for one.
-                let is_caseless = left.info.is_domain && matches!(test, tree::Test::Matches(_));
-                let ignoring_case = *ignoring_case || is_caseless;
-                let Some(check) = self.resolve_check(&left, test, ignoring_case) else {
-                    return self.always(span);
-                };
-                let test = Test {
-                    left,
-                    check,
+                let wording = TestWording {
                     negative: *negative,
-                    ignoring_case,
+                    ignoring_case: *ignoring_case,
                     if_given: *if_given,
+                    span,
                 };
-                self.finish_test(test, span)
+                self.resolve_test(left, test, wording)
             }
         }
     }
 
-    fn finish_test(&mut self, mut test: Test, span: Span) -> Condition {
+    pub(super) fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        binding: Box<Binding>,
+        body: Condition,
+        span: Span,
+    ) -> Condition {
+        let list = &binding.list.info;
+        let origins = list.origins | body.origins;
+        let binders = list.binders | self.still_in_scope(body.binders);
+        let kind = ConditionKind::Quantified(quantifier, binding, Box::new(body));
+        self.new_condition(kind, origins, binders, span)
+    }
+
+    fn resolve_test(
+        &mut self,
+        written: &tree::Value,
+        test: &tree::Test,
+        mut wording: TestWording,
+    ) -> Condition {
+        let left = self.resolve_value(written);
+        let check = match test {
+            tree::Test::Empty => Check::Empty,
+            tree::Test::AlreadyPassed => {
+                self.check_already_passed(&left);
+                Check::AlreadyPassed
+            }
+            tree::Test::Valid(ty) => Check::Valid(self.resolve_type(ty)),
+            tree::Test::Matches(pattern) => {
+                // A domain has no letter case, so neither has a pattern for one.
+                wording.ignoring_case |= left.info.is_domain;
+                self.expect(&left, OperandKind::Text);
+                match self.compile_pattern(pattern, wording.ignoring_case) {
+                    Some(pattern) => Check::Matches(pattern),
+                    None => return self.always(wording.span),
+                }
+            }
+            tree::Test::Against(relation, right) => {
+                let right = self.resolve_value(right);
+                self.comparison(&left, *relation, right, wording)
+            }
+            tree::Test::Between(ends) => return self.resolve_between(written, left, ends, wording),
+            tree::Test::InTime(order, right) => {
+                return self.resolve_time_order(left, *order, right, wording);
+            }
+            tree::Test::ContainsEntries(quantifier, list) => {
+                return self.resolve_entry_search(left, *quantifier, list, wording);
+            }
+        };
+        self.finish_test(wording.test(left, check), wording.span)
+    }
+
+    /// The check that `left` stands in `relation` to `right`.
+    pub(super) fn comparison(
+        &mut self,
+        left: &Expr,
+        relation: Relation,
+        right: Expr,
+        wording: TestWording,
+    ) -> Check {
+        self.check_sides(left, relation, &right, wording.ignoring_case);
+        Check::Against(relation, right, OnceLock::new())
+    }
+
+    pub(super) fn finish_test(&mut self, mut test: Test, span: Span) -> Condition {
         self.settle_comparison(&mut test);
         if test.if_given {
             self.settle_if_given(&mut test, span);
@@ -158,6 +234,11 @@ impl Resolver<'_> {
         for (connective, next) in rest {
             list.push((*connective, self.resolve_condition(next)));
         }
+        self.joined(list, span)
+    }
+
+    /// The conditions of `list`, folded from the top.
+    pub(super) fn joined(&mut self, list: Vec<(Connective, Condition)>, span: Span) -> Condition {
         let mut origins = Origins::empty();
         let mut binders = 0;
         for (_, condition) in &list {
@@ -212,32 +293,6 @@ impl Resolver<'_> {
         self.predicate(call, span)
     }
 
-    /// `None` if its pattern is faulty.
-    fn resolve_check(
-        &mut self,
-        left: &Expr,
-        test: &tree::Test,
-        ignoring_case: bool,
-    ) -> Option<Check> {
-        Some(match test {
-            tree::Test::Empty => Check::Empty,
-            tree::Test::AlreadyPassed => {
-                self.check_already_passed(left);
-                Check::AlreadyPassed
-            }
-            tree::Test::Valid(ty) => Check::Valid(self.resolve_type(ty)),
-            tree::Test::Matches(pattern) => {
-                self.expect(left, OperandKind::Text);
-                Check::Matches(self.compile_pattern(pattern, ignoring_case)?)
-            }
-            tree::Test::Against(relation, right) => {
-                let right = self.resolve_value(right);
-                self.check_sides(left, *relation, &right, ignoring_case);
-                Check::Against(*relation, right, OnceLock::new())
-            }
-        })
-    }
-
     /// Reports sides whose types do not suit `relation`, or one another.
     fn check_sides(&mut self, left: &Expr, relation: Relation, right: &Expr, ignoring_case: bool) {
         let left_type = &left.info.ty;
@@ -289,7 +344,7 @@ impl Resolver<'_> {
 
     /// If `chosen` is declared `one of` some choices and `other` is a constant, reports a value of
     /// that constant which is not among them.
-    fn check_choices(&mut self, chosen: &Expr, other: &Expr, ignoring_case: bool) {
+    pub(super) fn check_choices(&mut self, chosen: &Expr, other: &Expr, ignoring_case: bool) {
         let ty = match &chosen.info.ty {
             Type::List(entry) => entry,
             ty => ty,

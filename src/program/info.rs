@@ -3,7 +3,7 @@
 use super::ir::{Expr, ExprKind, Origins, StaticInfo};
 use super::types::{entry_type, list_of, type_of};
 use crate::diagnostic::Span;
-use crate::value::{Text, Type, Value};
+use crate::value::{Decimal, Text, Type, Value};
 
 /// The last bit of [`StaticInfo::binders`], which all deeper binders share.
 const MAX_BINDER_BIT: usize = u128::BITS as usize - 1;
@@ -79,6 +79,13 @@ impl Expr {
     pub(super) fn constant(value: Value, span: Span) -> Self {
         let info = StaticInfo::of(type_of(&value), Origins::empty());
         Self::new(ExprKind::Constant(value, None), info, span)
+    }
+
+    /// The constant that `percent` in a hundred is.
+    pub(super) fn percent(percent: Decimal, span: Span) -> Self {
+        let mut share = Self::constant((percent / Decimal::ONE_HUNDRED).normalize().into(), span);
+        share.info.is_percent = true;
+        share
     }
 
     /// Stands in where an error was reported, and draws no further ones.

@@ -65,6 +65,8 @@ pub struct Input {
     pub ty: Type,
     pub origins: Origins,
     pub optional: bool,
+    /// It runs from 0 to 100, so the `80%` that it is compared with is 80, and not 0.8.
+    pub is_out_of_100: bool,
 }
 
 impl Input {
@@ -75,6 +77,7 @@ impl Input {
             ty,
             origins,
             optional: false,
+            is_out_of_100: false,
         }
     }
 }
@@ -135,6 +138,8 @@ pub struct StaticInfo {
     pub optional_entries: bool,
     /// It is, or its entries are, the `domain of` something, and so in lower case.
     pub is_domain: bool,
+    /// It is a constant that was written as a percentage.
+    pub is_percent: bool,
     /// It is a list that a reader may take for one text: the lines or sentences of a text, or one
     /// field of each entry of a list.
     pub reads_as_text: bool,
@@ -167,6 +172,8 @@ pub enum ExprKind {
     Where(Box<Binding>, Box<Condition>),
     /// A list of one value for each entry of another.
     ForEach(Box<Binding>, Box<Expr>),
+    /// The first value if the condition holds, and else the second.
+    If(Box<Condition>, Box<[Expr; 2]>),
     Ground(Ground),
     ResultOf(HostCall),
 }
@@ -311,6 +318,8 @@ pub struct Test {
     /// It has the words `if given`: its author means it to be false of an absent field, as every
     /// test but `is empty` is.
     pub if_given: bool,
+    /// It is a comparison of size that was written with `before` or `after`.
+    pub is_in_time: bool,
 }
 
 impl Test {

@@ -9,6 +9,7 @@ mod across_items;
 mod bundle;
 mod cases;
 pub mod change;
+mod choices;
 mod codes;
 mod command;
 mod conditions;
@@ -22,6 +23,7 @@ mod names;
 mod paths;
 mod resolver;
 mod script;
+mod shorthand;
 mod traps;
 mod types;
 mod values;
@@ -36,7 +38,8 @@ pub use ir::{
     Proviso, Requirement, SUBMISSION, StaticInfo, Step, Test, Trigger,
 };
 pub use names::suggest;
-pub use resolver::Context;
+pub use resolver::{ConstantFolder, Context};
+pub use shorthand::{EntrySearch, RangeTest};
 pub(crate) use traps::has_placeholder;
 pub(crate) use types::{list_of, object_type};
 pub use walk::Part;

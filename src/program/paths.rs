@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::change;
+use super::choices::FIXED_AT_LOAD;
 use super::codes::UNKNOWN_SPEC;
 use super::ir::{Expr, ExprKind, FieldName, Input, Origins, Proviso, SUBMISSION, StaticInfo};
 use super::resolver::{Context, Resolver};
@@ -114,15 +115,18 @@ impl Resolver<'_> {
             return "Only a quest with `repository` in its front matter has a change.".to_owned();
         }
         let mut known: Vec<&str> = Vec::new();
-        known.extend(self.program.in_repository.then_some(change::NAME));
         if let Some(shape) = self.submission_shape() {
             known.extend(shape.keys.iter().map(Text::as_str));
         }
         known.extend(self.program.inputs.iter().map(|input| input.name.as_str()));
-        let otherwise = format!(
-            "Declare it under Definitions, or use one of: `{}`.",
-            known.join("`, `")
-        );
+        if self.program.in_repository && !known.is_empty() {
+            known.push(change::NAME);
+        }
+        // Only the choices of a shape are resolved before there are any inputs.
+        let otherwise = match known.join("`, `").as_str() {
+            "" => FIXED_AT_LOAD.to_owned(),
+            names => format!("Declare it under Definitions, or use one of: `{names}`."),
+        };
 
         let binders = self.binders.iter().map(|binder| binder.name.as_str());
         // A Definition of this very name is a shape, which has no value.

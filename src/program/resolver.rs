@@ -16,13 +16,13 @@ use super::bundle::{Bundle, Module};
 use super::codes::CYCLE;
 use super::definitions::Defined;
 use super::ir::{
-    Condition, Endpoint, EndpointOp, Input, Origins, Program, Rule, StaticInfo, Trigger,
+    Condition, Endpoint, EndpointOp, Expr, Input, Origins, Program, Rule, StaticInfo, Trigger,
 };
 use super::names::{ModuleNames, SUGGESTION_BUDGET};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::Locale;
 use crate::syntax::tree::{self, Name};
-use crate::value::Text;
+use crate::value::{Text, Value};
 
 /// The index of the document itself among a bundle's modules. Its siblings follow it.
 pub(super) const MAIN_MODULE: usize = 0;
@@ -37,6 +37,10 @@ pub enum Context {
     /// These alone.
     Closed(Vec<Input>),
 }
+
+/// Works out a value that reads no input, or says why it cannot be. The resolver needs that for a
+/// shape's choices, and is given it since the evaluator is built on the resolver.
+pub type ConstantFolder = fn(&Program, &Expr) -> Result<Value, String>;
 
 /// A Definition or a rule, which is resolved when it is first mentioned.
 pub(super) struct Declared<'t, Written, Resolved> {
@@ -77,6 +81,7 @@ pub(super) struct Resolver<'t> {
     /// The module whose statement is being resolved.
     pub module: usize,
     pub context: Context,
+    pub fold: ConstantFolder,
     /// The index of each name in [`Program::inputs`].
     pub input_slots: FxHashMap<Text, usize>,
     /// The binders in scope, outermost first.
@@ -105,7 +110,7 @@ pub(super) struct Resolver<'t> {
 
 impl Bundle {
     /// Resolves names and checks types. The program may run only if no diagnostic is an error.
-    pub fn resolve(mut self, context: Context) -> (Program, Vec<Diagnostic>) {
+    pub fn resolve(mut self, context: Context, fold: ConstantFolder) -> (Program, Vec<Diagnostic>) {
         let is_gate = matches!(context, Context::Gate);
         let program = Program {
             in_repository: is_gate && self.names_repository(),
@@ -119,6 +124,7 @@ impl Bundle {
             names: Vec::new(),
             module: MAIN_MODULE,
             context,
+            fold,
             input_slots: FxHashMap::default(),
             binders: Vec::new(),
             definitions: Vec::new(),

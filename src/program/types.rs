@@ -41,7 +41,11 @@ pub(super) enum OperandKind {
     Date,
     /// A time, with or without a date.
     Time,
+    /// A date, a time, or both.
+    Moment,
     Ordered,
+    /// Something ordered, or any text.
+    Sortable,
 }
 
 impl fmt::Display for OperandKind {
@@ -53,6 +57,8 @@ impl fmt::Display for OperandKind {
             Self::TextOrList => "text or a list",
             Self::Date => "a date",
             Self::Time => "a time",
+            Self::Moment => "a date or a time",
+            Self::Sortable => "a number, a date, a time or text",
             Self::Ordered => "a number, a date or a time",
         })
     }
@@ -70,6 +76,8 @@ impl OperandKind {
             Self::Number => is_number || may_parse,
             Self::Date => matches!(ty, Type::Date) || may_parse,
             Self::Time => matches!(ty, Type::Time) || may_parse,
+            Self::Moment => matches!(ty, Type::Date | Type::Time) || may_parse,
+            Self::Sortable => is_number || may_parse || ty.is_textual(),
             Self::Ordered => is_number || matches!(ty, Type::Date | Type::Time) || may_parse,
             Self::Text => ty.is_textual(),
             Self::List => is_list,
@@ -83,10 +91,10 @@ impl OperandKind {
         let is_moment = || Moment::parse(text).is_some();
         match self {
             Self::Number => is_number(),
-            Self::Date => is_moment(),
+            Self::Date | Self::Moment => is_moment(),
             Self::Time => Moment::parse(text).and_then(Moment::time).is_some(),
             Self::Ordered => is_number() || is_moment(),
-            Self::Text | Self::TextOrList => true,
+            Self::Text | Self::TextOrList | Self::Sortable => true,
             Self::List => false,
         }
     }
@@ -167,24 +175,12 @@ impl Resolver<'_> {
     pub(super) fn resolve_type(&mut self, written: &tree::Type) -> Type {
         match written {
             tree::Type::List(entry) => list_of(self.resolve_type(entry)),
-            tree::Type::OneOf(choices) => {
-                let choices = choices.iter().filter_map(|it| self.resolve_choice(it));
-                Type::OneOf(choices.collect())
-            }
+            tree::Type::OneOf(choices) => self.resolve_choices(choices),
             tree::Type::Word(name) => {
                 built_in_type(&name.text).unwrap_or_else(|| self.resolve_shape_name(name))
             }
             tree::Type::Shape(name) => self.resolve_shape_name(name),
         }
-    }
-
-    fn resolve_choice(&mut self, written: &tree::Value) -> Option<Value> {
-        if let ExprKind::Constant(value, _) = self.resolve_value(written).kind {
-            return Some(value);
-        }
-        let help = r#"Write each choice out, as in: one of "a", "b"."#;
-        self.report(WRONG_TYPE.at(written.span, "a choice must be a fixed value", help));
-        None
     }
 
     fn resolve_shape_name(&mut self, name: &Name) -> Type {
@@ -241,6 +237,12 @@ impl Resolver<'_> {
             (_, Type::List(_)) => "Take `count of` the list, or test its entries with `any of`.",
             (OperandKind::List, _) if ty.is_textual() => {
                 "Take the text's `words of` or `lines of`, or use `length of`."
+            }
+            (OperandKind::Moment, Type::Integer | Type::Number) => {
+                "Compare numbers with `is less than` or `is greater than`."
+            }
+            (OperandKind::Moment, Type::Text) => {
+                "Write a date as \"2027-01-31\", or a time as \"09:30\"."
             }
             (OperandKind::Number | OperandKind::Date | OperandKind::Ordered, Type::Text) => {
                 "Write a plain number with no unit, a date as \"2027-01-31\", \

@@ -5,11 +5,12 @@ use regex::{Regex, RegexBuilder};
 use super::codes::{BAD_PATTERN, BARE_WORD, DUPLICATE_NAME, OPTIONAL_ARITHMETIC};
 use super::ir::{Binding, Expr, ExprKind, StaticInfo};
 use super::resolver::{Binder, Resolver};
-use super::types::{OperandKind, common_type, entry_type, list_of};
+use super::types::{Family, OperandKind, common_type, entry_type, list_of};
 use crate::diagnostic::Span;
 use crate::syntax::hints;
 use crate::syntax::tree::{self, Binary, Name, Unary, ValueKind};
-use crate::value::{Text, Type, text};
+use crate::value::moment::WEEKDAYS;
+use crate::value::{Decimal, Text, Type, Value, text};
 
 /// An [`Expr`] without its span.
 type Computed = (ExprKind, StaticInfo);
@@ -20,6 +21,7 @@ impl Resolver<'_> {
         let (kind, info) = match &written.kind {
             // Constants and names are already as cheap as they can be, and are not hoisted.
             ValueKind::Number(number) => return Expr::constant((*number).into(), span),
+            ValueKind::Percent(percent) => return Expr::percent(*percent, span),
             ValueKind::Bool(truth) => return Expr::constant((*truth).into(), span),
             ValueKind::Text(text) => {
                 self.refuse_markup_in_text(text, span);
@@ -34,6 +36,13 @@ impl Resolver<'_> {
             }
 
             ValueKind::List(entries) => self.resolve_list(entries),
+            ValueKind::Today => self.resolve_today(span),
+            ValueKind::PercentOf(percent, whole) => self.resolve_percent_of(*percent, whole, span),
+            ValueKind::If {
+                condition,
+                then,
+                otherwise,
+            } => self.resolve_if(condition, [then, otherwise]),
             ValueKind::ResultOf(function) => self.resolve_result_of(function),
             ValueKind::Unary(form, operand) => self.resolve_unary(*form, operand),
             ValueKind::Binary(form, left, right) => self.resolve_binary(*form, left, right),
@@ -71,7 +80,7 @@ impl Resolver<'_> {
 
     /// Inside a quantifier, moves a value that reads no binder into a nameless Definition, so that
     /// it is computed once and not for each entry.
-    fn hoist(&mut self, value: Expr) -> Expr {
+    pub(super) fn hoist(&mut self, value: Expr) -> Expr {
         let is_invariant = !self.binders.is_empty() && value.info.binders == 0;
         if !is_invariant || matches!(value.kind, ExprKind::Constant(..)) {
             return value;
@@ -126,6 +135,53 @@ impl Resolver<'_> {
         }
     }
 
+    fn resolve_today(&mut self, span: Span) -> Computed {
+        let text = "now".into();
+        let now = self.resolve_name(&Name { text, span });
+        let info = StaticInfo::computed(Type::Date, [&now]);
+        (ExprKind::Unary(Unary::Day, Box::new(now)), info)
+    }
+
+    fn resolve_percent_of(
+        &mut self,
+        percent: Decimal,
+        whole: &tree::Value,
+        span: Span,
+    ) -> Computed {
+        let whole = self.resolve_value(whole);
+        self.check_arithmetic_operand(&whole);
+        let mut info = StaticInfo::computed(Type::Number, [&whole]);
+        info.optional = false;
+        let share = Box::new(Expr::percent(percent, span));
+        (
+            ExprKind::Binary(Binary::Times, share, Box::new(whole)),
+            info,
+        )
+    }
+
+    fn resolve_if(&mut self, condition: &tree::Condition, values: [&tree::Value; 2]) -> Computed {
+        let condition = self.resolve_condition(condition);
+        let values = values.map(|value| self.resolve_value(value));
+        let [then, otherwise] = values.each_ref().map(|value| &value.info);
+        let families = [then, otherwise].map(|info| Family::of(&info.ty));
+        if !families[0].can_equal(families[1]) {
+            let message = format!(
+                "this is {}, and the other choice is {}",
+                families[1], families[0]
+            );
+            self.report_wrong_type(values[1].span, message, "Make both the same kind of value.");
+        }
+        let ty = common_type([then.ty.clone(), otherwise.ty.clone()]);
+        let mut info = StaticInfo::computed(ty, &values);
+        info.origins |= condition.origins;
+        info.entry_origins = info.origins;
+        info.binders |= condition.binders;
+        info.optional_entries = then.optional_entries || otherwise.optional_entries;
+        info.is_domain = then.is_domain && otherwise.is_domain;
+        info.reads_as_text = then.reads_as_text || otherwise.reads_as_text;
+        (ExprKind::If(Box::new(condition), Box::new(values)), info)
+    }
+
     fn resolve_result_of(&mut self, function: &tree::Function) -> Computed {
         let call = self.resolve_host_call(function, &[]);
         let mut info = StaticInfo::of(Type::Anything, self.host_origins());
@@ -174,7 +230,10 @@ impl Resolver<'_> {
         let operand = self.resolve_operand(written, expected);
         let entry_type = entry_type(&operand.info.ty);
         match form {
-            Unary::Sum => self.expect_type(&entry_type, OperandKind::Number, operand.span),
+            Unary::Sum | Unary::Average => {
+                self.expect_type(&entry_type, OperandKind::Number, operand.span)
+            }
+            Unary::Sorted => self.expect_type(&entry_type, OperandKind::Sortable, operand.span),
             Unary::Least | Unary::Greatest => {
                 self.expect_type(&entry_type, OperandKind::Ordered, operand.span)
             }
@@ -182,14 +241,14 @@ impl Resolver<'_> {
         }
         let mut info = StaticInfo::computed(result_type, [&operand]);
         match form {
-            Unary::Distinct => info = operand.info.clone(),
+            Unary::Distinct | Unary::Sorted => info = operand.info.clone(),
             Unary::Least | Unary::Greatest | Unary::First | Unary::Last => {
                 info = operand.info.picked_entry()
             }
             // An absent list counts and sums as an empty one.
             Unary::Count | Unary::Sum => info.optional = false,
             Unary::Domain => info.is_domain = true,
-            Unary::Lines | Unary::Sentences => info.reads_as_text = true,
+            Unary::Lines | Unary::Sentences | Unary::Paragraphs => info.reads_as_text = true,
             _ => {}
         }
         (ExprKind::Unary(form, Box::new(operand)), info)
@@ -204,6 +263,7 @@ impl Resolver<'_> {
         self.refuse_loose_absolute_value(form, [left, right]);
         let left = self.resolve_value(left);
         let mut right = self.resolve_value(right);
+        self.refuse_added_percent(form, &left, &right);
         let mut info = StaticInfo::computed(Type::Number, [&left, &right]);
         match form {
             Binary::Plus
@@ -242,7 +302,7 @@ impl Resolver<'_> {
                 self.expect(&right, OperandKind::TextOrList);
                 self.refuse_search_of_list(&mut right, &left);
             }
-            Binary::Days => {
+            Binary::Days | Binary::Years => {
                 self.expect(&left, OperandKind::Date);
                 self.expect(&right, OperandKind::Date);
             }
@@ -277,13 +337,22 @@ impl Resolver<'_> {
             let help = "Give the inner one another name.";
             self.report(DUPLICATE_NAME.at(name.span, message, help));
         }
+        self.bind_resolved(list, name.text.clone(), body)
+    }
+
+    /// As [`Self::bind`], for a list that is resolved already.
+    pub(super) fn bind_resolved<T>(
+        &mut self,
+        list: Expr,
+        name: Text,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> (Box<Binding>, T) {
         self.binders.push(Binder {
-            name: name.text.clone(),
+            name: name.clone(),
             entry: list.info.bound_entry(self.binders.len()),
         });
         let body = body(self);
         self.binders.pop();
-        let name = name.text.clone();
         (Box::new(Binding { list, name }), body)
     }
 
@@ -330,6 +399,13 @@ fn unary_signature(form: Unary) -> (OperandKind, Type) {
         Unary::NumbersIn => (OperandKind::Text, list_of(Type::Number)),
         Unary::DatesIn => (OperandKind::Text, list_of(Type::Date)),
         Unary::Hour => (OperandKind::Time, Type::Integer),
+        Unary::Day => (OperandKind::Date, Type::Date),
+        Unary::Weekday => {
+            let names = WEEKDAYS.into_iter().map(Value::from);
+            (OperandKind::Date, Type::OneOf(names.collect()))
+        }
+        Unary::Paragraphs => (OperandKind::Text, list_of(Type::Text)),
+        Unary::Sorted => (OperandKind::List, Type::Anything),
         Unary::Length => (OperandKind::Text, Type::Integer),
         Unary::Trimmed | Unary::LowerCase | Unary::UpperCase | Unary::Domain => {
             (OperandKind::Text, Type::Text)
@@ -338,7 +414,7 @@ fn unary_signature(form: Unary) -> (OperandKind, Type) {
             (OperandKind::Text, list_of(Type::Text))
         }
         Unary::Count => (OperandKind::List, Type::Integer),
-        Unary::Sum => (OperandKind::List, Type::Number),
+        Unary::Sum | Unary::Average => (OperandKind::List, Type::Number),
         Unary::Least | Unary::Greatest | Unary::First | Unary::Last | Unary::Distinct => {
             (OperandKind::List, Type::Anything)
         }

@@ -46,6 +46,10 @@ impl<'p> Part<'p> {
                 ExprKind::ForEach(binding, each) => {
                     vec![Self::Value(&binding.list), Self::Value(each)]
                 }
+                ExprKind::If(test, values) => {
+                    let values = values.iter().map(Self::Value);
+                    [Self::Condition(test)].into_iter().chain(values).collect()
+                }
                 ExprKind::ResultOf(call) => arguments(call),
             },
             Self::Condition(condition) => match &condition.kind {

@@ -110,6 +110,7 @@ enum ValueForm {
     MatchesOf(Text),
     Where(Option<Text>),
     ForEach(Option<Text>),
+    If,
     Page,
     MailServers,
     File,
@@ -298,6 +299,7 @@ impl<'p> Keys<'p> {
             ExprKind::MatchesOf(pattern, _) => ValueForm::MatchesOf(pattern.as_str().into()),
             ExprKind::Where(binding, _) => ValueForm::Where(binder_name(binding, info.origins)),
             ExprKind::ForEach(binding, _) => ValueForm::ForEach(binder_name(binding, info.origins)),
+            ExprKind::If(..) => ValueForm::If,
             ExprKind::Ground(ground) => ground_form(ground),
             ExprKind::ResultOf(call) => ValueForm::ResultOf(call_form(call)),
         };

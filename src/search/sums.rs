@@ -64,7 +64,7 @@ impl<'p> Sum<'p> {
         let is_whole = |(factor, term): &(Decimal, &Expr)| {
             let is_a_count = matches!(
                 term.kind,
-                ExprKind::Binary(Binary::Occurrences | Binary::Days, ..)
+                ExprKind::Binary(Binary::Occurrences | Binary::Days | Binary::Years, ..)
             );
             factor.is_integer() && (is_a_count || term.info.ty == Type::Integer)
         };

@@ -28,6 +28,7 @@ fn value_is_total(value: &Expr) -> bool {
         ExprKind::Input(_)
         | ExprKind::Submitted(_)
         | ExprKind::Definition(_)
+        | ExprKind::If(..)
         | ExprKind::List(_) => true,
         ExprKind::Binder(_) | ExprKind::Field(..) => value.info.ty != Type::Anything,
         ExprKind::Where(binding, _) | ExprKind::ForEach(binding, _) => is_list(&binding.list),
@@ -42,6 +43,9 @@ fn value_is_total(value: &Expr) -> bool {
             Unary::Words | Unary::Lines | Unary::Sentences | Unary::EmailAddressesIn => {
                 operand.info.ty.is_textual()
             }
+            Unary::Paragraphs => operand.info.ty.is_textual(),
+            Unary::Weekday => operand.info.ty == Type::Date,
+            Unary::Day => true,
             _ => false,
         },
         ExprKind::Binary(operator, ..) => *operator == Binary::Otherwise,

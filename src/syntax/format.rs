@@ -32,9 +32,11 @@ pub fn format(text: &str, to: Option<Locale>) -> Result<String, Vec<Diagnostic>>
         "\n"
     };
 
+    let original = parse(text, 0);
+    let reading = original.reading.unwrap_or_default();
     let mut edits = Vec::new();
     let mut markdown = MarkdownReader::new(text, 0);
-    let mut before = read::document(&mut markdown, |item, statement, locale| {
+    let mut before = read::document(&mut markdown, reading, |item, statement, locale| {
         let mut printed = match statement {
             Some(statement) => Printer::new(to.unwrap_or(locale)).statement(statement),
             None => struck(text, item),
@@ -66,9 +68,7 @@ pub fn format(text: &str, to: Option<Locale>) -> Result<String, Vec<Diagnostic>>
     let has_errors = after.diagnostics.iter().any(Diagnostic::is_error);
     let rewritten = after.document.without_spans();
     if has_errors || before.document.without_spans() != rewritten {
-        // The first tree has lost its spans, and the finding needs one.
-        let original = parse(text, 0).document;
-        return Err(vec![changed_meaning(&original, &rewritten)]);
+        return Err(vec![changed_meaning(&original.document, &rewritten)]);
     }
     Ok(formatted)
 }

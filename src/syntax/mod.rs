@@ -24,6 +24,7 @@ pub use codes::CODES;
 pub use format::format;
 pub(crate) use wording::Form;
 
+use self::read::BareReading;
 use crate::diagnostic::{Built, Diagnostic, Source};
 
 /// The largest document, in bytes.
@@ -69,13 +70,31 @@ pub struct Parsed {
     pub locale: Locale,
     /// In the order of the text.
     pub diagnostics: Vec<Diagnostic>,
+    /// How its bare words were read, if that could make a difference.
+    reading: Option<BareReading>,
 }
 
 /// Reads a document. Every span is in `file`, as byte offsets in `text`.
+///
+/// Outside a gate or a turn, bare words are text even if they spell a form such as `today`. What
+/// kind of document this is shows only once it is read, so one that has such words is read again.
 pub fn parse(text: &str, file: u32) -> Parsed {
+    let parsed = parse_for_quest(text, file);
+    if parsed.reading.is_none() || parsed.document.is_gate() || parsed.document.is_turn() {
+        return parsed;
+    }
+    parse_with(text, file, BareReading::Text)
+}
+
+/// Reads a gate, a turn, or a document that one of those sees.
+pub fn parse_for_quest(text: &str, file: u32) -> Parsed {
+    parse_with(text, file, BareReading::Form)
+}
+
+fn parse_with(text: &str, file: u32, reading: BareReading) -> Parsed {
     let text = with_line_feeds(text);
     let mut markdown = markdown::MarkdownReader::new(&text, file);
-    read::document(&mut markdown, |_, _, _| {})
+    read::document(&mut markdown, reading, |_, _, _| {})
 }
 
 /// What reading gives for the document of this name, which is larger than [`MAX_BYTES`]. A caller

@@ -2,7 +2,9 @@
 
 use super::Locale;
 use super::phrase::{Mood, Phrase, Piece};
-use super::tree::{Binary, Connective, Level, Quantifier, Relation, Role, Unary, Value, ValueKind};
+use super::tree::{
+    Binary, Connective, Level, Quantifier, Relation, Role, TimeOrder, Unary, Value, ValueKind,
+};
 
 /// The wordings of the values of `K`.
 pub type Wordings<K> = [(K, Phrase)];
@@ -57,6 +59,10 @@ wording! {
     TRUE = "true", "true";
     FALSE = "false", "false";
     NOW = "now", "지금|now";
+    TODAY = "today", "오늘|today";
+    PERCENT_OF = "{0} of {1}", "{1} ~의 {0}";
+    // The value when the condition holds, the condition, and the value when it does not.
+    IF_ELSE = "{0} if {1} else {2}", "{2} 다만 {1} {0}";
     VERBATIM = "text {0}", "원문|text {0}";
     SPEC = "spec {0}", "기준 {0}";
     RESULT_OF = "result of {0}", "{0} ~의 결과";
@@ -153,6 +159,29 @@ wording! {
         (Relation::In, true) => "is not in {0}", "{0} 중 하나 ~가 아니면/아닌";
     }
 
+    [BETWEEN: bool] {
+        false => "is between {0} and {1}", "{0} 이상 {1} 이하 +면|이면/인";
+        true => "is not between {0} and {1}", "{0} 이상 {1} 이하 ~가 아니면/아닌";
+    }
+
+    [TIME_ORDERS: (TimeOrder, bool)] {
+        (TimeOrder::Before, false) => "is before {0}", "{0} 보다 이르면/이른";
+        (TimeOrder::Before, true) => "is not before {0}", "{0} 보다 이르지 않으면/않은";
+        (TimeOrder::After, false) => "is after {0}", "{0} 보다 늦으면/늦은";
+        (TimeOrder::After, true) => "is not after {0}", "{0} 보다 늦지 않으면/않은";
+    }
+
+    [CONTAINS_ENTRIES: (Quantifier, bool)] {
+        (Quantifier::Any, false) => "contains any of {0}", "{0} 중 하나라도 포함하면/포함하는";
+        (Quantifier::Any, true) =>
+            "does not contain any of {0}",
+            "{0} 중 아무것도 포함하지 않으면/않는";
+        (Quantifier::All, false) => "contains all of {0}", "{0} ~을 모두 포함하면/포함하는";
+        (Quantifier::All, true) =>
+            "does not contain all of {0}",
+            "{0} 중 하나라도 포함하지 않으면/않는";
+    }
+
     // A wording comes before any that it begins with.
     [RELATIONS: (Relation, bool)] {
         (Relation::Equals, false) => "equals {0}", "{0} ~과 같으면/같은";
@@ -204,12 +233,17 @@ wording! {
             "{0} ~에서 찾은 이메일 주소들";
         Form::Unary(Unary::Domain) => "domain of {0}", "{0} ~의 도메인";
         Form::Unary(Unary::Hour) => "hour of {0}", "{0} ~의 시";
+        Form::Unary(Unary::Weekday) => "weekday of {0}", "{0} ~의 요일";
+        Form::Unary(Unary::Average) => "average of {0}", "{0} ~의 평균값";
+        Form::Unary(Unary::Sorted) => "sorted {0}", "{0} ~을 정렬한 목록";
+        Form::Unary(Unary::Paragraphs) => "paragraphs of {0}", "{0} ~의 문단들";
         Form::Binary(Binary::Entry) => "entry {0} of {1}", "{1} ~에서 {0} 번째 항목";
         Form::PartsAtPattern => "parts of {0} split at pattern {2}", "{0} ~을 패턴 {2} ~으로 나눈 조각들";
         Form::Binary(Binary::Parts) => "parts of {0} split at {1}", "{0} ~을 {1} ~으로 나눈 조각들";
         Form::Binary(Binary::Occurrences) => "occurrences of {0} in {1}", "{1} ~에서 {0} ~이 나오는 횟수";
         Form::MatchesOf => "matches of pattern {2} in {0}", "{0} ~에서 패턴 {2} ~으로 찾은 것들";
         Form::Binary(Binary::Days) => "days from {0} to {1}", "{0} 부터 {1} 까지 ~의 일수";
+        Form::Binary(Binary::Years) => "years from {0} to {1}", "{0} 부터 {1} 까지 ~의 연수";
         Form::Where => "each of {0} as {2} where {3}", "{0} 중 {2} ~이 {3} 것들";
     }
 
@@ -318,6 +352,8 @@ pub enum Precedence {
     Sum,
     /// `rounded to` and `for each of`.
     Loose,
+    /// `a if condition else b`.
+    Choice,
 }
 
 impl Form {
@@ -337,6 +373,16 @@ impl Form {
         }
     }
 
+    /// Whether it is read as bare words, where those are text and it could be either.
+    pub fn yields_to_words(self) -> bool {
+        use Unary::{Average, Hour, Paragraphs, Sorted, Weekday};
+        matches!(
+            self,
+            Self::Unary(Average | Hour | Paragraphs | Sorted | Weekday)
+                | Self::Binary(Binary::Years)
+        )
+    }
+
     /// The loosest value that can stand in `slot` of this form's `phrase` without brackets.
     pub fn loosest_operand(self, phrase: &Phrase, slot: usize, locale: Locale) -> Precedence {
         let pieces = phrase.canonical(locale);
@@ -353,7 +399,7 @@ impl Form {
             }
         } else if locale == Locale::English {
             // The keywords on both sides act as brackets.
-            Precedence::Loose
+            Precedence::Choice
         } else {
             // Only a particle, which may be left out, would mark where a longer one begins.
             Precedence::Atom
@@ -397,9 +443,10 @@ pub fn canonical_relation(relation: Relation, negative: bool) -> (Relation, bool
 
 /// Whether `is in` can list this value without square brackets.
 pub fn is_literal(value: &Value) -> bool {
+    use ValueKind::{Bool, Number, Percent, Text, Words};
     matches!(
         value.kind,
-        ValueKind::Number(_) | ValueKind::Bool(_) | ValueKind::Text(_) | ValueKind::Words(_)
+        Number(_) | Percent(_) | Bool(_) | Text(_) | Words(_)
     )
 }
 

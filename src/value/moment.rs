@@ -6,6 +6,27 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::{Offset, TimeZone};
 
+/// The days of the week, as `weekday of` gives them in any locale.
+pub const WEEKDAYS: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
+
+/// The whole years from one day to another, as an age is counted. A year from 29 February is over
+/// on 1 March. It is negative if `to` is the earlier.
+pub fn whole_years(from: Date, to: Date) -> i64 {
+    if to < from {
+        return -whole_years(to, from);
+    }
+    let is_before_anniversary = (to.month(), to.day()) < (from.month(), from.day());
+    i64::from(to.year()) - i64::from(from.year()) - i64::from(is_before_anniversary)
+}
+
 /// What a piece of ISO 8601 text names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {

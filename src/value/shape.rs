@@ -85,7 +85,11 @@ impl Type {
             | (Self::Boolean, Value::Bool(_)) => true,
             (Self::Integer, Value::Number(n)) => n.scale() == 0 || n.is_integer(),
             (Self::Email, Value::Text(text)) => is_email(text),
-            (Self::Date, Value::Text(text)) => matches!(Moment::parse(text), Some(Moment::Date(_))),
+            // With a zone in brackets after it, a date would no longer equal itself.
+            (Self::Date, Value::Text(text)) => {
+                text.len() == "YYYY-MM-DD".len()
+                    && matches!(Moment::parse(text), Some(Moment::Date(_)))
+            }
             (Self::Time, Value::Text(text)) => matches!(Moment::parse(text), Some(Moment::Time(_))),
             (Self::Url, Value::Text(text)) => web_address(text).is_some(),
             (Self::Json, Value::Text(text)) => {

@@ -10,9 +10,9 @@ use crate::program::{
     Check, Condition, ConditionKind, Expr, ExprKind, Origins, Program, SUBMISSION, Test,
 };
 use crate::syntax::facts::{self, FormParts, Template, TestSide, for_author};
-use crate::syntax::tree::{Connective, Quantifier};
+use crate::syntax::tree::{Binary, Connective, Quantifier, Unary};
 use crate::syntax::{Form, Locale};
-use crate::value::{Type, text};
+use crate::value::{Decimal, Type, Value, text};
 
 /// Its author is told a Definition's meaning if that takes at most this many bytes, and otherwise
 /// its name.
@@ -94,7 +94,12 @@ pub fn demand<'p>(
                 TestSide::Left => describe_other(right),
                 TestSide::Right => describe_other(&test.left),
             };
-            facts::comparison(*relation, side, is_affirmed).fill(locale, &[&other])
+            let template = if test.is_in_time {
+                facts::comparison_in_time(*relation, side, is_affirmed)
+            } else {
+                facts::comparison(*relation, side, is_affirmed)
+            };
+            template.fill(locale, &[&other])
         }
     };
     if test.ignoring_case {
@@ -102,6 +107,37 @@ pub fn demand<'p>(
     } else {
         demand
     }
+}
+
+/// The value that an `is between`, a `contains any of` or a `contains all of` tests, and what it
+/// asks of that value when it `holds`, or when it does not.
+pub fn shorthand_demand<'p>(
+    locale: Locale,
+    condition: &'p Condition,
+    holds: bool,
+    describe: impl Fn(&'p Expr) -> String,
+) -> Option<(&'p Expr, String)> {
+    if let Some(range) = condition.as_range() {
+        let template = if holds == range.negative {
+            facts::NOT_BETWEEN
+        } else {
+            facts::BETWEEN
+        };
+        let demand = template.fill(locale, &[&describe(range.low), &describe(range.high)]);
+        return Some((range.value, demand));
+    }
+    let search = condition.as_entry_search()?;
+    let template = match (search.is_of_all == holds, search.test.negative != holds) {
+        (true, true) => facts::CONTAINING_ALL,
+        (true, false) => facts::CONTAINING_NONE,
+        (false, true) => facts::CONTAINING_ANY,
+        (false, false) => facts::NOT_CONTAINING_ALL,
+    };
+    let mut demand = template.fill(locale, &[&describe(search.list)]);
+    if search.test.ignoring_case {
+        demand = facts::IGNORING_CASE.fill(locale, &[&demand]);
+    }
+    Some((&search.test.left, demand))
 }
 
 /// Puts the parts of one [`sentence`] into words.
@@ -163,7 +199,7 @@ impl<'p> Describer<'_, 'p> {
         let words = for_model.unwrap_or_else(|| self.as_written(expr));
         let is_loose = matches!(
             expr.kind,
-            ExprKind::Binary(..) | ExprKind::Where(..) | ExprKind::ForEach(..)
+            ExprKind::Binary(..) | ExprKind::Where(..) | ExprKind::ForEach(..) | ExprKind::If(..)
         );
         if is_operand && is_loose {
             format!("({words})")
@@ -189,6 +225,9 @@ impl<'p> Describer<'_, 'p> {
             {
                 name.into()
             }
+            ExprKind::Constant(Value::Number(share), _) if expr.info.is_percent => {
+                format!("{}%", (share * Decimal::ONE_HUNDRED).normalize())
+            }
             ExprKind::Constant(value, _) => text::truncated(value.to_json(), MAX_CONSTANT_LENGTH),
             ExprKind::Input(slot) => self.program.inputs[*slot].name.as_str().to_owned(),
             ExprKind::Submitted(slot) => match &self.program.inputs[SUBMISSION].ty {
@@ -201,6 +240,15 @@ impl<'p> Describer<'_, 'p> {
             ExprKind::List(entries) => {
                 let entries: Vec<_> = entries.iter().map(|entry| self.value(entry)).collect();
                 format!("[{}]", entries.join(", "))
+            }
+            ExprKind::Unary(Unary::Day, _) => self.fill(facts::TODAY, &[]),
+            ExprKind::Binary(Binary::Times, share, whole) if share.info.is_percent => self.fill(
+                facts::PERCENT_OF,
+                &[&self.value(share), &self.operand(whole)],
+            ),
+            ExprKind::If(test, values) => {
+                let [then, otherwise] = values.each_ref().map(|value| self.operand(value));
+                self.fill(facts::IF_ELSE, &[&then, &self.grouped(test), &otherwise])
             }
             ExprKind::Unary(form, operand) => {
                 computed(Form::Unary(*form), &self.operand(operand), "", "")
@@ -264,12 +312,18 @@ impl<'p> Describer<'_, 'p> {
     /// A condition inside another, in brackets if it is a list.
     fn grouped(self, condition: &'p Condition) -> String {
         match condition.kind {
-            ConditionKind::List(_) => format!("({})", self.condition(condition)),
+            ConditionKind::List(_) if condition.as_range().is_none() => {
+                format!("({})", self.condition(condition))
+            }
             _ => self.condition(condition),
         }
     }
 
     fn condition(self, condition: &'p Condition) -> String {
+        let describe = |other| self.operand(other);
+        if let Some((value, demand)) = shorthand_demand(self.locale, condition, true, describe) {
+            return self.fill(facts::IS, &[&self.value(value), &demand]);
+        }
         if self.audience == Audience::Model
             && let Some(words) = self.condition_for_model(condition)
         {

@@ -43,7 +43,7 @@ impl Resolver<'_> {
             }
             let is_now = matches!(self.program.meaning(other).kind, ExprKind::Input(NOW));
             if is_whole && is_now && value.info.ty == Type::Date {
-                let help = "For today, test that the `days from` the date `to` now equals 0.";
+                let help = "Compare it with today.";
                 let message = "now is a date and a time, so no date equals it";
                 self.refuse_trap(NEVER_MATCHES.at(other.span, message, help));
             }

@@ -5,6 +5,7 @@ use crate::program::ir::{Check, Expr, ExprKind, Proviso, Test};
 use crate::program::resolver::Resolver;
 use crate::program::types::entry_type;
 use crate::syntax::hints;
+use crate::syntax::tree::Unary;
 use crate::value::Type;
 
 impl Resolver<'_> {
@@ -48,7 +49,7 @@ impl Resolver<'_> {
             Check::Valid(ty) if is_list && !matches!(ty, Type::List(_) | Type::Anything) => {
                 format!("{list} is a list, so it is never {ty}")
             }
-            Check::AlreadyPassed if is_list => {
+            Check::AlreadyPassed if is_list && !self.is_sorted(&test.left) => {
                 format!("{list} is a list, so only the same list as a whole would be found")
             }
             _ => return,
@@ -58,6 +59,14 @@ impl Resolver<'_> {
             hints::any_of(self.locale(), list, "…")
         );
         self.refuse_trap(LIST_AS_ONE_VALUE.at(test.left.span, message, help));
+    }
+
+    /// A list is sorted so that it can be compared as a whole.
+    fn is_sorted(&self, value: &Expr) -> bool {
+        matches!(
+            self.program.meaning(value).kind,
+            ExprKind::Unary(Unary::Sorted, _)
+        )
     }
 
     /// Whether `value` is written as one field of every entry of a list that is not filtered.

@@ -3,11 +3,13 @@
 
 mod constants;
 mod lists;
+mod measures;
 mod notation;
 
 pub(crate) use notation::has_placeholder;
 
-use super::ir::{Check, Test};
+use super::conditions::TestWording;
+use super::ir::{Check, Expr, Test};
 use super::resolver::Resolver;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::tree::Relation;
@@ -19,6 +21,21 @@ impl Resolver<'_> {
         if self.program.refuses_traps() {
             self.report(diagnostic);
         }
+    }
+
+    /// As [`Self::settle_comparison`], for a search of `searched` for each entry of `list`. True if
+    /// it must ignore case.
+    pub(super) fn settle_entry_search(
+        &mut self,
+        searched: &mut Expr,
+        list: &mut Expr,
+        wording: TestWording,
+    ) -> bool {
+        self.refuse_list_in_one_text(list);
+        let is_caseless = constants::match_domain_in_any_case(searched, list);
+        let ignoring_case = wording.ignoring_case || is_caseless;
+        self.refuse_impossible_constants(searched, Relation::Contains, list, ignoring_case);
+        is_caseless
     }
 
     /// Makes a test do what it reads as, or refuses it.
@@ -33,6 +50,8 @@ impl Resolver<'_> {
         else {
             return;
         };
+        self.settle_percent(left, right);
+        self.settle_percent(right, left);
         match relation {
             Relation::GreaterThan | Relation::LessThan | Relation::AtLeast | Relation::AtMost => {
                 return;

@@ -69,6 +69,16 @@ templates! {
     LESS = "less than {0}", "{0} 보다 작은 값";
     AT_LEAST = "at least {0}", "{0} 이상";
     AT_MOST = "at most {0}", "{0} 이하";
+    BEFORE = "before {0}", "{0} 보다 이른 때";
+    NOT_BEFORE = "not before {0}", "{0} 보다 이르지 않은 때";
+    AFTER = "after {0}", "{0} 보다 늦은 때";
+    NOT_AFTER = "not after {0}", "{0} 보다 늦지 않은 때";
+    BETWEEN = "between {0} and {1}", "{0} 이상 {1} 이하";
+    NOT_BETWEEN = "not between {0} and {1}", "{0} 미만 또는 {1} 초과";
+    CONTAINING_ANY = "containing at least one of {0}", "{0} 중 하나라도 포함하는 값";
+    CONTAINING_NONE = "containing none of {0}", "{0} 중 아무것도 포함하지 않는 값";
+    CONTAINING_ALL = "containing all of {0}", "{0}{을} 모두 포함하는 값";
+    NOT_CONTAINING_ALL = "lacking at least one of {0}", "{0} 중 하나라도 포함하지 않는 값";
     CONTAINING = "containing {0}", "{0}{을} 포함하는 값";
     NOT_CONTAINING = "not containing {0}", "{0}{을} 포함하지 않는 값";
     FOUND_IN = "found in {0}", "{0}{에} 들어 있는 값";
@@ -93,6 +103,10 @@ templates! {
 templates! {
     GATES_LIST = "the gate's list", "관문의 목록";
     GATES_COMMAND = "the gate's command", "관문이 실행한 명령";
+    TODAY = "today", "오늘";
+    PERCENT_OF = "{0} of {1}", "{1}{의} {0}";
+    /// The value when the condition holds, the condition, and the value when it does not.
+    IF_ELSE = "{0} if {1}, else {2}", "‘{1}’{을} 만족하면 {0}, 아니면 {2}";
     NOTHING = "nothing", "없는 값";
     FIELD_OF = "the {0} of {1}", "{1}{의} {0}";
     PAGE_AT = "the page at {0}", "{0}{의} 웹 페이지";
@@ -196,6 +210,21 @@ pub fn comparison(relation: Relation, side: TestSide, holds: bool) -> Template {
         (Relation::AppearsIn, Left) => (QUOTED, NOT_QUOTED),
     };
     if holds { affirmed } else { denied }
+}
+
+/// As [`comparison`], for a comparison of size that is worded as one in time.
+pub fn comparison_in_time(relation: Relation, side: TestSide, holds: bool) -> Template {
+    let is_strict = matches!(relation, Relation::LessThan | Relation::GreaterThan);
+    let is_about_before = matches!(relation, Relation::LessThan | Relation::AtLeast);
+    match (
+        is_about_before == (side == TestSide::Left),
+        is_strict == holds,
+    ) {
+        (true, true) => BEFORE,
+        (true, false) => NOT_BEFORE,
+        (false, true) => AFTER,
+        (false, false) => NOT_AFTER,
+    }
 }
 
 /// The words that go into a computed form. Those that the form has no use for are left empty.

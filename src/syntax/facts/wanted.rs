@@ -24,6 +24,8 @@ pub enum WantedKind {
     ListOfText,
     ListOfNumbers,
     ListOfOrdered,
+    /// Numbers, dates, times or texts.
+    ListToSort,
     /// A list of the same kind of value as the one that is sought in it.
     ListOfSameKind,
     /// Numbers whose sum has at most 28 digits.
@@ -84,6 +86,10 @@ impl WantedKind {
             Self::ListOfOrdered => (
                 "a list of numbers, of dates or of times",
                 "숫자의 목록, 날짜의 목록 또는 시각의 목록",
+            ),
+            Self::ListToSort => (
+                "a list of numbers, of dates, of times or of texts",
+                "숫자, 날짜, 시각, 텍스트 중 한 가지로만 된 목록",
             ),
             Self::ListOfSameKind => ("a list of that kind of value", "같은 종류의 값으로 된 목록"),
             Self::SmallerNumbers => (

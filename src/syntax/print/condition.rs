@@ -3,7 +3,7 @@
 use super::value::{function, name};
 use super::{PrintedItem, Printer};
 use crate::syntax::phrase::Mood;
-use crate::syntax::tree::{Condition, ConditionKind, Connective, Relation, Test, ValueKind};
+use crate::syntax::tree::{Condition, ConditionKind, Connective, Relation, Test, Value, ValueKind};
 use crate::syntax::{Locale, wording};
 
 impl Printer {
@@ -32,7 +32,7 @@ impl Printer {
         }
     }
 
-    fn condition(&mut self, condition: &Condition, mood: Mood) -> String {
+    pub(super) fn condition(&mut self, condition: &Condition, mood: Mood) -> String {
         let locale = self.locale;
         match &condition.kind {
             ConditionKind::List { first, rest } if self.flat => {
@@ -112,14 +112,7 @@ impl Printer {
                 self.say_row(&wording::MATCHES, negative, mood, &[&name(pattern)])
             }
             Test::Against(Relation::In, right) => {
-                let right = match &right.kind {
-                    ValueKind::List(all)
-                        if !all.is_empty() && all.iter().all(wording::is_literal) =>
-                    {
-                        self.values(all)
-                    }
-                    _ => self.value(right),
-                };
+                let right = self.members(right);
                 self.say_row(
                     &wording::MEMBERSHIP,
                     (Relation::In, negative),
@@ -127,11 +120,38 @@ impl Printer {
                     &[&right],
                 )
             }
+            Test::ContainsEntries(quantifier, list) => {
+                let list = self.members(list);
+                self.say_row(
+                    &wording::CONTAINS_ENTRIES,
+                    (*quantifier, negative),
+                    mood,
+                    &[&list],
+                )
+            }
+            Test::Between(ends) => {
+                let [low, high] = ends.each_ref().map(|end| self.value(end));
+                self.say_row(&wording::BETWEEN, negative, mood, &[&low, &high])
+            }
+            Test::InTime(order, right) => {
+                let right = self.value(right);
+                self.say_row(&wording::TIME_ORDERS, (*order, negative), mood, &[&right])
+            }
             Test::Against(relation, right) => {
                 let right = self.value(right);
                 let row = wording::canonical_relation(*relation, negative);
                 self.say_row(&wording::RELATIONS, row, mood, &[&right])
             }
+        }
+    }
+
+    /// A list on the right of a test. Literals need no square brackets there.
+    fn members(&mut self, list: &Value) -> String {
+        match &list.kind {
+            ValueKind::List(all) if !all.is_empty() && all.iter().all(wording::is_literal) => {
+                self.values(all)
+            }
+            _ => self.value(list),
         }
     }
 

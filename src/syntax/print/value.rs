@@ -2,9 +2,11 @@
 
 use super::Printer;
 use super::text::{code, escaped, quoted};
-use crate::syntax::tree::{Condition, Function, Name, Type, Value, ValueKind};
+use crate::syntax::phrase::Mood;
+use crate::syntax::tree::{Binary, Condition, Function, Name, Type, Value, ValueKind};
 use crate::syntax::wording::{self, Form, Precedence};
 use crate::syntax::{Locale, hints};
+use crate::value::Decimal;
 
 /// A computed value, taken apart into what the slots of its wording hold.
 #[derive(Clone, Copy)]
@@ -27,6 +29,10 @@ impl<'a> SlotValues<'a> {
             condition: None,
         }
     }
+}
+
+fn percentage(percent: Decimal) -> String {
+    format!("{}%", percent.normalize())
 }
 
 pub fn name(name: &Name) -> String {
@@ -69,7 +75,7 @@ impl Printer {
 
     /// A value that nothing follows on its line.
     pub(super) fn last_value(&mut self, value: &Value) -> String {
-        self.operand(value, Precedence::Loose, true)
+        self.operand(value, Precedence::Choice, true)
     }
 
     pub(super) fn values(&mut self, values: &[Value]) -> String {
@@ -98,6 +104,30 @@ impl Printer {
     fn operand(&mut self, value: &Value, loosest: Precedence, is_last: bool) -> String {
         let parts = match &value.kind {
             ValueKind::Number(number) => return number.normalize().to_string(),
+            ValueKind::Percent(percent) => return percentage(*percent),
+            ValueKind::PercentOf(percent, whole) => {
+                return self.bracketed_if(
+                    loosest < Precedence::Tight,
+                    is_last,
+                    |printer, is_last| {
+                        let is_last = is_last && printer.locale == Locale::English;
+                        let whole = printer.operand(whole, Precedence::Tight, is_last);
+                        printer.say(&wording::PERCENT_OF, &[&percentage(*percent), &whole])
+                    },
+                );
+            }
+            ValueKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                // In the middle of a line, it would be hard to see where a choice ends.
+                let is_bracketed = loosest < Precedence::Choice || !is_last;
+                return self.bracketed_if(is_bracketed, is_last, |printer, _| {
+                    printer.choice(condition, then, otherwise)
+                });
+            }
+            ValueKind::Today => return self.say(&wording::TODAY, &[]),
             ValueKind::Bool(true) => return self.say(&wording::TRUE, &[]),
             ValueKind::Bool(false) => return self.say(&wording::FALSE, &[]),
             // In quotes, a gate would take the braces for a placeholder.
@@ -153,13 +183,37 @@ impl Printer {
         };
         // No English word closes a `where`, so it would take in whatever follows it.
         let is_open = parts.form == Form::Where && self.locale == Locale::English && !is_last;
-        if parts.form.precedence() > loosest || is_open {
-            format!("({})", self.mid_line(|printer| printer.form(parts, true)))
+        let is_bracketed = parts.form.precedence() > loosest || is_open;
+        self.bracketed_if(is_bracketed, is_last, |printer, is_last| {
+            printer.form(parts, is_last)
+        })
+    }
+
+    /// Has `print` write a value, and tells it whether that ends its line or its brackets.
+    fn bracketed_if(
+        &mut self,
+        is_bracketed: bool,
+        is_last: bool,
+        print: impl FnOnce(&mut Self, bool) -> String,
+    ) -> String {
+        if is_bracketed {
+            format!("({})", self.mid_line(|printer| print(printer, true)))
         } else if is_last {
-            self.form(parts, true)
+            print(self, true)
         } else {
-            self.mid_line(|printer| printer.form(parts, false))
+            self.mid_line(|printer| print(printer, false))
         }
+    }
+
+    fn choice(&mut self, condition: &Condition, then: &Value, otherwise: &Value) -> String {
+        self.mid_line(|printer| {
+            let then = printer.value(then);
+            let condition = printer.condition(condition, Mood::Sentence);
+            // A further choice needs no brackets here, in either locale.
+            let is_choice = matches!(otherwise.kind, ValueKind::If { .. });
+            let otherwise = printer.operand(otherwise, Precedence::Choice, is_choice);
+            printer.say(&wording::IF_ELSE, &[&then, &condition, &otherwise])
+        })
     }
 
     /// Prints a part that more of the line will follow.
@@ -193,7 +247,11 @@ impl Printer {
             };
             self.operand(value, loosest, is_last && last_slot == Some(slot))
         };
-        let first = print_operand(0, parts.first);
+        let mut first = print_operand(0, parts.first);
+        // The `of` that follows would be taken for the percentage's.
+        if form == Form::Binary(Binary::Entry) && first.ends_with('%') {
+            first = format!("({first})");
+        }
         let second = parts
             .second
             .map(|second| print_operand(1, second))

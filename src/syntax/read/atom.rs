@@ -10,10 +10,10 @@ use super::explain::Expected;
 use super::input::{NO_MATCH, ParseResult, TokenStream, mark, optional};
 use super::number::without_digit_groups;
 use super::phrases::{around, phrase, skip_slot};
-use super::value::literal;
+use super::value::{literal, value_between};
 use crate::diagnostic::Span;
 use crate::syntax::markdown::token::{Token, TokenKind};
-use crate::syntax::tree::{Function, Name, Type};
+use crate::syntax::tree::{Function, Name, Type, Value, ValueKind};
 use crate::syntax::{Locale, MAX_DEPTH, codes, wording};
 use crate::value::Text;
 use crate::value::text::{is_blank, nfc};
@@ -153,7 +153,8 @@ pub fn words_until<'t>(
 
 /// A type, such as `Text`, `one of 1, 2` or ``a list of `line` ``.
 pub fn type_name(input: TokenStream<'_>) -> ParseResult<'_, Type> {
-    let choices = around(&wording::ONE_OF, separated_list1(mark(","), literal));
+    let choices = alt((separated_list1(mark(","), literal), named_choices));
+    let choices = around(&wording::ONE_OF, choices);
     let choices = without_digit_groups(choices).map(Type::OneOf);
     let shape = name.map(Type::Shape);
     let (mut rest, mut found) = alt((english_list_type, choices, shape, type_word)).parse(input)?;
@@ -169,6 +170,15 @@ pub fn type_name(input: TokenStream<'_>) -> ParseResult<'_, Type> {
         }
     }
     Err(input.refuse_depth(input.span_to(rest)))
+}
+
+/// The path of a list that holds the choices.
+fn named_choices(input: TokenStream<'_>) -> ParseResult<'_, Vec<Value>> {
+    let (rest, names) = path(input)?;
+    Ok((
+        rest,
+        vec![value_between(input, rest, ValueKind::Path(names))],
+    ))
 }
 
 fn english_list_type<'t>(input: TokenStream<'t>) -> ParseResult<'t, Type> {

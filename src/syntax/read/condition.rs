@@ -3,19 +3,19 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::combinator::opt;
-use nom::multi::separated_list1;
 
-use super::atom::{code, function, name, type_name};
-use super::case::level_or_qualifier;
-use super::input::{NO_MATCH, NoMatch, ParseResult, ParseStop, TokenStream, mark, optional};
-use super::number::without_digit_groups;
-use super::phrases::{around, key, phrase, skip_slot};
-use super::value::{height, value, value_between, value_or_words};
+use super::atom::{function, name};
+use super::input::{NO_MATCH, NoMatch, ParseResult, ParseStop, TokenStream, optional};
+use super::phrases::{around, phrase, skip_slot};
+use super::predicate::{Predicate, predicate};
+use super::value::{height, value};
 use crate::diagnostic::Span;
 use crate::syntax::phrase::Phrase;
 use crate::syntax::tree::{Condition, ConditionKind, Relation, Test, Value, ValueKind};
-use crate::syntax::wording::{self, Wordings};
-use crate::syntax::{Locale, MAX_DEPTH, codes};
+use crate::syntax::{Locale, MAX_DEPTH, codes, wording};
+
+/// `is between` works out its left side twice, so few of them may lie inside one another.
+const BETWEEN_HEIGHT: usize = 8;
 
 /// Any condition.
 pub fn condition(input: TokenStream<'_>) -> ParseResult<'_, Condition> {
@@ -79,12 +79,15 @@ pub fn condition_height(condition: &Condition) -> usize {
             .map(|(_, next)| condition_height(next))
             .fold(condition_height(first), usize::max),
         ConditionKind::Not(inner) => 1 + condition_height(inner),
-        ConditionKind::Test {
-            left,
-            test: Test::Against(_, right),
-            ..
-        } => height(left).max(height(right)),
-        ConditionKind::Test { left, .. } => height(left),
+        ConditionKind::Test { left, test, .. } => match test {
+            Test::Against(_, right) | Test::InTime(_, right) | Test::ContainsEntries(_, right) => {
+                height(left).max(height(right))
+            }
+            Test::Between(ends) => {
+                BETWEEN_HEIGHT + ends.iter().map(height).fold(height(left), usize::max)
+            }
+            _ => height(left),
+        },
         ConditionKind::Holds(_) => 0,
         ConditionKind::Quantified { list, body, .. } => {
             1 + height(list).max(condition_height(body))
@@ -222,117 +225,4 @@ fn is_present<'t>(
     words: &'static Phrase,
 ) -> impl Parser<TokenStream<'t>, Output = bool, Error = NoMatch> {
     opt(phrase(words, ())).map(|said| said.is_some())
-}
-
-/// What a test says of its left side.
-struct Predicate {
-    test: Test,
-    /// Whether the wording is negative.
-    negative: bool,
-}
-
-fn predicate(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    match input.locale {
-        Locale::English => alt((comparison, membership, without_operand)).parse(input),
-        // An operand comes first here, and would take the other tests' keywords for bare words.
-        Locale::Korean => alt((without_operand, membership, comparison)).parse(input),
-    }
-}
-
-/// The tests that have no value on their right.
-fn without_operand(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    alt((emptiness, validity, pattern_match, already_passed)).parse(input)
-}
-
-fn already_passed(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    let (rest, negative) = key(&wording::ALREADY_PASSED)(input)?;
-    let test = Test::AlreadyPassed;
-    Ok((rest, Predicate { test, negative }))
-}
-
-fn comparison(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    let operand = |input| value_or_words(input, value, ends_operand);
-    relation_with_operand(input, &wording::RELATIONS, operand)
-}
-
-fn membership(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    without_digit_groups(|input| relation_with_operand(input, &wording::MEMBERSHIP, members))
-        .parse(input)
-}
-
-fn emptiness(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    let (rest, negative) = key(&wording::EMPTY)(input)?;
-    let test = Test::Empty;
-    Ok((rest, Predicate { test, negative }))
-}
-
-fn validity(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    let (rest, (negative, (kind,))) = input.any_row(&wording::VALID, (type_name,))?;
-    let test = Test::Valid(kind);
-    Ok((rest, Predicate { test, negative }))
-}
-
-fn pattern_match(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    let (rest, (negative, (pattern,))) = input.any_row(&wording::MATCHES, (code,))?;
-    let test = Test::Matches(pattern);
-    Ok((rest, Predicate { test, negative }))
-}
-
-/// The words of a relation without its operand, and whether they are negative.
-fn relation<'t>(
-    input: TokenStream<'t>,
-    table: &'static Wordings<(Relation, bool)>,
-) -> ParseResult<'t, (Relation, bool)> {
-    input
-        .any_row(table, (skip_slot,))
-        .map(|(rest, (relation, _))| (rest, relation))
-}
-
-/// Reads the operand once, on whichever side of the relation's words the locale has it.
-fn relation_with_operand<'t>(
-    input: TokenStream<'t>,
-    table: &'static Wordings<(Relation, bool)>,
-    operand: impl Fn(TokenStream<'t>) -> ParseResult<'t, Value>,
-) -> ParseResult<'t, Predicate> {
-    let words = |input| relation(input, table);
-    let (rest, ((relation, negative), right)) = match input.locale {
-        Locale::English => (words, operand).parse(input)?,
-        Locale::Korean => {
-            let (rest, (right, words)) = (operand, words).parse(input)?;
-            (rest, (words, right))
-        }
-    };
-    let (relation, negative) = wording::canonical_relation(relation, negative);
-    let test = Test::Against(relation, right);
-    Ok((rest, Predicate { test, negative }))
-}
-
-/// Whether the bare words on the right side of a test end here.
-fn ends_operand(input: TokenStream<'_>) -> bool {
-    let at_relation = || {
-        relation(input, &wording::RELATIONS).is_ok()
-            || relation(input, &wording::MEMBERSHIP).is_ok()
-    };
-    if input.locale == Locale::Korean {
-        return at_relation();
-    }
-    let at_ending = input.phrase(&wording::IGNORING_CASE, ()).is_ok()
-        || input.phrase(&wording::IF_GIVEN, ()).is_ok()
-        || level_or_qualifier(input).is_ok();
-    // After a `where`, the sentence around it may go on.
-    let at_outer_sentence =
-        || at_relation() || key(&wording::EMPTY)(input).is_ok() || input.after("as").is_some();
-    at_ending || (input.in_filter && at_outer_sentence())
-}
-
-/// The right side of `is in`: entries between commas, or one value that is itself a list.
-fn members<'t>(input: TokenStream<'t>) -> ParseResult<'t, Value> {
-    let ends_member = |rest: TokenStream<'t>| rest.after(",").is_some() || ends_operand(rest);
-    let member = |input| value_or_words(input, value, ends_member);
-    let (rest, mut members) = separated_list1(mark(","), member).parse(input)?;
-    let list = match members.as_slice() {
-        [only] if !wording::is_literal(only) => members.remove(0),
-        _ => value_between(input, rest, ValueKind::List(members)),
-    };
-    Ok((rest, list))
 }

@@ -320,9 +320,9 @@ fn leading_keywords(pieces: &'static [Piece]) -> impl Iterator<Item = &'static s
 
 /// Whether `word` is the first keyword of an atom, in either locale.
 fn begins_value(word: &str) -> bool {
-    use wording::{FALSE, NOW, RESULT_OF, SPEC, TRUE, VERBATIM};
+    use wording::{FALSE, NOW, RESULT_OF, SPEC, TODAY, TRUE, VERBATIM};
     let begins = |phrase: &Phrase, locale| phrase.words(locale).next() == Some(word);
-    [&TRUE, &FALSE, &NOW, &VERBATIM, &SPEC, &RESULT_OF]
+    [&TRUE, &FALSE, &NOW, &TODAY, &VERBATIM, &SPEC, &RESULT_OF]
         .iter()
         .any(|phrase| begins(phrase, Locale::English) || begins(phrase, Locale::Korean))
 }

@@ -49,7 +49,19 @@ pub struct NestedList {
 
 /// What one parser gave at each position of a line, or `None` where it did not match. A position
 /// is the number of tokens left.
-pub type ParseCache<T> = RefCell<FxHashMap<usize, Option<CachedMatch<T>>>>;
+pub type ParseCache<T> = RefCell<FxHashMap<(usize, BareReading), Option<CachedMatch<T>>>>;
+
+/// How to read bare words that spell a form which yields to them, such as `today` or `43%`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum BareReading {
+    /// As that form. A gate or a turn has no other use for bare words.
+    #[default]
+    Form,
+    /// As text, if they are all of an operand.
+    Text,
+    /// This is inside such an operand, so those forms are not tried.
+    InText,
+}
 
 #[derive(Clone)]
 pub struct CachedMatch<T> {
@@ -71,6 +83,8 @@ pub struct LineContext<'t> {
     pub expectations: Option<RefCell<Expectations>>,
     /// Why the line was [refused](TokenStream::refuse), if it was.
     pub refusal: Cell<Option<Box<Diagnostic>>>,
+    /// Whether words were met that another [`BareReading`] might read otherwise.
+    pub depends_on_reading: Cell<bool>,
     /// The values that were parsed inside other forms.
     pub values: ParseCache<Value>,
     /// The conditions that were parsed inside other forms.
@@ -101,6 +115,9 @@ pub struct TokenStream<'t> {
     peeking: bool,
     /// Whether this is inside a `where`, which more of a sentence may follow.
     pub in_filter: bool,
+    /// Whether this is between an `if` and its `else`.
+    pub in_choice: bool,
+    pub reading: BareReading,
     /// Whether the words so far have referred to the nested list.
     pub used_list: bool,
 }
@@ -114,8 +131,31 @@ impl<'t> TokenStream<'t> {
             depth: 0,
             peeking: false,
             in_filter: false,
+            in_choice: false,
+            reading: BareReading::default(),
             used_list: false,
         }
+    }
+
+    /// Runs `parser` under another reading of bare words.
+    #[inline]
+    pub fn reading_as<T>(
+        self,
+        reading: BareReading,
+        parser: impl FnOnce(Self) -> ParseResult<'t, T>,
+    ) -> ParseResult<'t, T> {
+        let (mut rest, found) = parser(Self { reading, ..self })?;
+        rest.reading = self.reading;
+        Ok((rest, found))
+    }
+
+    /// Lets the parser go on with a form that yields to bare words, unless it must yield here.
+    pub fn admit_yielding_form(self) -> Result<(), ParseStop> {
+        self.line.depends_on_reading.set(true);
+        if self.reading == BareReading::InText {
+            return Err(NO_MATCH);
+        }
+        Ok(())
     }
 
     /// The input `count` tokens on.
@@ -241,11 +281,11 @@ impl<'t> TokenStream<'t> {
         cache: &ParseCache<T>,
         parser: fn(Self) -> ParseResult<'t, T>,
     ) -> ParseResult<'t, T> {
-        let position = self.tokens.len();
+        let position = (self.tokens.len(), self.reading);
         if !cache.borrow().contains_key(&position) {
             let outcome = optional(self.nested(parser))?.map(|(rest, found)| CachedMatch {
                 found,
-                length: position - rest.tokens.len(),
+                length: self.tokens.len() - rest.tokens.len(),
                 used_list: rest.used_list,
             });
             cache.borrow_mut().insert(position, outcome);

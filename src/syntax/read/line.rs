@@ -57,8 +57,10 @@ impl StatementParser {
             return None;
         }
         let context = LineContext::new(item.span, list);
-        if let Some(parsed) = self.parse_all(&item.tokens, &context, parser) {
-            return Some(parsed);
+        let parsed = self.parse_all(&item.tokens, &context, parser);
+        self.depends_on_reading |= context.depends_on_reading.get();
+        if parsed.is_some() {
+            return parsed;
         }
         if let Some(error) = context.refusal.take() {
             return self.refuse(*error);
@@ -77,7 +79,8 @@ impl StatementParser {
         context: &'t LineContext<'t>,
         parser: LineParser<T>,
     ) -> Option<ParsedLine<T>> {
-        let input = TokenStream::new(tokens, context, self.locale);
+        let mut input = TokenStream::new(tokens, context, self.locale);
+        input.reading = self.reading;
         let (rest, (found, ())) = (parser, end).parse(input).ok()?;
         Some(ParsedLine {
             found,

@@ -6,12 +6,14 @@
 //! | File | Holds |
 //! |---|---|
 //! | `line`, `list` | running a parser on one item, and on a nested list of conditions |
-//! | `statement`, `case`, `condition`, `value`, `atom`, `number`, `time` | the grammar |
+//! | `statement`, `ground`, `case`, `condition`, `predicate` | the grammar of statements |
+//! | `value`, `choice`, `atom`, `number`, `time` | the grammar of values |
 //! | `input`, `phrases` | the tokens as nom's input, and matching a wording against them |
 //! | `explain` | the message for a line that no wording matched |
 
 mod atom;
 mod case;
+mod choice;
 mod condition;
 mod explain;
 mod ground;
@@ -20,9 +22,12 @@ mod line;
 mod list;
 mod number;
 mod phrases;
+mod predicate;
 mod statement;
 mod time;
 mod value;
+
+pub use input::BareReading;
 
 use super::markdown::token::TokenKind;
 use super::markdown::{ItemState, ListItem, MarkdownReader, Section};
@@ -52,9 +57,13 @@ type SampleLine = Localized<&'static str>;
 /// `observe` is shown each good top-level item with its statement, and each struck one with none.
 pub fn document(
     markdown: &mut MarkdownReader<'_>,
+    reading: BareReading,
     mut observe: impl FnMut(&ListItem<'_>, Option<&Statement>, Locale),
 ) -> Parsed {
-    let mut parser = StatementParser::default();
+    let mut parser = StatementParser {
+        reading,
+        ..StatementParser::default()
+    };
     let mut has_subject = false;
     let mut has_case = false;
     while let Some((section, item)) = markdown.next_statement() {
@@ -97,6 +106,7 @@ pub fn document(
         document,
         locale: markdown.locale(),
         diagnostics,
+        reading: parser.depends_on_reading.then_some(reading),
     }
 }
 
@@ -131,6 +141,9 @@ fn missing_section(
 #[derive(Default)]
 struct StatementParser {
     locale: Locale,
+    reading: BareReading,
+    /// Whether any line might say something else under another `reading`.
+    depends_on_reading: bool,
     diagnostics: Vec<Diagnostic>,
     /// Becomes [`Document::unread_names`].
     unread_names: Vec<Text>,

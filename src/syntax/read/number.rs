@@ -6,7 +6,7 @@ use nom::sequence::terminated;
 
 use super::atom::sign;
 use super::explain::Expected;
-use super::input::{NoMatch, ParseResult, TokenStream};
+use super::input::{NO_MATCH, NoMatch, ParseResult, TokenStream};
 use crate::syntax::codes;
 use crate::syntax::markdown::token::Token;
 use crate::value::{Decimal, plain_decimal};
@@ -58,6 +58,23 @@ pub fn percentage<'t>(input: TokenStream<'t>) -> ParseResult<'t, Decimal> {
         |input: TokenStream<'t>| sign(input, "%", "`%`"),
     );
     alt((joined, spaced)).parse(input)
+}
+
+/// A percentage that is a value, such as `43%`. It gives the 43.
+#[inline]
+pub fn percent(input: TokenStream<'_>) -> ParseResult<'_, Decimal> {
+    let mut next_two = input.past_particles().tokens.iter().take(2);
+    if !next_two.any(|token| token.text.ends_with('%')) {
+        return Err(NO_MATCH);
+    }
+    let (rest, percent) = percentage(input)?;
+    input.admit_yielding_form()?;
+    if percent.scale() + 2 > Decimal::MAX_SCALE {
+        let message = "this percentage has too many decimals";
+        let error = codes::LONG_NUMBER.at(input.span_to(rest), message, "Shorten it.");
+        return Err(input.refuse(error));
+    }
+    Ok((rest, percent))
 }
 
 /// A force or a qualifier.

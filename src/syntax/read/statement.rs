@@ -10,7 +10,7 @@ use super::case::{level_or_qualifier, requirement};
 use super::condition::condition;
 use super::explain::Expected;
 use super::ground::ground_definition;
-use super::input::{NO_MATCH, ParseResult, TokenStream, end};
+use super::input::{BareReading, NO_MATCH, ParseResult, TokenStream, end};
 use super::phrases::{around, phrase};
 use super::time::schedule;
 use super::value::{value, value_or_words};
@@ -18,6 +18,7 @@ use super::{SampleLine, Statement, StatementParser};
 use crate::syntax::markdown::{ListItem, Section};
 use crate::syntax::tree::{
     Definition, Endpoint, EndpointOp, Field, Meaning, Name, Rule, RuleBody, Schedule, See, Trigger,
+    ValueKind,
 };
 use crate::syntax::{Locale, codes, wording};
 use crate::value::Text;
@@ -155,6 +156,15 @@ fn value_definition<'t>(input: TokenStream<'t>) -> ParseResult<'t, (Name, Meanin
     let constructor = opt(around(&wording::AS, function));
     let (rest, (name, value, constructor)) =
         input.phrase(&wording::MEANS, (name, value, constructor))?;
+    // What a host makes of `43% as Share` is its own affair, even in a gate.
+    if constructor.is_some()
+        && input.reading == BareReading::Form
+        && let Ok(as_text) = input.reading_as(BareReading::Text, value_definition)
+        && let (_, (_, Meaning::Value { value, .. })) = &as_text
+        && matches!(value.kind, ValueKind::Words(_))
+    {
+        return Ok(as_text);
+    }
     Ok((rest, (name, Meaning::Value { value, constructor })))
 }
 

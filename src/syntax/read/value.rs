@@ -10,24 +10,34 @@ use nom::branch::alt;
 use nom::multi::separated_list0;
 
 use super::atom::{BareWords, code, fields, function, name, path, sign, take_words, text};
+use super::choice::choices_after;
 use super::condition::{condition_height, inner_condition};
 use super::explain::{Expected, connective_in_line, is_connective, is_or_equal};
-use super::input::{NO_MATCH, ParseResult, ParseStop, TokenStream, first_match, mark, optional};
-use super::number::{is_numeral, number, without_digit_groups};
-use super::phrases::{Mention, around, phrase};
+use super::input::{
+    BareReading, NO_MATCH, ParseResult, ParseStop, TokenStream, first_match, mark, optional,
+};
+use super::number::{is_numeral, number, percent, without_digit_groups};
+use super::phrases::{Mention, around, phrase, skip_slot};
 use crate::syntax::markdown::token::{Token, TokenKind};
 use crate::syntax::phrase::Phrase;
 use crate::syntax::tree::{Condition, Name, Value, ValueKind};
 use crate::syntax::wording::{self, Form, Precedence};
 use crate::syntax::{Locale, MAX_DEPTH, hangul};
+use crate::value::Decimal;
 
 /// Any value.
 pub fn value(input: TokenStream<'_>) -> ParseResult<'_, Value> {
+    let (rest, first) = value_without_choice(input)?;
+    choices_after(input, rest, first)
+}
+
+/// Any value but one that chooses with `if`, unless that is in brackets.
+pub fn value_without_choice(input: TokenStream<'_>) -> ParseResult<'_, Value> {
     value_up_to(input, Precedence::Loose)
 }
 
 /// Any value, inside brackets or between the words of a form.
-fn inner_value(input: TokenStream<'_>) -> ParseResult<'_, Value> {
+pub fn inner_value(input: TokenStream<'_>) -> ParseResult<'_, Value> {
     input.cached(&input.line.values, value)
 }
 
@@ -38,12 +48,38 @@ fn value_up_to(input: TokenStream<'_>, loosest: Precedence) -> ParseResult<'_, V
         None => atom(input)?,
     };
     let mut so_far = Precedence::Tight;
-    while let Some((after, operands)) = optional(following_form(rest, so_far, loosest))? {
-        so_far = operands.form.precedence();
-        found = operands.into_value(Some(found), input, after)?;
-        rest = after;
+    loop {
+        let takes_suffix = so_far == Precedence::Tight && loosest > Precedence::Atom;
+        if takes_suffix && let Some((after, percent)) = optional(korean_percent_of(rest))? {
+            let kind = ValueKind::PercentOf(percent, Box::new(found));
+            found = within_depth(input, after, kind)?;
+            rest = after;
+        } else if let Some((after, operands)) = optional(following_form(rest, so_far, loosest))? {
+            so_far = operands.form.precedence();
+            found = operands.into_value(Some(found), input, after)?;
+            rest = after;
+        } else {
+            return Ok((rest, found));
+        }
     }
-    Ok((rest, found))
+}
+
+/// `의 80%`. Without its particle, the percentage would begin the next value.
+#[inline]
+fn korean_percent_of(input: TokenStream<'_>) -> ParseResult<'_, Decimal> {
+    let is_korean = input.locale == Locale::Korean;
+    percent(input.after("의").filter(|_| is_korean).ok_or(NO_MATCH)?)
+}
+
+/// `43%`, and in English `80% of` a value.
+fn percent_or_share<'t>(input: TokenStream<'t>) -> ParseResult<'t, ValueKind> {
+    let (rest, percent) = percent(input)?;
+    if input.locale == Locale::Korean || rest.after("of").is_none() {
+        return Ok((rest, ValueKind::Percent(percent)));
+    }
+    let whole = |input: TokenStream<'t>| input.nested(|it| value_up_to(it, Precedence::Tight));
+    let (rest, ((), whole)) = rest.phrase(&wording::PERCENT_OF, (skip_slot, whole))?;
+    Ok((rest, ValueKind::PercentOf(percent, Box::new(whole))))
 }
 
 /// An English form that begins with a keyword.
@@ -115,6 +151,9 @@ fn form_operands<'t>(
         Form::CONDITION_SLOT => operands.read_condition(input),
         _ => operands.read_value(words, slot, input),
     })?;
+    if form.yields_to_words() {
+        input.admit_yielding_form()?;
+    }
     Ok((rest, operands))
 }
 
@@ -126,7 +165,7 @@ impl ParsedOperands {
         input: TokenStream<'t>,
     ) -> Result<TokenStream<'t>, ParseStop> {
         let (rest, value) = match self.form.loosest_operand(words, slot, input.locale) {
-            Precedence::Loose => inner_value(input),
+            Precedence::Choice => inner_value(input),
             Precedence::Tight => input.nested(|input| value_up_to(input, Precedence::Tight)),
             // These recurse only to tighter levels, so their depth needs no limit.
             loosest => value_up_to(input, loosest),
@@ -163,11 +202,7 @@ impl ParsedOperands {
         if let Some(vacant) = self.values.iter_mut().find(|operand| operand.is_none()) {
             *vacant = leading.map(Box::new);
         }
-        let value = value_between(start, rest, self.into_kind().ok_or(NO_MATCH)?);
-        if height(&value) > MAX_DEPTH {
-            return Err(start.refuse_depth(value.span));
-        }
-        Ok(value)
+        within_depth(start, rest, self.into_kind().ok_or(NO_MATCH)?)
     }
 
     fn into_kind(self) -> Option<ValueKind> {
@@ -199,12 +234,25 @@ pub fn value_between(start: TokenStream<'_>, rest: TokenStream<'_>, kind: ValueK
     }
 }
 
+/// As [`value_between`], but refuses the line if the value nests too deeply.
+pub fn within_depth(
+    start: TokenStream<'_>,
+    rest: TokenStream<'_>,
+    kind: ValueKind,
+) -> Result<Value, ParseStop> {
+    let value = value_between(start, rest, kind);
+    if height(&value) > MAX_DEPTH {
+        return Err(start.refuse_depth(value.span));
+    }
+    Ok(value)
+}
+
 /// How many forms lie inside one another. A row of operators is as high as it is long: the parser
 /// reads it in a loop, but later stages recurse over it.
 pub fn height(value: &Value) -> usize {
     1 + match &value.kind {
         ValueKind::List(entries) => entries.iter().map(height).max().unwrap_or(0),
-        ValueKind::Fields(a, _) | ValueKind::Unary(_, a) => height(a),
+        ValueKind::Fields(a, _) | ValueKind::Unary(_, a) | ValueKind::PercentOf(_, a) => height(a),
         ValueKind::PartsAtPattern(a, _) | ValueKind::MatchesOf(_, a) => height(a),
         ValueKind::Binary(_, a, b)
         | ValueKind::ForEach {
@@ -213,6 +261,11 @@ pub fn height(value: &Value) -> usize {
         ValueKind::Where {
             list, condition, ..
         } => height(list).max(condition_height(condition)),
+        ValueKind::If {
+            condition,
+            then,
+            otherwise,
+        } => condition_height(condition).max(height(then).max(height(otherwise))),
         _ => return 0,
     }
 }
@@ -230,7 +283,7 @@ fn atom(input: TokenStream<'_>) -> ParseResult<'_, Value> {
         },
         _ => {
             let spec = around(&wording::SPEC, path).map(ValueKind::Spec);
-            let found = alt((scalar, spec, result_of, now)).parse(start);
+            let found = alt((percent_or_share, scalar, spec, result_of, now, today)).parse(start);
             if found.is_err() {
                 // A message then asks for "a value", and not for each way to begin one.
                 _ = start.no_match(Expected::Value);
@@ -257,6 +310,12 @@ fn now(input: TokenStream<'_>) -> ParseResult<'_, ValueKind> {
     Ok((rest, ValueKind::Path(vec![name])))
 }
 
+fn today(input: TokenStream<'_>) -> ParseResult<'_, ValueKind> {
+    let (rest, ()) = input.phrase(&wording::TODAY, ())?;
+    input.admit_yielding_form()?;
+    Ok((rest, ValueKind::Today))
+}
+
 /// A number, a text, `true` or `false`.
 fn scalar(input: TokenStream<'_>) -> ParseResult<'_, ValueKind> {
     alt((
@@ -268,9 +327,11 @@ fn scalar(input: TokenStream<'_>) -> ParseResult<'_, ValueKind> {
     .parse(input)
 }
 
-/// A number, a text, `true`, `false` or one bare word.
+/// A number, a percentage, a text, `true`, `false` or one bare word.
 pub fn literal(input: TokenStream<'_>) -> ParseResult<'_, Value> {
-    let (rest, kind) = alt((scalar, bare_word)).parse(input)?;
+    let (rest, kind) = among_bare_words(input, |input| {
+        alt((percent.map(ValueKind::Percent), scalar, bare_word)).parse(input)
+    })?;
     Ok((rest, value_between(input, rest, kind)))
 }
 
@@ -319,8 +380,16 @@ pub fn value_or_words<'t>(
         Some(count) if !is_or_equal(input.tokens) => count,
         _ => return value(input),
     };
-    if let Some((rest, value)) = optional(value(input))?
-        && input.tokens.len() - rest.tokens.len() >= word_count
+    let length = |rest: TokenStream<'t>| input.tokens.len() - rest.tokens.len();
+    // A value that goes on past the words could not be text, whichever forms it has.
+    if input.reading == BareReading::Text
+        && let Ok((rest, value)) = value(input)
+        && length(rest) > word_count
+    {
+        return Ok((rest, value));
+    }
+    if let Some((rest, value)) = optional(among_bare_words(input, value))?
+        && length(rest) >= word_count
     {
         return Ok((rest, value));
     }
@@ -334,6 +403,17 @@ pub fn value_or_words<'t>(
     let (rest, BareWords { text, span }) = take_words(input, word_count);
     let kind = ValueKind::Words(text);
     Ok((rest, Value { kind, span }))
+}
+
+/// Runs `parser` on words that are all bare, and so are text unless they make a value.
+fn among_bare_words<'t, T>(
+    input: TokenStream<'t>,
+    parser: impl FnOnce(TokenStream<'t>) -> ParseResult<'t, T>,
+) -> ParseResult<'t, T> {
+    match input.reading {
+        BareReading::Text => input.reading_as(BareReading::InText, parser),
+        BareReading::Form | BareReading::InText => parser(input),
+    }
 }
 
 /// How many tokens lie before the stop, if there are some and they could all be bare words.

@@ -32,6 +32,22 @@ pub struct Document {
     pub unread_names: Vec<Text>,
 }
 
+impl Document {
+    /// Whether it sees `reins/ratchet`.
+    pub fn is_turn(&self) -> bool {
+        let mut sees = self.sees.iter();
+        sees.any(|see| see.package.text == "reins/ratchet")
+    }
+
+    /// Whether it has a task or a `submission` shape.
+    pub fn is_gate(&self) -> bool {
+        let is_submission = |definition: &Definition| {
+            definition.name.text == "submission" && matches!(definition.meaning, Meaning::Shape(_))
+        };
+        self.task.is_some() || self.definitions.iter().any(is_submission)
+    }
+}
+
 /// A name in backticks, in NFC. The span includes the backticks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
@@ -130,7 +146,7 @@ pub enum Type {
     Word(Name),
     /// The name of a shape, in backticks.
     Shape(Name),
-    /// `one of` literals.
+    /// `one of` literals, or of the entries of one path.
     OneOf(Vec<Value>),
     List(Box<Type>),
 }
@@ -212,6 +228,18 @@ pub enum Test {
     Matches(Name),
     Against(Relation, Value),
     AlreadyPassed,
+    /// `is between low and high`, which takes in both ends.
+    Between(Box<[Value; 2]>),
+    InTime(TimeOrder, Value),
+    /// `contains any of` or `contains all of`. Its entries are written as those of `is in` are.
+    ContainsEntries(Quantifier, Value),
+}
+
+/// `is before` or `is after`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeOrder {
+    Before,
+    After,
 }
 
 /// How one value may stand to another.
@@ -241,6 +269,11 @@ pub struct Value {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ValueKind {
     Number(Decimal),
+    /// `43%`, with the 43.
+    Percent(Decimal),
+    /// `80% of value`, with the 80.
+    PercentOf(Decimal, Box<Value>),
+    Today,
     Bool(bool),
     /// `"text"`, or ``text `verbatim` ``.
     Text(Text),
@@ -271,6 +304,12 @@ pub enum ValueKind {
         list: Box<Value>,
         binder: Name,
     },
+    /// `then if condition else otherwise`.
+    If {
+        condition: Box<Condition>,
+        then: Box<Value>,
+        otherwise: Box<Value>,
+    },
 }
 
 /// A form that computes a value from one other.
@@ -296,6 +335,12 @@ pub enum Unary {
     EmailAddressesIn,
     Domain,
     Hour,
+    Weekday,
+    /// The day of a date and time. It has no wording but `today`, which takes it of `now`.
+    Day,
+    Average,
+    Sorted,
+    Paragraphs,
 }
 
 /// The operands are in the order of the English wording.
@@ -316,6 +361,8 @@ pub enum Binary {
     Occurrences,
     /// days from a to b
     Days,
+    /// years from a to b
+    Years,
 }
 
 /// `in case of`, with its argument graph and its steps.

@@ -170,7 +170,10 @@ impl WithoutSpans for Test {
             Self::Empty | Self::AlreadyPassed => {}
             Self::Valid(kind) => kind.clear_spans(),
             Self::Matches(pattern) => pattern.clear_spans(),
-            Self::Against(_, right) => right.clear_spans(),
+            Self::Against(_, right) | Self::InTime(_, right) | Self::ContainsEntries(_, right) => {
+                right.clear_spans();
+            }
+            Self::Between(ends) => ends.iter_mut().for_each(Value::clear_spans),
         }
     }
 }
@@ -179,6 +182,7 @@ impl WithoutSpans for ValueKind {
     fn clear_spans(&mut self) {
         match self {
             Self::Number(_) | Self::Bool(_) | Self::Text(_) | Self::Words(_) => {}
+            Self::Percent(_) | Self::Today => {}
             Self::List(entries) => entries.clear_spans(),
             Self::Path(names) | Self::Spec(names) => names.clear_spans(),
             Self::Fields(owner, names) => {
@@ -186,7 +190,16 @@ impl WithoutSpans for ValueKind {
                 names.clear_spans();
             }
             Self::ResultOf(function) => function.clear_spans(),
-            Self::Unary(_, operand) => operand.clear_spans(),
+            Self::Unary(_, operand) | Self::PercentOf(_, operand) => operand.clear_spans(),
+            Self::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                condition.clear_spans();
+                then.clear_spans();
+                otherwise.clear_spans();
+            }
             Self::Binary(_, left, right) => {
                 left.clear_spans();
                 right.clear_spans();

@@ -3,11 +3,13 @@
 mod absence;
 mod across_items;
 mod change;
+mod choices;
 mod commands;
 mod conditions;
 mod facts;
 mod korean_facts;
 mod musts;
+mod policies;
 mod replies;
 mod tally;
 mod traps;
@@ -30,6 +32,11 @@ fn bundle_of(document: &str) -> Bundle {
         Source {
             name: "secret.txt".into(),
             text: "Canberra\r\nOttawa\r\n".into(),
+        },
+        Source {
+            name: "intents.csv (table)".into(),
+            text: r#"[{"name": "refund", "live": "yes"}, {"name": "track", "live": "no"},
+                {"name": "refund", "live": "yes"}, {"name": null, "live": "no"}, {"name": " ", "live": "no"}]"#.into(),
         },
     ];
     Bundle::read(source, &lists)

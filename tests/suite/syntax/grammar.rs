@@ -118,6 +118,12 @@ impl Writer<'_> {
             "NAME" | "CODE" => self.word(&format!("`n{}`", self.text.len())),
             "QUOTED" => self.word("\"some text\""),
             "NUMBER" => self.word("12.5"),
+            "PERCENT" => self.word("43%"),
+            "position" => {
+                self.word("(");
+                self.symbol("value");
+                self.word(")");
+            }
             "WHOLE" => self.word("30"),
             "WEIGHT" => self.word("0.25"),
             "CLOCK" => self.word("7:00"),

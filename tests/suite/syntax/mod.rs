@@ -1,5 +1,6 @@
 //! The syntax layer on its own: Markdown to a tree and back.
 
+mod bare_words;
 mod format;
 mod grammar;
 mod korean;

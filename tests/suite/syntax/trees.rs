@@ -80,6 +80,7 @@ fn literal() -> BoxedStrategy<Value> {
         (any::<i64>(), 0..20_u32)
             .prop_map(|(digits, scale)| ValueKind::Number(Decimal::new(digits, scale))),
         any::<bool>().prop_map(ValueKind::Bool),
+        (0..2000_i64).prop_map(|tenths| ValueKind::Percent(Decimal::new(tenths, 1))),
         text().prop_map(ValueKind::Text),
     ])
 }
@@ -90,7 +91,6 @@ fn operand(value: &BoxedStrategy<Value>) -> BoxedStrategy<Value> {
         "VIP",
         "gold member",
         "65°C",
-        "10%",
         "2027-01-01",
         "free plus",
         "a*b*c",
@@ -108,7 +108,9 @@ fn kind() -> BoxedStrategy<Type> {
     let simple = prop_oneof![
         word,
         name().prop_map(Type::Shape),
-        vec(literal(), 1..3).prop_map(Type::OneOf)
+        vec(literal(), 1..3).prop_map(Type::OneOf),
+        spanned(vec(name(), 1..3).prop_map(ValueKind::Path))
+            .prop_map(|path| Type::OneOf(vec![path])),
     ];
     simple
         .prop_recursive(2, 3, 1, |entry| {
@@ -123,6 +125,7 @@ fn value() -> BoxedStrategy<Value> {
     let named = prop_oneof![
         3 => path().prop_map(ValueKind::Path),
         1 => path().prop_map(ValueKind::Spec),
+        1 => Just(ValueKind::Today),
         1 => function().prop_map(ValueKind::ResultOf),
     ];
     let computed = move |inner: BoxedStrategy<Value>| {
@@ -148,6 +151,10 @@ fn value() -> BoxedStrategy<Value> {
             EmailAddressesIn,
             Domain,
             Hour,
+            Weekday,
+            Average,
+            Sorted,
+            Paragraphs,
         ]);
         let binary = select(vec![
             Plus,
@@ -160,6 +167,7 @@ fn value() -> BoxedStrategy<Value> {
             Parts,
             Occurrences,
             Days,
+            Years,
         ]);
         spanned(prop_oneof![
             3 => (unary, boxed()).prop_map(|(unary, a)| ValueKind::Unary(unary, a)),
@@ -170,6 +178,9 @@ fn value() -> BoxedStrategy<Value> {
             1 => (name(), boxed()).prop_map(|(pattern, a)| ValueKind::MatchesOf(pattern, a)),
             1 => (boxed(), boxed(), name()).prop_map(|(value, list, binder)| ValueKind::ForEach { value, list, binder }),
             2 => filter(&inner, one_line(&inner)),
+            1 => boxed().prop_map(|whole| ValueKind::PercentOf(Decimal::TEN, whole)),
+            2 => (one_line(&inner).prop_map(Box::new), boxed(), boxed())
+                .prop_map(|(condition, then, otherwise)| ValueKind::If { condition, then, otherwise }),
         ])
     };
     prop_oneof![literal(), spanned(named)]
@@ -217,23 +228,23 @@ fn test(value: &BoxedStrategy<Value>) -> BoxedStrategy<ConditionKind> {
         ]
         .concat(),
     );
-    let against =
-        (relation, operand(value)).prop_map(|(relation, right)| match (relation, &right.kind) {
-            (
-                In,
-                ValueKind::Number(_)
-                | ValueKind::Bool(_)
-                | ValueKind::Text(_)
-                | ValueKind::Words(_),
-            ) => Test::Against(
-                In,
-                Value {
-                    kind: ValueKind::List(vec![right]),
-                    span: SPAN,
-                },
-            ),
-            _ => Test::Against(relation, right),
-        });
+    let members = |list: Value| match list.kind {
+        ValueKind::Number(_)
+        | ValueKind::Percent(_)
+        | ValueKind::Bool(_)
+        | ValueKind::Text(_)
+        | ValueKind::Words(_) => Value {
+            kind: ValueKind::List(vec![list]),
+            span: SPAN,
+        },
+        _ => list,
+    };
+    let against = (relation, operand(value)).prop_map(move |(relation, right)| match relation {
+        In => Test::Against(In, members(right)),
+        _ => Test::Against(relation, right),
+    });
+    let quantifier = select(vec![Quantifier::Any, Quantifier::All]);
+    let order = select(vec![TimeOrder::Before, TimeOrder::After]);
     let truth = Just(Test::Against(
         Equals,
         Value {
@@ -244,6 +255,9 @@ fn test(value: &BoxedStrategy<Value>) -> BoxedStrategy<ConditionKind> {
     let test = prop_oneof![
         8 => against,
         1 => truth,
+        1 => (quantifier, operand(value)).prop_map(move |(quantifier, list)| Test::ContainsEntries(quantifier, members(list))),
+        1 => (order, operand(value)).prop_map(|(order, right)| Test::InTime(order, right)),
+        1 => [value.clone(), value.clone()].prop_map(|ends| Test::Between(Box::new(ends))),
         1 => Just(Test::Empty),
         1 => Just(Test::AlreadyPassed),
         1 => kind().prop_map(Test::Valid),
@@ -310,6 +324,23 @@ fn condition(value: &BoxedStrategy<Value>) -> BoxedStrategy<Condition> {
     deeper.boxed()
 }
 
+/// Whether it is read as it is before `as` a function, where `43%` and `today` are text.
+fn is_never_words(value: &Value) -> bool {
+    let tree = format!("{value:?}");
+    let forms = [
+        "Percent",
+        "Today",
+        "If",
+        "Hour",
+        "Weekday",
+        "Average",
+        "Sorted",
+        "Paragraphs",
+        "Years",
+    ];
+    !forms.iter().any(|form| tree.contains(form))
+}
+
 fn definition(value: &BoxedStrategy<Value>) -> BoxedStrategy<Definition> {
     let field = (name(), kind(), any::<bool>()).prop_map(|(name, kind, optional)| Field {
         name,
@@ -336,7 +367,9 @@ fn definition(value: &BoxedStrategy<Value>) -> BoxedStrategy<Definition> {
         }),
     ];
     let meaning = prop_oneof![
-        8 => (meant, maybe(function())).prop_map(|(value, constructor)| Meaning::Value { value, constructor }),
+        6 => meant.clone().prop_map(|value| Meaning::Value { value, constructor: None }),
+        2 => (meant.prop_filter("it would be text", is_never_words), function())
+            .prop_map(|(value, constructor)| Meaning::Value { value, constructor: Some(constructor) }),
         1 => (name(), text()).prop_map(|(format, path)| Meaning::Reads { format, path }),
         1 => vec(field, 1..3).prop_map(Meaning::Shape),
         1 => operand(value).prop_map(Meaning::Page),
@@ -540,7 +573,15 @@ pub fn document() -> BoxedStrategy<Document> {
         .prop_map(
             |((subject, sees, definitions, rules), cases, endpoints, triggers)| Document {
                 subject: Some(subject),
-                sees,
+                // Only in a turn or a gate is `today` a value wherever it stands.
+                sees: [
+                    sees,
+                    vec![See {
+                        alias: named("ratchet"),
+                        package: named("reins/ratchet"),
+                    }],
+                ]
+                .concat(),
                 definitions,
                 rules,
                 cases,
