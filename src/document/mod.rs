@@ -9,6 +9,7 @@ mod supplied;
 
 pub use self::examples::check_examples;
 use crate::diagnostic::{Built, Source};
+use crate::eval::fold_constant;
 use crate::gate::Gate;
 use crate::program::{Bundle, Context, DocumentKind, Files, Program};
 use crate::turn::{Quest, Turn};
@@ -34,7 +35,7 @@ impl AnyDocument {
             DocumentKind::Quest => Quest::build(bundle).map(|quest| Self::Quest(Box::new(quest))),
             DocumentKind::Turn => Turn::build(bundle, None).map(|turn| Self::Turn(Box::new(turn))),
             DocumentKind::Plain => {
-                let (program, diagnostics) = bundle.resolve(Context::Open);
+                let (program, diagnostics) = bundle.resolve(Context::Open, fold_constant);
                 let sources = program.sources.clone();
                 Built::new(Self::Plain(Box::new(program)), sources, diagnostics)
             }

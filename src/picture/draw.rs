@@ -107,7 +107,7 @@ impl PictureBuilder<'_> {
         let mut lines = Vec::new();
         for definition in &self.program.document.definitions {
             if let Meaning::Value { value, .. } = &definition.meaning
-                && let ValueKind::Number(_) = value.kind
+                && let ValueKind::Number(_) | ValueKind::Percent(_) = value.kind
             {
                 let printed = print::definition(definition, self.program.locale);
                 lines.push(StyledLine::of(&printed.concat()));

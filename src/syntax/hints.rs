@@ -33,6 +33,11 @@ pub fn otherwise(locale: Locale, value: &str, fallback: &str) -> String {
     )
 }
 
+/// `` 10% of `price` ``.
+pub fn percent_of(locale: Locale, percent: &str, whole: &str) -> String {
+    say(&wording::PERCENT_OF, locale, &[percent, whole])
+}
+
 /// A test of `value`.
 fn test(locale: Locale, value: &str, predicate: &str) -> String {
     say(&wording::TEST, locale, &[value, predicate])

@@ -96,6 +96,7 @@ impl Slot {
         };
         Input {
             optional: matches!(self, Self::Reply | Self::Submission),
+            is_out_of_100: matches!(self, Self::Lot | Self::PassRate),
             ..Input::new(name, ty, origins)
         }
     }

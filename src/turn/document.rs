@@ -7,6 +7,7 @@ use super::record::Driver;
 use super::state::TurnState;
 use super::verb::Verb;
 use crate::diagnostic::{Built, Diagnostic, Span};
+use crate::eval::fold_constant;
 use crate::program::{
     Action, Bundle, Context, Effect, EndpointOp, ExprKind, Part, Program, suggest,
 };
@@ -53,7 +54,7 @@ impl Turn {
     /// Resolves a turn document, for the `quest` that it will serve if that is known.
     pub fn build(bundle: Bundle, quest: Option<&Quest>) -> Built<Self> {
         let inputs = TurnState::inputs(quest.map(|quest| &quest.gate));
-        let (program, mut diagnostics) = bundle.resolve(Context::Closed(inputs));
+        let (program, mut diagnostics) = bundle.resolve(Context::Closed(inputs), fold_constant);
         let verbs = program
             .actions
             .iter()

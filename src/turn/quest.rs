@@ -8,6 +8,7 @@ use super::settings::QuestSettings;
 use super::spans::{span_of_key, span_of_words};
 use super::truth::{Truth, reads_truth};
 use crate::diagnostic::{Built, Diagnostic, Span};
+use crate::eval::fold_constant;
 use crate::gate::Gate;
 use crate::program::{Bundle, Context, suggest};
 use crate::value::{Text, Value, text};
@@ -24,7 +25,7 @@ pub struct Quest {
 impl Quest {
     /// A document with no `reins:Task` makes a quest that can judge, and has an empty prompt.
     pub fn build(bundle: Bundle) -> Built<Self> {
-        let (program, mut diagnostics) = bundle.resolve(Context::Gate);
+        let (program, mut diagnostics) = bundle.resolve(Context::Gate, fold_constant);
         let sources = program.sources.clone();
         let mut settings =
             QuestSettings::read(program.document.front_matter.as_ref(), &mut diagnostics);
