@@ -1,15 +1,20 @@
 //! A few items worked in a throwaway Log, to see what the whole quest would do and cost.
 
-use super::model_pool::Plan;
+use serde::Serialize;
+use tempfile::TempDir;
+
+use super::accuracy::{Accuracy, AccuracyCounter, Labels};
+use super::draw::{Draw, DrawnItems};
+use super::model_pool::{ModelPool, Plan};
 use super::places::Places;
 use super::progress::{Summary, Watcher};
 use super::records::Records;
-use super::scan::check_fields;
 use super::session::Session;
 use super::unattended::LoopRun;
-use crate::log::{Fields, Lease, Location, Log, NewItem, Results};
-use crate::turn::{Cost, State};
-use crate::{Error, Result, items};
+use crate::log::{Conclusion, Location, Log, NewItem, Results, StoredItem};
+use crate::turn::{Cost, Entry, Quest, State};
+use crate::value::{Text, Value};
+use crate::{Error, Result};
 
 /// What came of [`Session::trial`].
 #[derive(Clone, Debug)]
@@ -18,6 +23,54 @@ pub struct Trial {
     pub summary: Summary,
     /// How many items a real run would work on.
     pub of_items: u64,
+    /// The seed that draws the same items again.
+    pub seed: u64,
+    /// Each item that was drawn, and what it came to.
+    pub items: Vec<TriedItem>,
+    /// How its PASSes stand against the quest's `truth`, if it has that setting.
+    pub accuracy: Option<Accuracy>,
+}
+
+/// One item of a [`Trial`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TriedItem {
+    /// The item's key.
+    pub key: Text,
+    /// The item as the prompt could see it.
+    pub item: Value,
+    /// Where the trial left it.
+    pub state: State,
+    /// The declared fields of the reply, for PASS and REVIEW only.
+    pub submission: Option<Value>,
+    /// The right answers that the item has, by the fields of the submission.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truth: Option<Value>,
+    /// Whether it passed with the right answers, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub right: Option<bool>,
+    /// What its turns saved, oldest first.
+    #[serde(skip)]
+    pub entries: Vec<Entry>,
+}
+
+impl TriedItem {
+    fn of(item: &StoredItem, quest: &Quest) -> Result<Self> {
+        let content = item.value()?;
+        let labels = Labels::of(&quest.truth, &content);
+        let is_labelled = !labels.is_empty();
+        let submission = Conclusion::of(item)?.submission;
+        let passed = submission.as_ref().filter(|_| item.state == State::Pass);
+        Ok(Self {
+            key: item.key.clone(),
+            item: quest.visible_item(&content).into_owned(),
+            state: item.state,
+            truth: is_labelled.then(|| labels.to_value()),
+            right: is_labelled.then(|| passed.is_some_and(|it| labels.are_met_by(it))),
+            submission,
+            entries: item.entries()?,
+        })
+    }
 }
 
 impl Trial {
@@ -44,21 +97,39 @@ impl Trial {
     }
 }
 
-/// The first few of the items that a real run would work on.
-struct TrialItems {
-    items: Vec<NewItem>,
-    /// How many there are in all.
-    total: u64,
+/// A Log that is deleted when this is dropped.
+pub(super) struct ThrowawayLog {
+    pub records: Records,
+    _folder: TempDir,
 }
 
 impl Session {
-    /// Works the first `count` items from the start, and records nothing in this session's Log.
+    /// Works `count` items from the start, and records nothing in this session's Log. They are
+    /// drawn at random from those that a real run would work on.
     pub fn trial(&mut self, count: usize, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Trial> {
-        self.with_throwaway_repository(|session| session.run_trial(count, plan, watcher))
+        self.trial_of(Draw::new(count, None), plan, watcher)
     }
 
-    fn run_trial(&mut self, count: usize, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Trial> {
-        let models = self.open_models(plan)?;
+    /// As [`trial`](Self::trial), with a draw that can be made again.
+    pub fn trial_of(
+        &mut self,
+        draw: Draw,
+        plan: &Plan,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Trial> {
+        self.with_throwaway_repository(|session| {
+            let models = session.open_models(plan)?;
+            let mut throwaway = session.throwaway_log()?;
+            let drawn = match session.status()?.in_state(State::Todo) {
+                0 => session.draw_from_source(draw, throwaway.records.log()?)?,
+                _ => session.draw_from_log(draw, Some(State::Todo))?,
+            };
+            session.rehearse(throwaway, &drawn, &models, plan, watcher)
+        })
+    }
+
+    /// An empty Log for this session's documents, which are proved fit to run.
+    pub(super) fn throwaway_log(&self) -> Result<ThrowawayLog> {
         let folder = tempfile::tempdir()
             .map_err(|error| Error::file("write in", &std::env::temp_dir(), &error))?;
         let places = Places {
@@ -66,65 +137,47 @@ impl Session {
             results: Results::at(folder.path().join("trial.jsonl")),
             ..self.places().clone()
         };
-        let mut throwaway = Records::with_notify(places, self.records.notify.clone());
-
-        throwaway.check_documents(&self.runtime)?;
-        let sample = match self.status()?.in_state(State::Todo) {
-            0 => self.sample_item_files(count, throwaway.log()?)?,
-            open => self.sample_open_items(count, open)?,
-        };
-        add_items(throwaway.log()?, &sample.items)?;
-        throwaway.adopt(&self.runtime)?;
-
-        self.runtime.host_actor.is_rehearsal = true;
-        let interrupt = &self.blocking.interrupt;
-        let run = LoopRun::new(
-            &self.runtime,
-            &mut throwaway,
-            &models,
-            plan,
-            interrupt,
-            watcher,
-        );
-        let summary = run.run();
-        self.runtime.host_actor.is_rehearsal = false;
-        Ok(Trial {
-            summary: summary?,
-            of_items: sample.total,
+        let mut records = Records::with_notify(places, self.records.notify.clone());
+        records.check_documents(&self.runtime)?;
+        Ok(ThrowawayLog {
+            records,
+            _folder: folder,
         })
     }
 
-    fn sample_open_items(&mut self, count: usize, total: u64) -> Result<TrialItems> {
-        let log = self.records.log()?;
-        check_fields(&self.runtime.documents, &log.fields()?)?;
-        let mut items = Vec::new();
-        for item in log.take(count, Lease::None)? {
-            let content = item.value()?;
-            items.push(NewItem::new(item.key, item.file, content));
-        }
-        Ok(TrialItems { items, total })
-    }
+    /// Works the `drawn` items in `throwaway`.
+    pub(super) fn rehearse(
+        &mut self,
+        mut throwaway: ThrowawayLog,
+        drawn: &DrawnItems,
+        models: &ModelPool,
+        plan: &Plan,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Trial> {
+        let records = &mut throwaway.records;
+        add_items(records.log()?, &drawn.items)?;
+        records.adopt(&self.runtime)?;
 
-    fn sample_item_files(&self, count: usize, log: &mut Log) -> Result<TrialItems> {
-        let source = self.runtime.source();
-        let origins = source.all_origins(log, &self.blocking.interrupt)?;
-        let mut sample = TrialItems {
-            items: Vec::new(),
-            total: 0,
-        };
-        let mut fields = Fields::default();
-        let mut room = fields.room();
-        items::read(&origins, &source.reading(), |item| {
-            sample.total += 1;
-            fields.add(&item.content, 0, &mut room);
-            if sample.items.len() < count {
-                let item = NewItem::new(item.key, item.file, item.content);
-                sample.items.push(item);
-            }
-            Ok(())
+        self.runtime.host_actor.is_rehearsal = true;
+        let interrupt = &self.blocking.interrupt;
+        let summary = LoopRun::new(&self.runtime, records, models, plan, interrupt, watcher).run();
+        self.runtime.host_actor.is_rehearsal = false;
+        let summary = summary?;
+
+        let quest = &self.runtime.documents.quest;
+        let mut accuracy = AccuracyCounter::new(quest);
+        let mut items = Vec::new();
+        records.each_item(None, |item| {
+            items.push(TriedItem::of(&item, quest)?);
+            accuracy.add(&item)
         })?;
-        check_fields(&self.runtime.documents, &fields)?;
-        Ok(sample)
+        Ok(Trial {
+            summary,
+            of_items: drawn.total,
+            seed: drawn.seed,
+            items,
+            accuracy: (!quest.truth.is_empty()).then(|| accuracy.finish()),
+        })
     }
 }
 

@@ -73,6 +73,28 @@ impl Quest {
                 diagnostics.push(reads_truth(&format!("`{setting}`"), field, span));
             }
         }
+        for pair in self.truth.pairs.iter().filter(|_| !program.is_stored) {
+            let is_usual_key = |name: &str| ["key", "id"].contains(&&*name.to_lowercase());
+            let reader = match &pair.label[..] {
+                [name] if self.settings.key.is_none() && is_usual_key(name) => "the key".to_owned(),
+                _ if let Some(file) = self.item_file_read() => format!("the Definition of {file}"),
+                _ => continue,
+            };
+            diagnostics.push(reads_truth(&reader, &pair.label.join("."), self.truth.span));
+        }
+    }
+
+    /// A file of items that a `reads` Definition also reads, if there is one.
+    fn item_file_read(&self) -> Option<&str> {
+        let sources = self.gate.program.sources.iter().skip(1);
+        let mut files = sources.map(|source| source.name.trim_end_matches(" (table)"));
+        files.find(|file| {
+            let mut patterns = self.settings.items.patterns().iter();
+            patterns.any(|pattern| {
+                let pattern = pattern.trim_start_matches("./");
+                pattern == *file || glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(file))
+            })
+        })
     }
 
     /// Reports each name under `escalate_on` that could never cause an escalation.

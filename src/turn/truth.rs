@@ -30,7 +30,7 @@ pub struct TruthPair {
     /// The submission's field, as the setting spells it.
     pub name: Text,
     /// Its path below the submission. It is empty for a reply that is text.
-    pub answer: Vec<Text>,
+    answer: Vec<Text>,
     pub answer_type: Type,
     /// The right answer's path below the item.
     pub label: Vec<Text>,
@@ -78,7 +78,7 @@ impl Truth {
         self.pairs.iter().any(|pair| {
             let mut names = pair.label.iter().zip(path);
             pair.label.len() <= path.len()
-                && names.all(|(label, name)| text::same(label, name.as_ref(), false))
+                && names.all(|(label, name)| is_same_name(label, name.as_ref()))
         })
     }
 
@@ -116,6 +116,18 @@ impl Truth {
 }
 
 impl TruthPair {
+    /// The right answer that `item` holds, unless it is left blank.
+    pub fn label_in(&self, item: &Value) -> Option<Value> {
+        let label = value_at(item, &self.label);
+        // An empty list is an answer: that there are none.
+        (!label.is_empty() || label.as_list().is_some()).then_some(label)
+    }
+
+    /// The answer that `submission` gives. It is null if the field was left out.
+    pub fn answer_in(&self, submission: &Value) -> Value {
+        value_at(submission, &self.answer)
+    }
+
     fn new(field: &str, label: &str, gate: &Gate) -> Option<Self> {
         let reply_type = gate.reply_type();
         let answer = match reply_type {
@@ -149,13 +161,33 @@ fn path_in(owner: &Type, written: &str) -> Vec<Text> {
     }
 }
 
+/// Files spell one column in several ways, and none of them may get through.
+fn is_same_name(a: &str, b: &str) -> bool {
+    text::same(a.trim(), b.trim(), true)
+}
+
+/// What `value` holds at `path`. Through a list, it is a list of what each entry holds.
+fn value_at(value: &Value, path: &[Text]) -> Value {
+    match (value, path) {
+        (_, []) => value.clone(),
+        (Value::List(entries), _) => entries.iter().map(|it| value_at(it, path)).collect(),
+        (_, [first, rest @ ..]) => {
+            let alike = || value.fields().find(|(name, _)| is_same_name(name, first));
+            match value.field(first) {
+                Value::Null => alike().map_or(Value::Null, |(_, field)| value_at(field, rest)),
+                field => value_at(field, rest),
+            }
+        }
+    }
+}
+
 /// `value` without the field at `path`, which goes through a list to each of its entries.
 fn without(value: &Value, path: &[Text]) -> Value {
     match (value, path) {
         (Value::List(entries), _) => entries.iter().map(|it| without(it, path)).collect(),
         (Value::Object(_), [first, rest @ ..]) => {
             let kept = value.fields().filter_map(|(name, field)| {
-                if !text::same(name, first, false) {
+                if !is_same_name(name, first) {
                     return Some((name.clone(), field.clone()));
                 }
                 (!rest.is_empty()).then(|| (name.clone(), without(field, rest)))
