@@ -97,6 +97,10 @@ pub use replay::{ChangedScript, ScriptVersion};
 pub use repository::Workspace;
 pub use rulebook::{Ran, Rulebook};
 pub use runner::{
+    Accuracy, Candidate, ComparedRun, Comparison, Confusion, DisputedItem, Draw, ItemInRun,
+    RunDifference, TriedItem, compare,
+};
+pub use runner::{
     Adopt, AnswerFile, Choice, Commits, Correction, Cursor, Decided, Draft, ExportFormat, Exported,
     Mismatch, Next, Options, Places, Plan, Progress, Proposal, Rechecked, Records, Redo, Redone,
     ResultsPage, Scanned, Session, Spent, Stopped, Submitted, Summary, Trial, Verification,

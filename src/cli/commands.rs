@@ -6,9 +6,9 @@
 use clap::Subcommand;
 
 use super::{
-    Exit, Output, SharedArgs, check, completions, copy, diff, effects, eval, export, fmt, graph,
-    hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review, rules, run, scan,
-    status, submit, verify,
+    Exit, Output, SharedArgs, check, compare, completions, copy, diff, effects, eval, export, fmt,
+    graph, hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review, rules, run,
+    scan, status, submit, verify,
 };
 use crate::Result;
 
@@ -62,6 +62,10 @@ pub enum QuestCommand {
     /// Work through the open items with a model
     #[command(after_help = "Example:\n  reins loop --model ollama:gemma4:e4b --jobs 4")]
     Loop(r#loop::Args),
+    /// Work the same random items under several models, quests or turns
+    #[command(after_help = "Example:\n  \
+            reins compare --model ollama:gemma4:e4b --model openai:gpt-5-mini --sample 200")]
+    Compare(compare::Args),
     /// Show the tally and the commonest root causes
     #[command(after_help = "Example:\n  reins status --check")]
     Status(status::Args),
@@ -160,6 +164,7 @@ impl Command {
                 QuestCommand::Init(args) => init::run(args, shared, out),
                 QuestCommand::Scan(args) => scan::run(args, shared, out),
                 QuestCommand::Loop(args) => r#loop::run(args, shared, out),
+                QuestCommand::Compare(args) => compare::run(args, shared, out),
                 QuestCommand::Status(args) => status::run(args, shared, out),
                 QuestCommand::Review(args) => review::run(args, shared, out),
                 QuestCommand::Redo(args) => redo::run(args, shared, out),

@@ -3,6 +3,7 @@
 //! Each command has a file with its `Args` and a `run` function, and `commands` lists them all.
 //! `shared` holds the flags that every command takes, and opens what those flags name.
 
+mod accuracy;
 mod commands;
 mod help;
 mod input;
@@ -12,6 +13,7 @@ mod signals;
 mod wording;
 
 mod check;
+mod compare;
 mod completions;
 mod copy;
 mod diff;

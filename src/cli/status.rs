@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::accuracy::accuracy_lines;
 use super::r#loop::cost::CostFigures;
 use super::wording::{out_of_step, passes_and_causes};
 use super::{Exit, Output, SharedArgs, notice};
-use crate::runner::Records;
+use crate::runner::{Accuracy, Records};
 use crate::{Estimate, Result, ReviewCounts, State, Tally};
 
 #[derive(clap::Args)]
@@ -24,6 +25,9 @@ struct StatusJson<'a> {
     /// Left out until reins has called a model.
     #[serde(flatten)]
     cost: Option<&'a CostFigures>,
+    /// Left out unless the quest has `truth`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accuracy: Option<&'a Accuracy>,
     /// How many rows of the quest's files the Log does not have yet, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     unscanned: Option<u64>,
@@ -43,11 +47,13 @@ struct ReviewsJson {
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let mut tally = Tally::default();
+    let mut accuracy = None;
     // `None` if the item files could not be read.
     let mut unscanned = Some(0);
     if let Some(mut records) = shared.open_records_if_any()? {
         unscanned = compare_with_files(&mut records, args.check);
         tally = records.status()?;
+        accuracy = records.accuracy()?;
     }
 
     let cost = CostFigures::of_log(&tally);
@@ -60,6 +66,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
             estimate: tally.estimate(),
             tally: &tally,
             cost: cost.as_ref(),
+            accuracy: accuracy.as_ref(),
             unscanned: unscanned.filter(|rows| *rows > 0),
         })?;
     } else {
@@ -71,6 +78,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         out.lines(out_of_step(tally.stale(), unscanned.unwrap_or(0)))?;
         out.lines(passes_and_causes(&tally))?;
         out.lines(cost.map(|cost| cost.line()))?;
+        out.lines(accuracy.iter().flat_map(accuracy_lines))?;
     }
 
     let passed = tally

@@ -150,7 +150,7 @@ impl<'a> Converter<'a> {
 }
 
 /// What `cell` is as a value of `kind`, under each convention.
-pub(super) fn readings(kind: &Type, cell: &Value) -> Readings {
+pub fn readings(kind: &Type, cell: &Value) -> Readings {
     let both = |value: Option<Value>| [value.clone(), value];
     if kind.accepts(cell) {
         return both(Some(cell.clone()));

@@ -34,6 +34,7 @@ mod yaml;
 
 use std::sync::Arc;
 
+pub use convert::readings as cell_readings;
 pub use find::find;
 pub use json::Metered;
 pub use key::{is_usual_key, of as key_of};

@@ -84,9 +84,26 @@ fn build_gate(source: Source, folder: &Folder) -> Result<Quest> {
 pub fn grounds_for(
     quest: &Quest,
     folder: &Path,
-    forbidden: Vec<PathBuf>,
+    mut forbidden: Vec<PathBuf>,
     host: Option<SharedHost>,
 ) -> Result<Grounds> {
+    if !quest.truth.is_empty() {
+        // The item files hold the right answers. One that is missing is for `scan` to report.
+        for pattern in quest
+            .settings
+            .items
+            .patterns()
+            .iter()
+            .filter(|it| *it != "-")
+        {
+            let files = crate::items::find(&[pattern], folder, &[]).unwrap_or_default();
+            forbidden.extend(
+                files
+                    .iter()
+                    .filter_map(|file| Some(file.path()?.to_owned())),
+            );
+        }
+    }
     require_host(&quest.gate.program, &quest.gate.orders(), host.is_some())?;
     Ok(Grounds::new(GroundsConfig {
         folder: folder.to_owned(),

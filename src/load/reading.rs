@@ -25,6 +25,8 @@ pub(super) fn item_reading<'a>(
     columns
         .named
         .extend(quest.settings.after.as_deref().map(Text::from));
+    let labels = quest.truth.pairs.iter().map(|pair| pair.label[0].clone());
+    columns.named.extend(labels);
     for program in [&quest.gate.program, &turn.program] {
         if let Some(document) = program.sources.first() {
             let in_templates = columns_in_templates(&document.text);

@@ -6,7 +6,7 @@ use super::Tally;
 use crate::turn::State;
 
 /// So many standard deviations hold 95% of a normal distribution.
-const Z_95: f64 = 1.959_964;
+pub const Z_95: f64 = 1.959_964;
 
 /// What a sample says of all the PASS items. Shares are from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -52,7 +52,7 @@ impl Tally {
 }
 
 /// Unlike the usual interval, this one holds for a small sample, and for one with nothing wrong.
-fn wilson_interval(rate: f64, size: f64) -> [f64; 2] {
+pub fn wilson_interval(rate: f64, size: f64) -> [f64; 2] {
     let weight = Z_95 * Z_95 / size;
     let centre = (rate + weight / 2.0) / (1.0 + weight);
     let spread = Z_95 * ((rate * (1.0 - rate) + weight / 4.0) / size).sqrt() / (1.0 + weight);

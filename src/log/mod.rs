@@ -49,7 +49,7 @@ pub(crate) use claims::Claim;
 pub(crate) use commit::{Commit, CommitOutcome};
 pub use conclusion::{Conclusion, JudgedTry};
 pub use documents::{Adoption, DocumentHashes};
-pub use estimate::Estimate;
+pub use estimate::{Estimate, Z_95, wilson_interval};
 pub use fields::Fields;
 pub use folder::{OWN_FOLDER, make_folder};
 pub use format::FORMAT;

@@ -8,6 +8,7 @@
 //! | `passed` | the other items' answers, for `was already passed` |
 //! | `host_actions` | what a turn asks its host to do |
 //! | `records` | the Log and the results file, with all that needs no documents |
+//! | `accuracy` | the answers, held against those that `truth` names |
 //! | `quest_runtime` | the documents and their grounds |
 //! | `change` | the work on a quest's repository |
 //! | `job`, `adoption` | one turn at one item; making the documents the Log's current ones |
@@ -15,12 +16,16 @@
 //! | `scan`, then `prepare`, `item_files` | bringing the Log up to date before any turn |
 //! | `review`, then `redo` | what people do to locked items |
 //! | `manual`, `unattended`, then `hook`, `trial` | the drivers: `next`, `submit` and the loop |
+//! | `draw`, `compare` | random items for a trial, and several trials side by side |
 
+mod accuracy;
 mod adoption;
 mod answer_files;
 mod change;
+mod compare;
 #[cfg(test)]
 mod crash;
+mod draw;
 #[cfg(feature = "cli")]
 mod fields;
 mod hook;
@@ -46,8 +51,13 @@ mod source_home;
 mod trial;
 mod unattended;
 
+pub use accuracy::{Accuracy, Confusion};
 pub use answer_files::AnswerFile;
 pub use change::Rechecked;
+pub use compare::{
+    Candidate, ComparedRun, Comparison, DisputedItem, ItemInRun, RunDifference, compare,
+};
+pub use draw::Draw;
 #[cfg(feature = "cli")]
 pub use fields::unknown_fields;
 pub use manual::{Next, Submitted};
@@ -63,7 +73,7 @@ pub use redo::{Redo, Redone};
 pub use review::{Choice, Correction, Decided, Draft, Proposal, name_of_person};
 pub use scan::Scanned;
 pub use session::{Options, Session};
-pub use trial::Trial;
+pub use trial::{Trial, TriedItem};
 
 pub use crate::log::{
     Conclusion, Estimate, Location, Review, ReviewCounts, ReviewList, StoredEntry, StoredItem,

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod accuracy;
 mod agents;
 mod architecture;
 mod audit_gate;

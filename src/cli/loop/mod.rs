@@ -12,10 +12,11 @@ use super::signals::{stop_on_signal, unless_interrupted};
 use super::{Exit, Output, SharedArgs};
 use crate::Result;
 use crate::models::ModelOptions;
-use crate::runner::{Options, Plan, Session, Stopped};
+use crate::runner::{Draw, Options, Plan, Session, Stopped};
 use crate::turn::Dollars;
-use progress::ProgressView;
+pub use progress::ProgressView;
 use summary::LoopOutcome;
+pub use summary::why_stopped;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,21 +27,31 @@ pub struct Args {
     /// [default: the front matter's `escalate_to`]
     #[arg(long, value_name = "MODEL")]
     escalate_to: Option<String>,
-    /// How many turns to take at once [default: the front matter's `jobs`, else the backend's]
-    #[arg(long, value_name = "N")]
-    jobs: Option<usize>,
     /// Work on no more than this many items, each to its end
     #[arg(long, value_name = "N")]
     max_items: Option<u64>,
+    /// Work on this many random items in a throwaway Log, and project the cost for all
+    #[arg(long, value_name = "N")]
+    trial: Option<NonZeroUsize>,
+    /// Have the trial draw the items that this number drew before [default: chosen at random]
+    #[arg(long, value_name = "N", requires = "trial")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    calls: CallArgs,
+}
+
+/// The flags of every command that calls models.
+#[derive(clap::Args)]
+pub struct CallArgs {
+    /// How many turns to take at once [default: the front matter's `jobs`, else the backend's]
+    #[arg(long, value_name = "N")]
+    jobs: Option<usize>,
     /// Make no further call once prompts and replies have used this many tokens
     #[arg(long, value_name = "N")]
     max_tokens: Option<u64>,
     /// Make no call that would take this run's cost past this many dollars
     #[arg(long, value_name = "DOLLARS")]
     max_cost: Option<Dollars>,
-    /// Work on this many items in a throwaway Log, and project the tokens and the cost for all
-    #[arg(long, value_name = "N")]
-    trial: Option<NonZeroUsize>,
     /// Make no more than this many requests a minute to each model
     #[arg(long, value_name = "N")]
     rpm: Option<NonZeroU32>,
@@ -57,29 +68,39 @@ pub struct Args {
 
 impl Args {
     fn into_plan(self) -> Plan {
-        let defaults = ModelOptions::default();
         Plan {
             model: self.model,
             escalate_to: self.escalate_to,
-            jobs: self.jobs,
             max_items: self.max_items,
+            ..self.calls.plan()
+        }
+    }
+}
+
+impl CallArgs {
+    /// A plan that names no model.
+    pub fn plan(&self) -> Plan {
+        let defaults = ModelOptions::default();
+        Plan {
+            jobs: self.jobs,
             max_tokens: self.max_tokens,
             max_cost: self.max_cost,
             settings: ModelOptions {
                 timeout: self.timeout.unwrap_or(defaults.timeout),
                 patience: self.patience.unwrap_or(defaults.patience),
                 requests_per_minute: self.rpm.map(u32::from),
-                base_url: self.base_url,
+                base_url: self.base_url.clone(),
                 ..defaults
             },
+            ..Plan::default()
         }
     }
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
-    let trial_items = args.trial;
+    let trial = args.trial.map(|count| Draw::new(count.get(), args.seed));
     let plan = args.into_plan();
-    let mut view = ProgressView::new(trial_items.is_some());
+    let mut view = ProgressView::new(trial.is_some());
     let places = shared.places()?;
     let options = Options {
         notify: view.notify(),
@@ -89,13 +110,13 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
 
     let interrupt = stop_on_signal(&mut session);
     view.announce_when_raised(interrupt.clone());
-    let result = match trial_items {
-        Some(count) => session
-            .trial(count.get(), &plan, &mut view)
+    let result = match trial {
+        Some(draw) => session
+            .trial_of(draw, &plan, &mut view)
             .map(LoopOutcome::Trial),
         None => session.run(&plan, &mut view).map(LoopOutcome::Real),
     };
-    let trial_attempts = view.close();
+    view.close();
     let Some(outcome) = unless_interrupted(result, &interrupt)? else {
         return Ok(Exit::Interrupted);
     };
@@ -104,7 +125,6 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     if shared.json {
         out.json(&outcome.to_json())?;
     } else {
-        out.lines(trial_attempts)?;
         out.lines(outcome.lines(session.places()))?;
         out.lines(rechecked.map(super::recheck::describe))?;
     }

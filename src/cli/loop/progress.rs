@@ -28,8 +28,8 @@ pub struct ProgressView {
     bar: ProgressBar,
     /// `None` once the user has been told of it.
     interrupt: Option<Interrupt>,
-    /// A trial's attempts are its output, so they are kept here until it ends.
-    trial_attempts: Option<Vec<String>>,
+    /// A trial's attempts are its output, so they are not shown as they are made.
+    is_trial: bool,
     shows_every_attempt: bool,
     troubles: u64,
     /// How many items were concluded before this run. They do not count towards its pace.
@@ -45,7 +45,7 @@ impl ProgressView {
         Self {
             bar: ProgressBar::hidden().with_style(style),
             interrupt: None,
-            trial_attempts: is_trial.then(Vec::new),
+            is_trial,
             shows_every_attempt: false,
             troubles: 0,
             concluded_before: 0,
@@ -64,10 +64,9 @@ impl ProgressView {
         self.interrupt = Some(interrupt);
     }
 
-    /// Takes the bar away, and gives a trial's attempts.
-    pub fn close(self) -> Vec<String> {
+    /// Takes the bar away.
+    pub fn close(self) {
         self.bar.finish_and_clear();
-        self.trial_attempts.unwrap_or_default()
     }
 
     fn say(&self, line: &str) {
@@ -107,6 +106,7 @@ impl Watcher for ProgressView {
         let open = tally.in_state(State::Todo);
         self.shows_every_attempt = open <= MAX_ITEMS_SHOWN;
         self.concluded_before = tally.concluded();
+        self.last_line_at = Duration::ZERO;
         if open > 0 {
             let items = counted(open, "open item");
             self.say(&format!(
@@ -119,9 +119,8 @@ impl Watcher for ProgressView {
     fn saved(&mut self, item: &StoredItem, entry: &Entry) {
         let is_trouble = entry.trouble().is_some();
         self.troubles += u64::from(is_trouble);
-        if let Some(attempts) = &mut self.trial_attempts {
-            attempts.push(describe_attempt(item, entry));
-        } else if self.shows_every_attempt || (is_trouble && self.troubles <= MAX_TROUBLES_SHOWN) {
+        let is_worth_telling = is_trouble && self.troubles <= MAX_TROUBLES_SHOWN;
+        if !self.is_trial && (self.shows_every_attempt || is_worth_telling) {
             self.say(&describe_attempt(item, entry));
         }
     }

@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use super::cost::CostFigures;
 use crate::Tally;
+use crate::cli::accuracy::{accuracy_lines, tried_item_lines};
 use crate::cli::next::{help_past, list_obstacles};
 use crate::cli::notice;
 use crate::cli::wording::{brief_tally, counted, passes_and_causes};
-use crate::runner::{Places, Progress, State, Stopped, Summary, Trial};
+use crate::runner::{Accuracy, Places, Progress, State, Stopped, Summary, Trial, TriedItem};
 use crate::turn::{Cost, TroubleKind};
 
 /// What came of a loop.
@@ -31,6 +32,16 @@ pub struct LoopJson<'a> {
     projected_cost: Option<Cost>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rechecked: Option<&'a crate::Rechecked>,
+    #[serde(flatten)]
+    trial: Option<TrialJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct TrialJson<'a> {
+    seed: u64,
+    items: &'a [TriedItem],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accuracy: Option<&'a Accuracy>,
 }
 
 impl LoopOutcome {
@@ -76,6 +87,11 @@ impl LoopOutcome {
             projected_tokens: trial.and_then(Trial::projected_tokens),
             rechecked: self.summary().rechecked.as_ref(),
             projected_cost: trial.map(Trial::projected_cost),
+            trial: trial.map(|trial| TrialJson {
+                seed: trial.seed,
+                items: &trial.items,
+                accuracy: trial.accuracy.as_ref(),
+            }),
         }
     }
 
@@ -98,12 +114,16 @@ impl LoopOutcome {
             ];
         }
 
-        let mut lines = vec![
+        let mut lines = match self {
+            Self::Real(_) => Vec::new(),
+            Self::Trial(trial) => trial.items.iter().flat_map(tried_item_lines).collect(),
+        };
+        lines.extend([
             String::new(),
             format!("{}: {}", counted(tally.total(), "item"), brief_tally(tally)),
             work_of_run(progress),
             cost_of_run(progress).line(),
-        ];
+        ]);
         lines.extend(passes_and_causes(tally));
         lines.extend(match self {
             Self::Real(_) => next_steps(tally, places),
@@ -120,17 +140,7 @@ impl LoopOutcome {
         let why = match stopped {
             Stopped::Finished => return,
             Stopped::Failed(error) => return notice(format_args!("error: {error}")),
-            Stopped::MaxItems => "it reached --max-items",
-            Stopped::MaxTokens => "it reached --max-tokens",
-            Stopped::MaxCost => "going on would pass --max-cost",
-            Stopped::Interrupted => "it was interrupted",
-            Stopped::Edited => "another command adopted edited documents",
-            Stopped::SetAside => "what is left was set aside",
-            Stopped::Waiting(_) => "it can go no further",
-            Stopped::Breaker { line, rule } => &match rule {
-                Some(rule) => format!("{line} halted it because `{rule}`"),
-                None => format!("{line} halted it"),
-            },
+            _ => why_stopped(stopped),
         };
         let open = counted(progress.tally.in_state(State::Todo), "item");
         notice(format_args!("The loop stopped with {open} open: {why}."));
@@ -170,6 +180,26 @@ impl LoopOutcome {
             _ => "Run the command again to go on.",
         }
     }
+}
+
+/// Why a loop ended, as the end of a sentence.
+pub fn why_stopped(stopped: &Stopped) -> String {
+    let why = match stopped {
+        Stopped::Finished => "no item is open",
+        Stopped::Failed(error) => &error.to_string(),
+        Stopped::MaxItems => "it reached --max-items",
+        Stopped::MaxTokens => "it reached --max-tokens",
+        Stopped::MaxCost => "going on would pass --max-cost",
+        Stopped::Interrupted => "it was interrupted",
+        Stopped::Edited => "another command adopted edited documents",
+        Stopped::SetAside => "what is left was set aside",
+        Stopped::Waiting(_) => "it can go no further",
+        Stopped::Breaker { line, rule } => &match rule {
+            Some(rule) => format!("{line} halted it because `{rule}`"),
+            None => format!("{line} halted it"),
+        },
+    };
+    why.to_owned()
 }
 
 fn how_to_start_over(places: &Places) -> String {
@@ -216,7 +246,7 @@ fn next_steps(tally: &Tally, places: &Places) -> Vec<String> {
 }
 
 fn projection(trial: &Trial) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(trial.accuracy.iter().flat_map(accuracy_lines));
     if let Some(tokens) = trial.projected_tokens() {
         let items = counted(trial.of_items, "item");
         let tokens = HumanCount(tokens);
@@ -226,6 +256,10 @@ fn projection(trial: &Trial) -> Vec<String> {
         }
         lines.push(line);
     }
+    lines.push(format!(
+        "To draw the same items again, add --seed {}.",
+        trial.seed
+    ));
     let reminder = "This was a trial, and nothing was kept. Leave out --trial to run the quest.";
     lines.push(reminder.to_owned());
     lines

@@ -6,6 +6,7 @@ use crate::items::{self, ReadOptions};
 use crate::load::Documents;
 use crate::log::{Fields, Scan};
 use crate::program::suggest;
+use crate::runner::accuracy::check_labels;
 use crate::runner::places::Places;
 use crate::value::{Text, text};
 use crate::{Error, ErrorKind, Result};
@@ -18,6 +19,7 @@ pub(in crate::runner) fn check_fields(documents: &Documents, fields: &Fields) ->
     if fields.is_empty() {
         return Ok(());
     }
+    check_labels(&documents.quest, fields)?;
     for (path, line) in documents.item_paths() {
         if let Some((name, known)) = fields.lacks(path.iter().map(Text::as_str)) {
             let otherwise = match known.as_slice() {

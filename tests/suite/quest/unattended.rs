@@ -153,7 +153,9 @@ fn a_trial_keeps_nothing() {
     folder.submit_email("k0", &right(0)).exits(0);
     let shown = folder.run(&format!("{LOOP} --trial 1")).exits(0).stdout;
     assert!(
-        shown.contains("k1, attempt 1: PASS") && shown.contains("Projected for 9 items"),
+        shown.contains(", attempt 1: PASS")
+            && !shown.contains("k0")
+            && shown.contains("Projected for 9 items"),
         "{shown}"
     );
     assert_eq!(folder.states(), "PASS 1, TODO 9");
