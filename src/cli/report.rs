@@ -9,6 +9,7 @@ use super::wording::counted;
 use super::{Exit, Output, SharedArgs, notice};
 use crate::report::{self, PageCounts};
 use crate::runner::Records;
+use crate::syntax::Locale;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -19,14 +20,27 @@ pub struct Args {
     /// Replace the file even if reins did not write it, or it has been changed since
     #[arg(long)]
     force: bool,
+    /// The language of the page's own words [default: the gate's]
+    #[arg(long, value_enum)]
+    locale: Option<PageLocale>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PageLocale {
+    En,
+    Ko,
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let mut records = shared.open_records()?;
+    let locale = args.locale.map(|locale| match locale {
+        PageLocale::En => Locale::English,
+        PageLocale::Ko => Locale::Korean,
+    });
     let counts = if args.to == *"-" {
-        report::write(&mut records, out, Path::new("standard output"))?
+        report::write(&mut records, locale, out, Path::new("standard output"))?
     } else {
-        let counts = save(&mut records, &args.to, args.force)?;
+        let counts = save(&mut records, locale, &args.to, args.force)?;
         let file = args.to.to_string_lossy();
         if shared.json {
             out.json(&serde_json::json!({"file": file, "items": counts.items}))?;
@@ -49,7 +63,12 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn save(records: &mut Records, to: &Path, force: bool) -> Result<PageCounts> {
+fn save(
+    records: &mut Records,
+    locale: Option<Locale>,
+    to: &Path,
+    force: bool,
+) -> Result<PageCounts> {
     let destination = Destination {
         path: to,
         force,
@@ -59,7 +78,7 @@ fn save(records: &mut Records, to: &Path, force: bool) -> Result<PageCounts> {
     let places = records.places().clone();
     destination.write(&places, |file| {
         let mut writer = BufWriter::with_capacity(BUFFER_BYTES, file);
-        let counts = report::write(records, &mut writer, to)?;
+        let counts = report::write(records, locale, &mut writer, to)?;
         writer
             .flush()
             .map_err(|error| Error::file("write", to, &error))?;

@@ -30,6 +30,21 @@ pub const NONE_APPLIES: Caption = Caption::new(
     "일반 규칙이 하나도 맞지 않으면",
 );
 pub const OTHERWISE: Caption = Caption::new("otherwise", "아니면");
+pub const BUILT_IN: Caption =
+    Caption::new("{} is built in, level fail", "{}: 내장 규칙, 실패 수준");
+pub const MISSHAPEN: Caption = Caption::new(
+    "when the reply does not have this shape",
+    "응답이 다음 형식에 맞지 않을 때",
+);
+pub const PROTECTED: Caption = Caption::new(
+    "when the change touches a protected path",
+    "변경이 보호된 경로를 건드릴 때",
+);
+pub const BREAKS: Caption = Caption::new(
+    "when an earlier PASS would no longer pass",
+    "앞서 통과한 항목이 더는 통과하지 못할 때",
+);
+pub const LEGEND: Caption = Caption::new("Legend", "범례");
 pub const REPLY: Caption = Caption::new("The reply is {}.", "응답의 형식: {}");
 pub const RULES: Caption = Caption::new("Rules:", "규칙:");
 pub const EDGES: Caption = Caption::new("Between the rules:", "규칙 사이의 관계:");
@@ -47,7 +62,7 @@ pub const TALLY_OF_MUSTS: Caption = Caption::new(
 );
 
 impl Caption {
-    const fn new(english: &'static str, korean: &'static str) -> Self {
+    pub const fn new(english: &'static str, korean: &'static str) -> Self {
         Self { english, korean }
     }
 

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::captions::{self, Caption};
 use super::line::{StyledLine, printable};
-use super::statements::Statements;
+use super::statements::{Statements, gate_case};
 use super::{Arrow, ArrowKind, Card, CardKind, Picture};
-use crate::gate::Outcome;
+use crate::gate::{BREAKS_RULE, Gate, Outcome, PROTECTED_RULE};
 use crate::program::{Case, Effect, EndpointOp, Program};
 use crate::syntax::print;
 use crate::syntax::tree::{self, CaseStatementKind, Level, Meaning, ValueKind};
@@ -33,12 +33,18 @@ struct PictureBuilder<'p> {
     case_cards: FxHashMap<usize, usize>,
 }
 
-/// All of the document's cases, or `only` one. `gate` is the case that gives verdicts.
-pub fn cases(program: &Program, gate: Option<usize>, only: Option<usize>) -> Picture {
+/// All of the document's cases, or `only` one. The case that a `gate` judges by leads to verdicts.
+pub fn cases(program: &Program, gate: Option<&Gate>, only: Option<usize>) -> Picture {
     let mut builder = PictureBuilder {
         program,
         statements: Statements::new(program),
-        picture: Picture::default(),
+        picture: Picture {
+            title: String::new(),
+            locale: program.locale,
+            cards: Vec::new(),
+            arrows: Vec::new(),
+            horizontal: false,
+        },
         case_cards: FxHashMap::default(),
     };
     if let Some(subject) = &program.document.subject {
@@ -49,11 +55,12 @@ pub fn cases(program: &Program, gate: Option<usize>, only: Option<usize>) -> Pic
     }
     for ((index, case), written) in program.own_cases().zip(&program.document.cases) {
         if only.is_none_or(|only| only == index) {
-            builder.case(index, case, written, gate == Some(index));
+            let gate = gate.filter(|gate| gate_case(gate) == Some(index));
+            builder.case(index, case, written, gate);
         }
     }
-    if only.is_none() && gate.is_none() {
-        builder.numbers();
+    if only.is_none() {
+        builder.terms(gate.is_some());
     }
     builder.picture
 }
@@ -102,19 +109,25 @@ impl PictureBuilder<'_> {
         card
     }
 
-    /// The Definitions that are plain numbers, such as a limit on tries.
-    fn numbers(&mut self) {
+    /// What the names on the cards stand for. For a gate that is every Definition but the shapes.
+    /// For another document it is the plain numbers, such as a limit on tries.
+    fn terms(&mut self, is_gate: bool) {
         let mut lines = Vec::new();
         for definition in &self.program.document.definitions {
-            if let Meaning::Value { value, .. } = &definition.meaning
-                && let ValueKind::Number(_) | ValueKind::Percent(_) = value.kind
-            {
+            let is_shown = match &definition.meaning {
+                Meaning::Shape(_) => false,
+                Meaning::Value { value, .. } => {
+                    is_gate || matches!(value.kind, ValueKind::Number(_) | ValueKind::Percent(_))
+                }
+                _ => is_gate,
+            };
+            if is_shown {
                 let printed = print::definition(definition, self.program.locale);
                 lines.push(StyledLine::of(&printed.concat()));
             }
         }
         if !lines.is_empty() {
-            self.card(CardKind::Rule, self.say(captions::TERMS), lines);
+            self.card(CardKind::Terms, self.say(captions::TERMS), lines);
         }
     }
 
@@ -150,7 +163,7 @@ impl PictureBuilder<'_> {
         card
     }
 
-    fn case(&mut self, index: usize, case: &Case, written: &tree::Case, is_gate: bool) {
+    fn case(&mut self, index: usize, case: &Case, written: &tree::Case, gate: Option<&Gate>) {
         let card = self.case_card(index);
         let mut lines = Vec::new();
         for statement in &written.statements {
@@ -166,15 +179,34 @@ impl PictureBuilder<'_> {
         // A long chain of supersessions makes a column by itself when arrows go down.
         let long = MAX_NODES_IN_ROW.max(nodes.len() / 2);
         let has_long_chain = case.nodes.iter().any(|node| node.superseders.len() > long);
-        if (is_gate || nodes.len() > MAX_NODES_IN_ROW) && !has_long_chain {
+        if (gate.is_some() || nodes.len() > MAX_NODES_IN_ROW) && !has_long_chain {
             self.picture.horizontal = true;
         }
-        if is_gate {
-            self.verdicts(card, case, &nodes);
+        if let Some(gate) = gate {
+            let built_in = self.built_in_rules(gate);
+            self.verdicts(card, case, &nodes, &built_in);
             self.turn_into_pass(card);
         } else {
             self.tie_nodes_to_case(card, case, &nodes);
         }
+    }
+
+    /// The cards of the rules that fail a reply though the document does not state them.
+    fn built_in_rules(&mut self, gate: &Gate) -> Vec<usize> {
+        let mut cards = Vec::new();
+        for rule in gate.built_in_rules() {
+            let heading = self.say_with(captions::BUILT_IN, format_args!("`{rule}`"));
+            let lines = match *rule {
+                PROTECTED_RULE => vec![StyledLine::of(self.say(captions::PROTECTED))],
+                BREAKS_RULE => vec![StyledLine::of(self.say(captions::BREAKS))],
+                _ => vec![
+                    StyledLine::of(self.say(captions::MISSHAPEN)),
+                    StyledLine::plain_aside(&gate.reply_type().to_string()),
+                ],
+            };
+            cards.push(self.card(CardKind::Level(Level::Fail), &heading, lines));
+        }
+        cards
     }
 
     /// The gate's own case is drawn as the verdict PASS, with its name as an aside.
@@ -304,7 +336,7 @@ impl PictureBuilder<'_> {
     }
 
     /// The tally: each level's rules lead to its verdict, and each verdict otherwise to the next.
-    fn verdicts(&mut self, pass: usize, case: &Case, nodes: &[usize]) {
+    fn verdicts(&mut self, pass: usize, case: &Case, nodes: &[usize], built_in: &[usize]) {
         let mut chain = Vec::new();
         for (level, outcome) in VERDICTS {
             // Each card that leads to this verdict, with its arrow's label.
@@ -315,6 +347,7 @@ impl PictureBuilder<'_> {
                 }
             }
             if level == Level::Fail {
+                leading.extend(built_in.iter().map(|card| (*card, "")));
                 for claim in &case.claims {
                     leading.push((nodes[*claim], self.say(captions::NONE_APPLIES)));
                 }

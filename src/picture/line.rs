@@ -58,6 +58,19 @@ impl StyledLine {
         }
     }
 
+    /// Likewise, for words that are not Markdown.
+    pub fn plain_aside(words: &str) -> Self {
+        let run = TextRun {
+            text: printable(&text::truncate(words, MAX_LENGTH)),
+            is_name: false,
+        };
+        Self {
+            number: None,
+            is_aside: true,
+            runs: vec![run],
+        }
+    }
+
     /// The line for a notation that has only one typeface.
     pub fn plain(&self) -> String {
         let mut plain = String::new();

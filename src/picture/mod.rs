@@ -6,6 +6,7 @@
 
 mod captions;
 mod draw;
+mod legend;
 mod line;
 mod notation;
 mod rules;
@@ -19,6 +20,7 @@ use line::StyledLine;
 
 use crate::gate::Gate;
 use crate::program::{Program, suggest};
+use crate::syntax::Locale;
 use crate::syntax::tree::Level;
 use crate::value::text::nfc;
 use crate::{Error, ErrorKind, Result};
@@ -27,9 +29,11 @@ use crate::{Error, ErrorKind, Result};
 pub const SIGNATURE: &str = "Drawn by reins graph";
 
 /// Cards joined by arrows, with no positions yet.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Picture {
     title: String,
+    /// The language of its legend.
+    locale: Locale,
     cards: Vec<Card>,
     arrows: Vec<Arrow>,
     /// Many rules side by side read best as a column, with arrows going across.
@@ -52,6 +56,8 @@ enum CardKind {
     Entry,
     Case,
     Rule,
+    /// The Definitions that the other cards name.
+    Terms,
     Pass,
     /// A rule of this level, or the verdict that such rules lead to.
     Level(Level),
@@ -84,7 +90,7 @@ impl Picture {
     pub fn of_gate(gate: &Gate, only: Option<&str>) -> Result<Self> {
         let program = &gate.program;
         let only = only.map(|name| case_named(program, name)).transpose()?;
-        Ok(draw::cases(program, statements::gate_case(gate), only))
+        Ok(draw::cases(program, Some(gate), only))
     }
 
     /// Fails, since this build has no graph layout.
@@ -117,6 +123,7 @@ impl CardKind {
             Self::Entry => ("#e8effb", "#3564b0"),
             Self::Case => ("#f6f7f9", "#5b6675"),
             Self::Rule => ("#ffffff", "#7c8694"),
+            Self::Terms => ("#ffffff", "#c3c9d2"),
             Self::Pass => ("#e6f4ec", "#22784c"),
             Self::Level(Level::Review) => ("#fdf4dd", "#96680a"),
             Self::Level(Level::Fail) => ("#fcedea", "#b43f30"),

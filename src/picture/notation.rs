@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Arrow, ArrowKind, Card, CardColours, Picture, SIGNATURE};
+use super::legend::Symbol;
+use super::{Arrow, ArrowKind, Card, CardColours, Picture, SIGNATURE, captions};
 
 impl Picture {
     /// The picture as a Mermaid flowchart.
@@ -34,7 +35,22 @@ impl Picture {
             };
             let _ = writeln!(chart, "  n{} {shaft}{label} n{}", arrow.from, arrow.to);
         }
-        chart
+        chart + &self.mermaid_legend()
+    }
+
+    fn mermaid_legend(&self) -> String {
+        let title = captions::LEGEND.text(self.locale);
+        let mut legend = format!("  subgraph legend [\"{title}\"]\n");
+        for (index, (symbol, meaning)) in self.legend().into_iter().enumerate() {
+            let CardColours { fill, outline } = symbol.colours();
+            let label = symbol.label(meaning);
+            let _ = writeln!(legend, "    k{index}[\"{}\"]", mermaid_text(&label));
+            let _ = writeln!(
+                legend,
+                "    style k{index} fill:{fill},stroke:{outline},color:#1d2530"
+            );
+        }
+        legend + "  end\n"
     }
 
     /// The picture in Graphviz's DOT language.
@@ -71,11 +87,46 @@ impl Picture {
                 "  n{from} -> n{to} [label=\"{label}\", color=\"{colour}\", style={style}];"
             );
         }
-        graph + "}\n"
+        graph + &self.dot_legend() + "}\n"
+    }
+
+    fn dot_legend(&self) -> String {
+        let title = captions::LEGEND.text(self.locale);
+        let mut legend = format!("  subgraph cluster_legend {{\n    label=\"{title}\";\n");
+        for (index, (symbol, meaning)) in self.legend().into_iter().enumerate() {
+            let CardColours { fill, outline } = symbol.colours();
+            let label = symbol.label(meaning);
+            let _ = writeln!(
+                legend,
+                "    k{index} [label=\"{label}\", fillcolor=\"{fill}\", color=\"{outline}\"];"
+            );
+        }
+        legend + "  }\n"
     }
 
     fn direction(&self) -> &'static str {
         if self.horizontal { "LR" } else { "TB" }
+    }
+}
+
+/// These notations cannot draw an arrow that joins nothing, so the legend has a box for it too.
+impl Symbol {
+    fn colours(self) -> CardColours {
+        match self {
+            Self::Card(kind) => kind.colours(),
+            Self::Arrow(kind) => CardColours {
+                fill: "#ffffff",
+                outline: kind.colour(),
+            },
+        }
+    }
+
+    fn label(self, meaning: &str) -> String {
+        match self {
+            Self::Card(_) => meaning.to_owned(),
+            Self::Arrow(ArrowKind::Supersedes) => format!("⇢ {meaning}"),
+            Self::Arrow(_) => format!("→ {meaning}"),
+        }
     }
 }
 

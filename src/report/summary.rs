@@ -1,154 +1,117 @@
-//! The values that the page's template is filled with. Their names are those in `page.html`.
+//! The values that `web/templates/report.html` is filled with.
 
 use minijinja::{Value, context};
 
-use super::{displayable, is_longer_than};
 use crate::Result;
-use crate::gate::{Gate, SHAPE_RULE};
 use crate::load::{Documents, now};
-use crate::log::{Adoption, Conclusion, DocumentHashes, Log, Tally, Walk};
+use crate::log::{Adoption, DocumentHashes, Log, ReviewList, StoredItem};
+use crate::page::leaves::{Leaf, TextCutter};
+use crate::page::quotations::{Quotation, quotations};
+use crate::page::story::ReadItem;
+use crate::page::{
+    MAX_CELL_CHARS, MAX_DOCUMENT_CHARS, cell, displayable, is_longer_than, overview, readable_time,
+};
 use crate::picture::Picture;
-use crate::proof::{self, Standing};
 use crate::replay::{ScriptVersion, ScriptsRun};
-use crate::turn::{State, Turn};
+use crate::value::text;
 
-/// How many REVIEW items the summary shows. The list of items has them all.
+/// How many waiting items the summary shows, and how many decided ones. The list has them all.
 const MAX_REVIEW_ROWS: usize = 50;
-const MAX_CELL_CHARS: usize = 300;
-const MAX_DOCUMENT_CHARS: usize = 200_000;
+/// How many of an answer's values a row shows.
+const MAX_ANSWER_LEAVES: usize = 16;
+/// How many bytes of the source are shown on each side of a quotation.
+const EXCERPT_BYTES: usize = 120;
 /// How many characters of a hash are shown.
 const HASH_LENGTH: usize = 12;
 
-/// Everything that the summary says of `log`.
-pub fn values(log: &mut Log) -> Result<Value> {
-    let tally = log.tally()?;
+/// Everything that the summary says of `log`, whose current documents are `current`.
+pub fn values(log: &mut Log, current: Option<&Documents>) -> Result<Value> {
+    let gate = current.map(|documents| &documents.quest.gate);
     let adoptions = log.adoptions()?;
-    let current = current_documents(log, &adoptions)?;
-    let gate = current.as_ref().map(|documents| &documents.quest.gate);
-
-    let subject = gate.and_then(|gate| gate.program.document.subject.as_ref());
-    let (prompt_tokens, reply_tokens) = tally.tokens();
-    let states =
-        State::ALL.map(|state| context! { name => state.name(), count => tally.in_state(state) });
-    let passes = tally
-        .passes()
-        .into_iter()
-        .map(|(attempt, count)| context! { attempt, count });
     Ok(context! {
-        title => subject.map_or("Quest".to_owned(), |name| cell(&name.text)),
+        title => overview::title(gate),
         time => readable_time(&now()),
         engine => env!("CARGO_PKG_VERSION"),
-        total => tally.total(),
-        passed => tally.in_state(State::Pass),
-        open => tally.in_state(State::Todo),
-        attempts => tally.attempts(),
-        prompt_tokens,
-        reply_tokens,
-        states => Vec::from(states),
-        passes => passes.collect::<Value>(),
-        causes => root_causes(&tally, gate),
-        review => review_queue(log)?,
-        current => current.as_ref().map(pictures_and_promises),
+        waiting => review_rows(log, ReviewList::Waiting)?,
+        decided => review_rows(log, ReviewList::Decided)?,
+        current => current.map(pictures_and_promises),
         versions => document_versions(log, &adoptions)?,
         scripts => changed_scripts(log)?,
+        ..overview::progress(&log.tally()?, gate)
     })
 }
 
-/// The documents that were adopted last. If this version of reins cannot build them, there are
-/// none, and the page shows only their text.
-fn current_documents(log: &mut Log, adoptions: &[Adoption]) -> Result<Option<Documents>> {
-    let Some(latest) = adoptions.last() else {
-        return Ok(None);
+fn review_rows(log: &mut Log, list: ReviewList) -> Result<Vec<Value>> {
+    let items = log.reviews(list, 0, MAX_REVIEW_ROWS)?;
+    items.iter().map(review_row).collect()
+}
+
+fn review_row(item: &StoredItem) -> Result<Value> {
+    let item = ReadItem::new(item)?;
+    let conclusion = &item.conclusion;
+    let answer = conclusion.submission.clone().unwrap_or_default();
+    let source = item.source(&mut TextCutter::new(MAX_DOCUMENT_CHARS))?;
+    let quotations = quotations(&source, &answer);
+    let objection = item
+        .shown_attempt()
+        .and_then(|it| it.verdict.as_ref()?.facts.first());
+    let is_objected_to = |it: &Quotation| objection.is_some_and(|fact| fact.place == it.path);
+    let telling = quotations
+        .iter()
+        .rev()
+        .max_by_key(|it| (is_objected_to(it), it.bytes.len()));
+    let leaves = TextCutter::new(MAX_CELL_CHARS)
+        .leaves("", &answer)
+        .into_iter();
+    let leaves = leaves
+        .take(MAX_ANSWER_LEAVES)
+        .map(|it| context! { name => it.name, text => it.text });
+
+    let reviews = conclusion.review.as_slice();
+    let reviews = if reviews.is_empty() {
+        &conclusion.decisions
+    } else {
+        reviews
     };
-    let gate = log.documents(&latest.edition.gate)?.unwrap_or_default();
-    let turn = log.documents(&latest.edition.turn)?.unwrap_or_default();
-    Ok(Documents::stored(gate, turn).ok())
-}
-
-fn root_causes(tally: &Tally, gate: Option<&Gate>) -> Value {
-    let mut causes = Vec::new();
-    for (rule, count) in tally.root_causes() {
-        let expected = gate.and_then(|gate| expectation(gate, rule));
-        causes.push(context! { name => cell(rule), count, expected });
-    }
-    causes.into()
-}
-
-/// What the rule of this name expects of a reply, if the gate says.
-fn expectation(gate: &Gate, rule: &str) -> Option<String> {
-    match gate.case().nodes.iter().find(|node| node.name == rule) {
-        Some(node) => node.expect.as_deref().map(cell),
-        None if rule == SHAPE_RULE => Some(cell(&gate.reply_type().to_string())),
-        None => None,
-    }
-}
-
-/// The counts of decisions, and the first REVIEW items. Those that still wait come first.
-fn review_queue(log: &mut Log) -> Result<Value> {
-    let mut waiting = 0_u64;
-    let mut accepted = 0_u64;
-    let mut rejected = 0_u64;
-    let mut waiting_rows = Vec::new();
-    let mut decided_rows = Vec::new();
-    log.each_item(Walk::InState(State::Review), |item| {
-        let conclusion = Conclusion::of(&item)?;
-        let (count, rows) = match &conclusion.review {
-            None => (&mut waiting, &mut waiting_rows),
-            Some(review) if review.accepted => (&mut accepted, &mut decided_rows),
-            Some(_) => (&mut rejected, &mut decided_rows),
-        };
-        *count += 1;
-        if rows.len() < MAX_REVIEW_ROWS {
-            rows.push(review_row(conclusion));
-        }
-        Ok(())
-    })?;
-
-    let rows = waiting_rows.into_iter().chain(decided_rows);
-    let rows: Value = rows.take(MAX_REVIEW_ROWS).collect();
-    Ok(context! { waiting, accepted, rejected, rows })
-}
-
-fn review_row(conclusion: Conclusion) -> Value {
-    let review = conclusion.review.as_ref();
-    context! {
-        key => displayable(&conclusion.key, usize::MAX),
+    let remarks = reviews
+        .iter()
+        .map(|it| context! { by => cell(&it.by), note => cell(&it.note) });
+    Ok(context! {
+        key => conclusion.key.as_str(),
+        shown_key => cell(&conclusion.key),
+        state => conclusion.state.name(),
+        excerpt => excerpt(&source, telling),
+        answer => leaves.collect::<Value>(),
         reason => cell(&conclusion.reason),
-        submission => cell(&conclusion.submission.unwrap_or_default().to_string()),
-        accepted => review.map(|review| review.accepted),
-        note => review.map(|review| cell(&review.note)),
+        standing => item.standing(),
+        remarks => remarks.collect::<Value>(),
+    })
+}
+
+/// The source around a quotation, or with none the start of its longest text.
+fn excerpt(source: &[Leaf], quotation: Option<&Quotation>) -> Value {
+    let Some(quotation) = quotation else {
+        let longest = source.iter().max_by_key(|leaf| leaf.text.len());
+        return context! { before => longest.map_or_else(String::new, |leaf| cell(&leaf.text)) };
+    };
+    let whole = &source[quotation.leaf].text;
+    let place = &quotation.bytes;
+    let start = whole.floor_char_boundary(place.start.saturating_sub(EXCERPT_BYTES));
+    let end = whole.ceil_char_boundary(place.end + EXCERPT_BYTES);
+    let ellipsis = |is_cut| if is_cut { "…" } else { "" };
+    context! {
+        before => [ellipsis(start > 0), &whole[start..place.start]].concat(),
+        quoted => text::truncate(&whole[place.clone()], MAX_CELL_CHARS),
+        after => [&whole[place.end..end], ellipsis(end < whole.len())].concat(),
     }
 }
 
 fn pictures_and_promises(documents: &Documents) -> Value {
-    // Where a picture cannot be drawn, the page says so.
-    let svg = |picture: Result<Picture>| {
-        let svg = picture.ok()?.svg().ok()?;
-        Some(Value::from_safe_string(svg))
-    };
     context! {
-        gate => svg(Picture::of_gate(&documents.quest.gate, None)),
-        turn => svg(Picture::of(&documents.turn.program, None)),
-        ..promises(&documents.turn)
+        gate => overview::drawn(Picture::of_gate(&documents.quest.gate, None)),
+        turn => overview::drawn(Picture::of(&documents.turn.program, None)),
+        proof => overview::promises(&documents.turn),
     }
-}
-
-fn promises(turn: &Turn) -> Value {
-    let proof = proof::prove(turn);
-    let mut promises = Vec::new();
-    for promised in &proof.promises {
-        let (standing, why) = match &promised.standing {
-            Standing::Proved => ("proved", String::new()),
-            Standing::Broken(example) => ("broken", example.to_string()),
-            Standing::Unproved { line, why } => ("unproved", format!("{why}\n{line}")),
-        };
-        promises.push(context! {
-            promise => promised.promise.replace('`', ""),
-            standing,
-            why => displayable(&why, MAX_DOCUMENT_CHARS),
-        });
-    }
-    context! { promises, pass_locks => proof.pass_locks }
 }
 
 /// The scripts that were not the same for every attempt that ran them.
@@ -172,7 +135,8 @@ fn changed_scripts(log: &mut Log) -> Result<Value> {
 fn script_version(version: &ScriptVersion) -> Value {
     context! {
         from => readable_time(&version.from),
-        key => cell(&version.key),
+        key => version.key.as_str(),
+        shown_key => cell(&version.key),
         turn => version.turn,
         hash => short_hash(&version.hash),
         attempts => version.attempts,
@@ -209,16 +173,6 @@ fn document(log: &mut Log, role: &str, hash: &str) -> Result<Value> {
         });
     }
     Ok(context! { role, hash => short_hash(hash), files })
-}
-
-/// Users' text, made fit for a table's cell.
-fn cell(text: &str) -> String {
-    displayable(text, MAX_CELL_CHARS)
-}
-
-/// Such as `2027-01-02 07:30:00 UTC`.
-fn readable_time(rfc_3339: &str) -> String {
-    cell(&rfc_3339.replace('T', " ").replace('Z', " UTC"))
 }
 
 fn short_hash(hash: &str) -> &str {

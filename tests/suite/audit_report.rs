@@ -57,6 +57,7 @@ fn a_gate_is_drawn_from_its_rules_to_its_verdicts() {
         "email-format -supersedes-> freemail",
         "email-format --> FAIL",
         "source-lacks-email --> FAIL",
+        "submission-shape --> FAIL",
         "freemail --> REVIEW",
         "FAIL -otherwise-> REVIEW",
         "REVIEW -otherwise-> PASS",
@@ -69,6 +70,17 @@ fn a_gate_is_drawn_from_its_rules_to_its_verdicts() {
             "when domain of ‘email’ is in",
         ],
     );
+}
+
+#[test]
+fn a_gate_is_drawn_with_its_shape_its_constants_and_a_legend() {
+    let folder = with_gate(GATE);
+    for format in ["svg", "dot", "mermaid"] {
+        let picture = folder.run(&format!("graph --format {format}")).exits(0);
+        let parts = ["submission-shape", "naver", "Legend", "fails the reply"];
+        assert_in_order(&picture.stdout, &parts);
+        assert!(!picture.stdout.contains("blocks the item"));
+    }
 }
 
 #[test]
@@ -217,7 +229,7 @@ fn a_huge_gate_is_refused_as_a_picture_but_still_reported() {
             .run("report --to -")
             .exits(0)
             .stdout
-            .contains("This gate is too large")
+            .contains("This document is too large")
     );
 }
 
@@ -307,9 +319,13 @@ fn the_summary_needs_no_script() {
     assert_in_order(
         summary,
         &[
-            "1 waiting, 0 accepted and 1 rejected",
-            ">k2<",
+            "1 waiting",
+            "0 accepted",
+            "1 rejected",
+            "\"#item?key=k2\">k2<",
+            "Write to u2@example.com or <mark>u2@gmail.com</mark>",
             "Waiting",
+            "Decided",
             ">k1<",
             "Not their own",
         ],
@@ -327,13 +343,13 @@ fn the_summary_needs_no_script() {
             "means 3",
         ],
     );
-    assert_eq!(summary.matches("<summary>Gate:").count(), 1);
-    assert_eq!(summary.matches("<summary>Turn:").count(), 2);
+    assert_eq!(summary.matches("<summary>The gate:").count(), 1);
+    assert_eq!(summary.matches("<summary>The turn:").count(), 2);
     let rows = json!([
-        ["k0", "PASS", 2, ["email-format"], null],
-        ["k1", "REVIEW", 1, ["freemail"], false],
-        ["k2", "REVIEW", 1, ["freemail"], null],
-        ["k3", "TODO", 0, [], null]
+        ["k0", "PASS", 2, ["email-format"], null, false, false],
+        ["k1", "REVIEW", 1, ["freemail"], "rejected", false, false],
+        ["k2", "REVIEW", 1, ["freemail"], "waiting", false, false],
+        ["k3", "TODO", 0, [], null, false, false]
     ]);
     assert_eq!(data(&page, "rows"), [rows]);
 }
@@ -361,9 +377,9 @@ fn only_the_pages_own_script_and_style_may_run() {
     let page = report(&folder);
     assert!(!page.contains("<img") && !page.contains(['\u{1b}', '\u{202e}']));
     assert_eq!(data(&page, "rows")[0][0][0], hostile);
-    for element in ["style", "script"] {
-        let (open, close) = (format!("<{element}>"), format!("</{element}>"));
-        let [code] = between(&page, &open, &close).collect::<Vec<_>>()[..] else {
+    for (element, open) in [("style", "<style>"), ("script", "<script type=\"module\">")] {
+        let close = format!("</{element}>");
+        let [code] = between(&page, open, &close).collect::<Vec<_>>()[..] else {
             panic!("one {element}")
         };
         let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(code));
@@ -397,13 +413,25 @@ fn stories_come_in_batches_with_repeats_stored_once_and_long_texts_cut() {
             .count(),
         1
     );
-    let reply = |attempt: usize| &first[1][0][1][attempt][1][0][3];
-    assert_eq!(reply(0)[1], -1);
-    assert_eq!(
-        first[0][reply(1)[0].as_u64().unwrap() as usize],
-        r#"{"email":"u0@example.com"}"#
-    );
+    let lines = first["lines"].as_array().unwrap();
+    assert!(lines.contains(&json!(r#"{"email":"u0@example.com"}"#)));
     assert!(page.len() < 200_000);
+}
+
+#[test]
+fn a_report_is_in_its_gates_language_unless_another_is_named() {
+    let folder = Folder::contacts(1);
+    folder.write(
+        "gate.md",
+        folder.run("fmt --locale ko gate.md").exits(0).stdout,
+    );
+    folder.submit_email("k0", "u0@example.com");
+    assert_in_order(
+        &report(&folder),
+        &["lang=\"ko\"", "1개 항목 중 1개 통과", "범례"],
+    );
+    let english = folder.run("report --locale en --to -").exits(0).stdout;
+    assert_in_order(&english, &["lang=\"en\"", "1 of 1 item passed"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! override.
 
 mod layout;
+mod legend;
 mod typeset;
 
 use std::fmt::Write;
@@ -31,7 +32,9 @@ impl Picture {
         let texts: Vec<_> = self.cards.iter().map(CardText::of).collect();
         let card_sizes: Vec<_> = texts.iter().map(|text| text.size).collect();
         let label_sizes: Vec<_> = self.arrows.iter().map(label_size).collect();
-        let layout = lay_out(self, &card_sizes, &label_sizes).ok_or_else(|| self.too_large())?;
+        let mut layout =
+            lay_out(self, &card_sizes, &label_sizes).ok_or_else(|| self.too_large())?;
+        let legend = legend::add_beneath(self, &mut layout);
 
         // Later elements cover earlier ones.
         let mut svg = opening(&self.title, &layout);
@@ -44,7 +47,7 @@ impl Picture {
         for (arrow, route) in self.arrows.iter().zip(&layout.arrows) {
             svg.extend(label_element(arrow, route));
         }
-        Ok(svg + "</svg>\n")
+        Ok(svg + &legend + "</svg>\n")
     }
 
     fn too_large(&self) -> Error {
@@ -179,6 +182,7 @@ fn card_class(kind: CardKind) -> &'static str {
         CardKind::Entry => "entry",
         CardKind::Case => "case",
         CardKind::Rule => "rule",
+        CardKind::Terms => "terms",
         CardKind::Pass => "pass",
         CardKind::Level(Level::Review) => "review",
         CardKind::Level(Level::Fail) => "fail",

@@ -3,8 +3,8 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::layout::{Size, text_width};
-use crate::picture::Card;
 use crate::picture::line::{StyledLine, TextRun};
+use crate::picture::{Card, CardKind};
 
 /// Nearly every system has one of the first three, and their letters are equally wide.
 pub const FONTS: &str =
@@ -18,6 +18,7 @@ pub const PADDING: f64 = 10.0;
 const VERTICAL_PADDING: f64 = 8.0;
 const MAX_WIDTH: f64 = 270.0;
 const MAX_VERDICT_WIDTH: f64 = 100.0;
+const MAX_TERMS_WIDTH: f64 = 640.0;
 
 /// A card's rows of text, and the size that they need.
 pub struct CardText {
@@ -61,6 +62,8 @@ impl CardText {
         let is_verdict = matches!(card.heading.runs[..], [TextRun { is_name: true, .. }]);
         let max_width = if is_verdict {
             MAX_VERDICT_WIDTH
+        } else if card.kind == CardKind::Terms {
+            MAX_TERMS_WIDTH
         } else {
             MAX_WIDTH
         };
