@@ -24,12 +24,16 @@ mod child;
 mod error;
 mod http;
 mod interrupt;
+#[cfg(feature = "cli")]
+mod page;
 mod platform;
 mod referee;
 #[cfg(feature = "cli")]
 mod report;
 mod rulebook;
 mod search;
+#[cfg(feature = "serve")]
+mod serve;
 
 // These are public for the binary, the tests and the fuzzers alone.
 #[doc(hidden)]

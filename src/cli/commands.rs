@@ -8,7 +8,7 @@ use clap::Subcommand;
 use super::{
     Exit, Output, SharedArgs, check, compare, completions, copy, diff, effects, eval, export, fmt,
     graph, hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review, rules, run,
-    scan, status, submit, verify,
+    scan, serve, status, submit, verify,
 };
 use crate::Result;
 
@@ -78,6 +78,9 @@ pub enum QuestCommand {
     /// Open a new round of some locked items
     #[command(after_help = "Example:\n  reins redo --state DONE\n  reins redo --failing --dry-run")]
     Redo(redo::Args),
+    /// Open the quest in a browser, to follow it, review its items and edit its documents
+    #[command(after_help = "Example:\n  reins serve --port 8080")]
+    Serve(serve::Args),
     /// Bring the results file up to date, or write a snapshot
     #[command(after_help = "Example:\n  reins export --to results.xlsx")]
     Export(export::Args),
@@ -168,6 +171,7 @@ impl Command {
                 QuestCommand::Status(args) => status::run(args, shared, out),
                 QuestCommand::Review(args) => review::run(args, shared, out),
                 QuestCommand::Redo(args) => redo::run(args, shared, out),
+                QuestCommand::Serve(args) => serve::run(args, shared, out),
                 QuestCommand::Export(args) => export::run(args, shared, out),
                 QuestCommand::Copy(args) => copy::run(args, shared, out),
             },

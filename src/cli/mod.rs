@@ -36,6 +36,7 @@ mod review;
 mod rules;
 mod run;
 mod scan;
+mod serve;
 mod status;
 mod submit;
 mod verify;

@@ -4,6 +4,7 @@
 //! Every call blocks, so asynchronous code must use a thread that may.
 
 mod blobs;
+mod browse;
 mod changes;
 mod claims;
 mod commit;
@@ -44,6 +45,7 @@ use std::time::{Duration, Instant};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use rustc_hash::FxHashMap;
 
+pub use browse::{Browsing, ReviewFilter};
 pub use changes::{Change, Standing};
 pub(crate) use claims::Claim;
 pub(crate) use commit::{Commit, CommitOutcome};

@@ -5,7 +5,7 @@ use regex::Regex;
 use crate::support::project;
 
 /// Each layer may import only from those before it.
-const LAYERS: [&[&str]; 19] = [
+const LAYERS: [&[&str]; 20] = [
     &["value"],
     &["diagnostic"],
     &["syntax"],
@@ -23,7 +23,8 @@ const LAYERS: [&[&str]; 19] = [
     &["interrupt"],
     &["load"],
     &["referee", "rulebook", "runner"],
-    &["report"],
+    &["page"],
+    &["report", "serve"],
     &["cli"],
 ];
 const PURE_LAYERS: usize = 11;

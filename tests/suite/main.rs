@@ -25,6 +25,7 @@ mod quest;
 mod reference;
 mod results;
 mod review;
+mod serve;
 mod source;
 mod syntax;
 mod text;
