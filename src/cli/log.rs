@@ -6,21 +6,29 @@ use super::wording::{explanation, headline, indented};
 use super::{Exit, Output, SharedArgs};
 use crate::Result;
 use crate::eval::Answers;
-use crate::gate::{Fact, Outcome};
-use crate::runner::{Commits, StoredEntry};
-use crate::turn::{Cost, Driver, ModelCall, Script, Stamp, State, Tokens, TroubleKind};
+use crate::gate::{Fact, Outcome, Verdict};
+use crate::runner::{Commits, Review, StoredEntry};
+use crate::turn::{Cost, Driver, Mark, ModelCall, Script, Stamp, State, Tokens, TroubleKind};
+use crate::value::Value;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Show only this item's attempts, with their prompts
     #[arg(long, allow_hyphen_values = true)]
     key: Option<String>,
+    /// Show what people did in place of the attempts: decisions, draws for a sample and redos
+    #[arg(long)]
+    decisions: bool,
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let with_prompts = args.key.is_some();
     let mut show = |commits: &Commits, key: &str, stored: StoredEntry| {
-        if shared.json {
+        if args.decisions && stored.entry()?.is_turn() {
+            Ok(())
+        } else if args.decisions && shared.json {
+            show_decision_as_json(key, &stored, out)
+        } else if shared.json {
             show_as_json(key, &stored, out)
         } else {
             show_as_text(key, &stored, with_prompts, commits, out)
@@ -63,6 +71,14 @@ fn show_as_text(
             show_part("prompt", attempt.prompt.as_deref(), out)?;
         }
         show_part("reply", attempt.reply.as_deref(), out)?;
+    }
+    if let Some(decision) = entry.review.as_ref().filter(|decision| decision.corrects) {
+        let attempt = decision.judged.as_deref();
+        show_part(
+            "correction",
+            attempt.and_then(|it| it.reply.as_deref()),
+            out,
+        )?;
     }
     if let Some(attempt) = entry.judged() {
         show_part("commit", attempt.commit().as_deref(), out)?;
@@ -140,6 +156,41 @@ fn show_as_json(key: &str, stored: &StoredEntry, out: &mut Output) -> Result<()>
         answers_before: &attempt.answers_before,
         scripts: &attempt.scripts,
         judged_again: attempt.judged_again,
+        stamp: &entry.stamp,
+        hash: &stored.hash,
+    })
+}
+
+/// What a person did, as `--decisions --json` prints it.
+#[derive(Serialize)]
+struct DecisionJson<'a> {
+    key: &'a str,
+    /// `review`, `sample` or `redo`.
+    action: &'static str,
+    by: Option<&'a str>,
+    review: Option<Review>,
+    /// The answer that the gate judged for the decision, and its verdict.
+    submission: Option<&'a Value>,
+    #[serde(flatten)]
+    verdict: Option<&'a Verdict>,
+    stamp: &'a Stamp,
+    hash: &'a str,
+}
+
+fn show_decision_as_json(key: &str, stored: &StoredEntry, out: &mut Output) -> Result<()> {
+    let entry = stored.entry()?;
+    let (action, by) = match (&entry.review, &entry.mark) {
+        (Some(decision), _) => ("review", Some(decision.by.as_str())),
+        (_, Some(Mark::Redo { by })) => ("redo", Some(by.as_str())),
+        _ => ("sample", None),
+    };
+    out.json(&DecisionJson {
+        key,
+        action,
+        by,
+        review: entry.review.as_ref().map(Review::from),
+        submission: entry.judged().and_then(|it| it.submission.as_ref()),
+        verdict: entry.judged().and_then(|it| it.verdict.as_ref()),
         stamp: &entry.stamp,
         hash: &stored.hash,
     })

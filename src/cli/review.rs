@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use super::signals::{stop_on_signal, unless_interrupted};
 use super::wording::{counted, indented};
 use super::{Exit, Output, SharedArgs, input, notice};
@@ -10,7 +12,7 @@ use crate::gate::{MAX_REPLY_BYTES, Ruling, SHAPE_RULE};
 use crate::runner::{
     Choice, Conclusion, Correction, Decided, Proposal, Records, ReviewList, Session, StoredItem,
 };
-use crate::value::text;
+use crate::value::{Text, text};
 use crate::{Error, ErrorKind, Result};
 
 /// How many characters of an item, its submission and its reason the list shows.
@@ -18,8 +20,12 @@ const LIST_WIDTH: usize = 300;
 /// How many items of the list are read at a time.
 const PAGE_ITEMS: usize = 256;
 
+/// The flags that decide on one item.
+const CHOICES: [&str; 4] = ["accept", "reject", "set", "input"];
+
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("decision").args(["accept", "reject", "set", "input"]).requires("key"))]
+#[command(group = clap::ArgGroup::new("choice").args(CHOICES).requires("key"))]
+#[command(group = clap::ArgGroup::new("decision").args(CHOICES).arg("from"))]
 pub struct Args {
     /// The item to decide on, or to show in full
     #[arg(long, allow_hyphen_values = true)]
@@ -36,6 +42,9 @@ pub struct Args {
     /// Correct it with the fields of this JSON file, or with its text. - is standard input
     #[arg(long = "in", value_name = "FILE")]
     input: Option<PathBuf>,
+    /// Record the edits to the answer and `review` cells of a table that `export` wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["key", "sample"])]
+    from: Option<PathBuf>,
     /// Record a correction even if the gate fails it
     #[arg(long = "override", requires = "note")]
     overrides: bool,
@@ -74,6 +83,8 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
             return decide(&proposal, shared, out);
         }
         show(&shared.open_records()?.item(key)?, usize::MAX, shared, out)?;
+    } else if let Some(path) = &args.from {
+        return decide_from_sheet(path, &args, shared, out);
     } else if let Some(count) = args.sample {
         sample(count, shared, out)?;
     } else if let Some(mut records) = shared.open_records_if_any()? {
@@ -138,6 +149,85 @@ fn decide(proposal: &Proposal, shared: &SharedArgs, out: &mut Output) -> Result<
             Ok(Exit::Found)
         }
     }
+}
+
+fn decide_from_sheet(
+    path: &Path,
+    args: &Args,
+    shared: &SharedArgs,
+    out: &mut Output,
+) -> Result<Exit> {
+    let mut session = Session::open_to_review(shared.places()?, shared.session_options()?)?;
+    let mut sheet = session.read_sheet(path)?;
+    sheet.remarks.iter().for_each(notice);
+    for proposal in &mut sheet.proposals {
+        proposal.by.clone_from(&args.by);
+        proposal.overrides |= args.overrides;
+        if proposal.note.is_empty() {
+            proposal.note = args.note.clone().unwrap_or_default();
+        }
+    }
+    let interrupt = stop_on_signal(&mut session);
+    let decided = session.decide_all(&sheet.proposals);
+    let Some(refusals) = unless_interrupted(decided, &interrupt)? else {
+        return Ok(Exit::Interrupted);
+    };
+    if refusals.is_empty() {
+        show_recorded(&sheet.proposals, session.records(), shared, out)?;
+        return Ok(Exit::Done);
+    }
+
+    if shared.json {
+        let refused = refusals.into_iter().map(|(key, verdict)| RefusalJson {
+            key,
+            ruling: Ruling::Verdict(verdict),
+        });
+        out.json(&json!({"recorded": 0, "refused": refused.collect::<Vec<_>>()}))?;
+    } else {
+        for (key, verdict) in refusals {
+            out.line(format_args!("{key}: {}", verdict.feedback()))?;
+        }
+    }
+    out.flush_all()?;
+    notice(
+        "Nothing was recorded. Mend those rows, or where the gate is wrong write \
+         \"override: REASON\" under `review`.",
+    );
+    Ok(Exit::Found)
+}
+
+#[derive(serde::Serialize)]
+struct RefusalJson {
+    key: Text,
+    #[serde(flatten)]
+    ruling: Ruling,
+}
+
+/// Lists the decisions of a table, so that one which nobody meant is seen at once.
+fn show_recorded(
+    proposals: &[Proposal],
+    records: &mut Records,
+    shared: &SharedArgs,
+    out: &mut Output,
+) -> Result<()> {
+    if shared.json {
+        return out.json(&json!({"recorded": proposals.len()}));
+    }
+    for Proposal { key, choice, .. } in proposals {
+        let conclusion = Conclusion::of(&records.item(key)?)?;
+        let review = conclusion.describe_review().unwrap_or_default();
+        out.line(format_args!(
+            "{key}: {}",
+            text::truncate(&review, LIST_WIDTH)
+        ))?;
+        if let (Choice::Correct(_), Some(answer)) = (choice, conclusion.answer()) {
+            out.line(indented(&text::truncate(&answer.to_json(), LIST_WIDTH)))?;
+        }
+    }
+    out.line(format_args!(
+        "Recorded {}.",
+        counted(proposals.len(), "decision")
+    ))
 }
 
 fn refusal_help(is_malformed: bool) -> &'static str {

@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// The longest text of an xlsx cell, in UTF-16 units.
 pub const MAX_CELL_LENGTH: usize = 32_767;
+/// Ends a text that was cut to that length.
+pub(super) const CUT_MARK: &str = " [cut to fit this cell]";
 
 /// The kind of file that a table is written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,18 @@ enum FormatWriter<W: Write> {
 impl<W: Write + Send> TableWriter<W> {
     /// Begins a table with its row of headings. Call [`TableFormat::check_supported`] first.
     pub fn new(format: TableFormat, out: W, headings: &[impl AsRef<str>]) -> io::Result<Self> {
+        Self::with_text_columns(format, out, headings, Vec::new())
+    }
+
+    /// Likewise. In a workbook, whatever is typed into one of `text_columns` stays text, so that
+    /// `007` keeps its zeros. They are counted from 0.
+    #[cfg_attr(not(feature = "xlsx"), allow(unused_variables))]
+    pub fn with_text_columns(
+        format: TableFormat,
+        out: W,
+        headings: &[impl AsRef<str>],
+        text_columns: Vec<usize>,
+    ) -> io::Result<Self> {
         let headings: Vec<Value> = headings
             .iter()
             .map(|heading| heading.as_ref().into())
@@ -50,7 +64,7 @@ impl<W: Write + Send> TableWriter<W> {
             TableFormat::Csv => Self::csv(out, &headings),
             #[cfg(feature = "xlsx")]
             TableFormat::Xlsx => {
-                let writer = xlsx::XlsxWriter::new(out, headings)?;
+                let writer = xlsx::XlsxWriter::new(out, headings, text_columns)?;
                 Ok(Self(FormatWriter::Xlsx(Box::new(writer))))
             }
             #[cfg(not(feature = "xlsx"))]
@@ -99,7 +113,7 @@ fn csv_cell(value: &Value) -> String {
     }
 }
 
-fn looks_like_a_formula(text: &str) -> bool {
+pub(super) fn looks_like_a_formula(text: &str) -> bool {
     const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
     let has_sign = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(FORMULA_SIGNS);
     // A negative number is safe. A leading `+`, as of a phone number, would be lost.

@@ -4,18 +4,18 @@ use std::io::{self, Write};
 
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
-use super::MAX_CELL_LENGTH;
+use super::{CUT_MARK, MAX_CELL_LENGTH};
 use crate::value::{Decimal, Value};
 
 const MAX_SHEET_ROWS: u32 = 1 << 20;
 const COLUMN_WIDTH: u16 = 24;
-const CUT_MARK: &str = " [cut to fit this cell]";
 
 /// A workbook being written. Each of its sheets begins with the headings.
 pub struct XlsxWriter<W> {
     out: W,
     workbook: Workbook,
     headings: Vec<Value>,
+    text_columns: Vec<usize>,
     sheet_count: usize,
     /// In the last sheet.
     next_row: u32,
@@ -23,11 +23,12 @@ pub struct XlsxWriter<W> {
 }
 
 impl<W: Write + Send> XlsxWriter<W> {
-    pub fn new(out: W, headings: Vec<Value>) -> io::Result<Self> {
+    pub fn new(out: W, headings: Vec<Value>, text_columns: Vec<usize>) -> io::Result<Self> {
         let mut writer = Self {
             out,
             workbook: Workbook::new(),
             headings,
+            text_columns,
             sheet_count: 0,
             next_row: 0,
             cut_cells: 0,
@@ -58,6 +59,9 @@ impl<W: Write + Send> XlsxWriter<W> {
         sheet.set_row_format(0, &Format::new().set_bold())?;
         for column in (0..u16::MAX).take(self.headings.len()) {
             sheet.set_column_width(column, COLUMN_WIDTH)?;
+            if self.text_columns.contains(&column.into()) {
+                sheet.set_column_format(column, &Format::new().set_num_format("@"))?;
+            }
         }
         self.sheet_count += 1;
         self.next_row = 0;

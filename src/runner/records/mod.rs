@@ -4,7 +4,9 @@ mod commits;
 mod export;
 mod flips;
 mod results;
+mod row_version;
 mod sample;
+mod table;
 mod verify;
 
 use std::sync::Arc;
@@ -13,10 +15,12 @@ pub use self::commits::Commits;
 pub use self::export::{ExportFormat, Exported};
 pub use self::flips::{AtAttempt, FlipHistory};
 pub use self::results::{Cursor, ResultsPage};
+pub(super) use self::row_version::{RowVersion, VERSION_COLUMN};
+pub(super) use self::table::{TEXT_FIELD, answer_fields, submission_fields};
 pub use self::verify::{Mismatch, Verification, verify};
 use super::places::Places;
 use crate::Result;
-use crate::load::now;
+use crate::load::{Documents, now};
 use crate::log::{DocumentHashes, Log, ReviewList, StoredEntry, StoredItem, Tally, Walk};
 use crate::models::Notify;
 use crate::turn::{Stamp, State};
@@ -139,6 +143,17 @@ impl Records {
             Some(log) => log.edition(),
             None => Ok(None),
         }
+    }
+
+    /// The Log's current documents, built from the text that it stores, if it has adopted any.
+    pub(super) fn stored_documents(&mut self) -> Result<Option<Documents>> {
+        let log = self.required_log()?;
+        let Some(current) = log.edition()? else {
+            return Ok(None);
+        };
+        let gate = log.documents(&current.gate)?.unwrap_or_default();
+        let turn = log.documents(&current.turn)?.unwrap_or_default();
+        Documents::stored(gate, turn).map(Some)
     }
 
     /// The Log, if there is one.

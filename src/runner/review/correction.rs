@@ -4,13 +4,11 @@ use crate::gate::Gate;
 use crate::items::returned::typed_value;
 use crate::log::{Conclusion, StoredItem};
 use crate::program::suggest;
+use crate::runner::records::TEXT_FIELD;
 use crate::runner::session::Session;
 use crate::turn::current_round;
 use crate::value::{Field, Shape, Text, Type, Value, text};
 use crate::{Error, ErrorKind, Result};
-
-/// The name of the one field of a reply that is text.
-pub(super) const TEXT_FIELD: &str = "submission";
 
 /// A person's own answer to an item.
 #[derive(Clone, Debug, PartialEq, Eq)]

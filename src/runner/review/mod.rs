@@ -1,19 +1,21 @@
 //! People's decisions on locked items.
 //!
 //! `correction` turns what a person typed into a reply, `judging` has the gate judge it, and
-//! `deciding` records the decision.
+//! `deciding` records the decision. `sheet` and `review_cell` find decisions in an edited table.
 
 mod correction;
 mod deciding;
 mod judging;
+mod review_cell;
+mod sheet;
 
 pub use self::correction::Correction;
 pub use self::deciding::{Choice, Decided, Proposal};
 pub use self::judging::Draft;
+pub use self::sheet::SheetDecisions;
 use super::places::Places;
 use super::records::Records;
 use super::session::{Options, Session};
-use crate::load::Documents;
 use crate::value::{Text, text};
 use crate::{Error, ErrorKind, Result};
 
@@ -24,19 +26,16 @@ impl Session {
         if places.quest.exists() {
             return Self::open(places, options);
         }
-        let mut log = places.existing_log()?;
-        let Some(current) = log.edition()? else {
-            return Self::open(places, options);
-        };
-        let gate = log.documents(&current.gate)?.unwrap_or_default();
-        let turn = log.documents(&current.turn)?.unwrap_or_default();
-        Self::with_documents(Documents::stored(gate, turn)?, places, options)
+        match Records::new(places.clone()).stored_documents()? {
+            Some(documents) => Self::with_documents(documents, places, options),
+            None => Self::open(places, options),
+        }
     }
 
     /// Has the results file follow what people did. That stands whatever happens here, so a failure
     /// is only a warning.
     pub(super) fn refresh_results(&mut self) {
-        let records: &mut Records = &mut self.records;
+        let records = &mut self.records;
         if !self.runtime.exports() && !records.places.results.path().exists() {
             return;
         }

@@ -73,7 +73,10 @@ fn a_review_shows_in_snapshots_and_the_results_and_leaves_the_state() {
     folder.run("export --to table.csv").exits(0);
     let table = folder.read("table.csv");
     let rows: Vec<_> = table.lines().collect();
-    assert_eq!(rows[0], "\u{feff}id,source,email,state,reason,review");
+    assert_eq!(
+        rows[0],
+        "\u{feff}id,source,email,state,reason,review,version"
+    );
     assert!(
         rows[2].contains(",u1@gmail.com,REVIEW,")
             && rows[2].contains(",rejected by kim: not theirs"),
@@ -81,7 +84,7 @@ fn a_review_shows_in_snapshots_and_the_results_and_leaves_the_state() {
     );
     assert_eq!(
         rows[4],
-        "k3,Write to u3@example.com or u3@gmail.com.,,TODO,,"
+        "k3,Write to u3@example.com or u3@gmail.com.,,TODO,,,v4-0"
     );
 }
 
@@ -93,11 +96,10 @@ fn a_table_has_no_heading_twice() {
         "id,source,email,state\nk0,u0@example.com,old,Ohio\n",
     );
     folder.submit_email("k0", &right(0)).exits(0);
-    assert_eq!(
-        folder.run("export --format csv").exits(0).stdout,
-        "\u{feff}id,source,email,state,submission.email,reins.state,reason,review\r\n\
-         k0,u0@example.com,old,Ohio,u0@example.com,PASS,PASS,\r\n"
-    );
+    let table = folder.run("export --format csv").exits(0).stdout;
+    let start = "\u{feff}id,source,email,state,submission.email,reins.state,reason,review,version\r\n\
+                 k0,u0@example.com,old,Ohio,u0@example.com,PASS,PASS,,v1-1-";
+    assert!(table.starts_with(start), "{table}");
 }
 
 #[test]

@@ -26,6 +26,9 @@ fn a_correction_is_judged_and_kept_beside_the_lock() {
         folder.run("review --key k2 --reject").exits(0);
         assert_eq!(folder.result_of("k2").get("submission"), None);
         assert_eq!(folder.run("log --json --key k2").rows().len(), 3);
+        let decisions = folder.run("log --json --decisions").rows();
+        assert_eq!((decisions.len(), &decisions[0]["by"]), (3, &json!("kim")));
+        assert_eq!(decisions[0]["submission"], row["submission"]);
         folder.run("verify").exits(0);
     }
 }

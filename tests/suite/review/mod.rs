@@ -3,6 +3,7 @@
 mod decisions;
 mod redo;
 mod results_file;
+mod sheets;
 
 use serde_json::{Value, json};
 
