@@ -17,6 +17,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from decisions import decisions
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
 from repeats import repeats
 from slow_model import slow_model
@@ -202,6 +203,7 @@ BENCHMARKS = {
         documents,
         mcp,
         repeats,
+        decisions,
     )
 }
 for name in sys.argv[1:] or BENCHMARKS:

@@ -104,7 +104,7 @@ pub fn headline(key: &str, attempt_number: u32, entry: &Entry) -> String {
 
 /// An entry's feedback or trouble, to go under its [`headline`].
 pub fn explanation(entry: &Entry) -> Option<String> {
-    if let Some(verdict) = entry.verdict()
+    if let Some(verdict) = entry.judged().and_then(|attempt| attempt.verdict.as_ref())
         && verdict.root_cause.is_some()
     {
         return Some(indented(&verdict.feedback()));

@@ -67,12 +67,12 @@ fn opens_a_snapshot(line: &str) -> bool {
     }
 }
 
-/// Whether the last headings are `state`, `reason`, `review` and perhaps `key`.
+/// Whether the last headings are `state`, `reason`, `review`, and perhaps `key` and `version`.
 fn ends_in_result_columns(headings: &str) -> bool {
     headings
         .rsplit(',')
         .map(|heading| heading.trim_start_matches("reins."))
-        .skip_while(|heading| *heading == "key")
+        .skip_while(|heading| ["key", "version"].contains(heading))
         .take(3)
         .eq(["review", "reason", "state"])
 }

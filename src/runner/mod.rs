@@ -70,7 +70,7 @@ pub use records::{
     ResultsPage, Verification, normalize_key, verify,
 };
 pub use redo::{Redo, Redone};
-pub use review::{Choice, Correction, Decided, Draft, Proposal, name_of_person};
+pub use review::{Choice, Correction, Decided, Draft, Proposal, SheetDecisions, name_of_person};
 pub use scan::Scanned;
 pub use session::{Options, Session};
 pub use trial::{Trial, TriedItem};

@@ -143,6 +143,43 @@ fn unit_tests() {
 }
 
 #[test]
+fn text_to_sql() {
+    let folder = example("sql");
+    let stories = [
+        "query-fails, PASS",
+        "submission-shape, PASS",
+        "reads-no-table, PASS",
+        "no-rows, REVIEW",
+    ];
+    assert_runs(&folder, &stories);
+    let spend = folder.run("review --key spend --json").json();
+    let rows = json!([["Corner Bakery", 6650], ["Harbour Choir", 3150]]);
+    assert_eq!(spend["values"]["rows"], rows);
+    for harmful in [
+        "DELETE FROM orders",
+        "ATTACH 'x.db' AS x",
+        "SELECT 1; SELECT 2",
+    ] {
+        let verdict = judged(&folder, &spend["payload"], harmful);
+        assert_eq!(verdict, (json!("FAIL"), json!("query-fails")));
+    }
+}
+
+#[test]
+fn translated_files() {
+    let folder = example("translate");
+    assert_runs(&folder, &["links-differ, PASS", "submission-shape, PASS"]);
+    folder.run("export --format files --to out").exits(0);
+    assert!(
+        folder
+            .read("out/fr/pages/index.md")
+            .starts_with("# La lampe")
+    );
+    let page = folder.read("out/fr/pages/guide/bulb.md");
+    assert!(page.contains("```sh\nshop order") && page.ends_with("(../index.md).\n"));
+}
+
+#[test]
 fn a_unit_test_that_never_calls_the_function_does_not_pass() {
     let folder = example("tests");
     let item = json!({"signature": "", "description": "", "code": "n = 1", "bugs": [{"hint": "", "code": "n = 2"}]});
@@ -313,10 +350,9 @@ fn the_tutorial_works_as_written() {
     assert_eq!(column("Ticket"), ["0041", "0042", "0043", "0044", "0045"]);
     assert_eq!(
         column("answer"),
-        ["billing", "delivery", "other", "billing", "null"]
+        ["billing", "delivery", "other", "delivery", "delivery"]
     );
-    assert_eq!(column("state"), ["PASS", "PASS", "REVIEW", "PASS", "DONE"]);
-    assert!(column("review")[2].contains("accept"));
-    let retried: Value = serde_json::from_str(&folder.read("retry-results.jsonl")).unwrap();
-    assert_eq!(retried["key"], "0045");
+    assert_eq!(column("state"), ["PASS", "PASS", "REVIEW", "PASS", "PASS"]);
+    assert!(column("review")[2].starts_with("accepted"));
+    assert!(column("review")[3].starts_with("corrected"));
 }

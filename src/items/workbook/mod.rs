@@ -2,7 +2,7 @@
 
 mod choice;
 mod layout;
-mod number_format;
+pub(super) mod number_format;
 mod rows;
 
 use std::fs::File;
@@ -95,7 +95,7 @@ impl Sheet {
     }
 }
 
-fn damaged(error: impl std::fmt::Display) -> Error {
+pub(super) fn damaged(error: impl std::fmt::Display) -> Error {
     let help = "Open it in a spreadsheet program and save it again as .xlsx, with no password.";
     Error::of(
         ErrorKind::Input,

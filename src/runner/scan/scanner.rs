@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checks::{check_fields, check_key_field, check_not_strangers};
 use super::merge::{MergeOutcome, RowMerge};
 use super::order::update_order;
-use super::selection::{FOLLOWS, SELECTION, is_selection, keeps_to_a_selection};
+use super::selection::{FOLLOWS, SELECTION, keeps_to_a_selection};
 use super::source::{FoundSource, ItemSource, SourceState};
 use super::{Scanned, total};
 use crate::interrupt::Interrupt;
@@ -132,14 +132,13 @@ impl<'a> Scanner<'a> {
                 .scanned);
         }
         let is_first = total(records.log()?)? == 0;
-        let merged = self.scan(records, origins, false, |scan, merged| {
+        let merged = self.scan(records, origins, false, |scan, _| {
             others
                 .iter()
                 .try_for_each(|path| scan.mark(&file_mark(path)))?;
             if !of_source.is_empty() {
                 scan.mark(FOLLOWS)?;
-            } else if is_first && is_selection(scan.log(), merged.scanned.added, self.source, &own)?
-            {
+            } else if is_first && !self.source.places.has_usual_log() {
                 scan.mark(SELECTION)?;
             }
             Ok(())

@@ -60,7 +60,7 @@ fn is_one_of(word: &str, names: &str) -> bool {
 }
 
 /// The number of the month, if `word` names exactly one.
-fn month_named(word: &str) -> Option<usize> {
+pub fn month_named(word: &str) -> Option<usize> {
     let mut months = (1..)
         .zip(MONTHS)
         .filter(|(_, names)| is_one_of(word, names));
