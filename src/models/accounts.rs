@@ -7,6 +7,33 @@ use super::outcome::Bill;
 use super::price::{PriceList, Rate};
 use crate::turn::{Dollars, Tokens};
 
+/// How long a batch's reply is feared to be, when it has no cap and there is nothing to go by.
+const LONG_REPLY: u64 = 16_384;
+/// A forecast is trusted for this many requests in batches for each call that it rests on.
+const REQUESTS_PER_CALL_SEEN: u64 = 10;
+/// From this many calls on, their mean says more than the largest of them.
+const CALLS_FOR_A_MEAN: u64 = 20;
+
+/// The most tokens that a reply may have.
+#[derive(Clone, Copy)]
+pub enum ReplyCap {
+    None,
+    /// One that the service needs, and that is far above most replies.
+    Default(u64),
+    /// The user's.
+    Chosen(u64),
+}
+
+/// What a request in a batch may use.
+#[derive(Clone, Copy)]
+pub struct BatchForecast {
+    /// As for a call.
+    pub expected: Dollars,
+    /// What to set aside for it beside others.
+    pub cost_allowed: Dollars,
+    pub tokens_allowed: u64,
+}
+
 /// What a call that has not been made may cost.
 #[derive(Clone, Copy)]
 pub struct Forecast {
@@ -18,15 +45,42 @@ pub struct Forecast {
     pub calls_seen: u64,
 }
 
-/// The largest figures of a model's calls so far.
+/// What a model's calls have used so far.
 #[derive(Clone, Copy, Default)]
-struct Extremes {
+struct CallsSeen {
     calls: u64,
+    /// The sum of their counts.
+    total: Tokens,
+    /// The sum of their prompts' lengths.
+    total_bytes: u64,
+    /// The largest count of a prompt.
     prompt_tokens: u64,
     /// The length of the text that took `prompt_tokens`.
     prompt_bytes: u64,
+    /// The largest count of a reply.
     reply_tokens: u64,
+    /// The cost of the dearest.
     cost: Dollars,
+}
+
+impl CallsSeen {
+    /// As many tokens as the longest prompt so far, and more in proportion if this is longer.
+    fn high_prompt(&self, bytes: usize) -> u64 {
+        let in_proportion = self.prompt_tokens.saturating_mul(bytes as u64);
+        (in_proportion / self.prompt_bytes.max(1))
+            .max(self.prompt_tokens)
+            .max(Tokens::estimate(bytes))
+    }
+
+    /// The counts of a prompt of this length and its reply, at the mean rates.
+    fn mean(&self, bytes: usize) -> (u64, u64) {
+        let prompts = self.total.prompt.unwrap_or(0).saturating_mul(bytes as u64);
+        let replies = self.total.reply.unwrap_or(0);
+        (
+            prompts.div_ceil(self.total_bytes.max(1)),
+            replies.div_ceil(self.calls.max(1)),
+        )
+    }
 }
 
 /// Prices one model's calls.
@@ -34,18 +88,17 @@ pub struct Accounts {
     prices: PriceList,
     /// The service tier that is asked for.
     tier: Option<String>,
-    /// The most tokens that a reply may have.
-    reply_cap: Option<u64>,
-    extremes: Mutex<Extremes>,
+    reply_cap: ReplyCap,
+    seen: Mutex<CallsSeen>,
 }
 
 impl Accounts {
-    pub fn new(prices: PriceList, tier: Option<String>, reply_cap: Option<u64>) -> Self {
+    pub fn new(prices: PriceList, tier: Option<String>, reply_cap: ReplyCap) -> Self {
         Self {
             prices,
             tier,
             reply_cap,
-            extremes: Mutex::default(),
+            seen: Mutex::default(),
         }
     }
 
@@ -79,36 +132,30 @@ impl Accounts {
     }
 
     fn note(&self, prompt_bytes: usize, tokens: Tokens, cost: Option<Dollars>) {
-        let mut extremes = self.extremes();
-        extremes.calls += 1;
+        let mut seen = self.seen();
+        seen.calls += 1;
+        seen.total = seen.total + tokens;
+        seen.total_bytes += prompt_bytes as u64;
         let prompt_tokens = tokens.prompt.unwrap_or(0);
-        if prompt_tokens > extremes.prompt_tokens {
-            extremes.prompt_tokens = prompt_tokens;
-            extremes.prompt_bytes = prompt_bytes as u64;
+        if prompt_tokens > seen.prompt_tokens {
+            seen.prompt_tokens = prompt_tokens;
+            seen.prompt_bytes = prompt_bytes as u64;
         }
-        extremes.reply_tokens = extremes.reply_tokens.max(tokens.reply.unwrap_or(0));
-        extremes.cost = extremes.cost.max(cost.unwrap_or_default());
+        seen.reply_tokens = seen.reply_tokens.max(tokens.reply.unwrap_or(0));
+        seen.cost = seen.cost.max(cost.unwrap_or_default());
     }
 
     /// What `request` may cost at `rate`.
     pub fn forecast(&self, request: &Request, rate: Rate) -> Forecast {
-        let seen = *self.extremes();
-        let bytes = request.text_bytes();
-        // As many tokens as the longest prompt so far, and more in proportion if this is longer.
-        let in_proportion = seen.prompt_tokens.saturating_mul(bytes as u64);
-        let prompt = (in_proportion / seen.prompt_bytes.max(1))
-            .max(seen.prompt_tokens)
-            .max(Tokens::estimate(bytes));
-        let with_reply = |reply: u64| {
-            let tokens = Tokens::new(Some(prompt), Some(reply));
-            self.prices.cost(None, tokens, rate).unwrap_or_default()
-        };
+        let seen = *self.seen();
+        let prompt = seen.high_prompt(request.text_bytes());
+        let with_reply = |reply| self.cost_of(prompt, reply, rate);
 
         // The dearest call also covers a surcharge, and a cost that only the program knows.
         let expected = with_reply(seen.reply_tokens).max(seen.cost);
         let ceiling = match self.reply_cap {
-            Some(cap) => with_reply(cap).max(expected),
-            None => expected + expected,
+            ReplyCap::Default(cap) | ReplyCap::Chosen(cap) => with_reply(cap).max(expected),
+            ReplyCap::None => expected + expected,
         };
         Forecast {
             expected,
@@ -117,8 +164,40 @@ impl Accounts {
         }
     }
 
-    fn extremes(&self) -> MutexGuard<'_, Extremes> {
-        self.extremes.lock().unwrap_or_else(PoisonError::into_inner)
+    /// What `request` may use in a batch, when `in_flight` others are unanswered.
+    ///
+    /// What is set aside is not freed for hours, so allowing for the worst would make a run take
+    /// many rounds. That is done only for a cap of the user's, or with too little to go by.
+    pub fn forecast_in_batch(&self, request: &Request, in_flight: u64) -> BatchForecast {
+        let seen = *self.seen();
+        let bytes = request.text_bytes();
+        // No token is shorter than a byte.
+        let high_prompt = match seen.calls {
+            0 => bytes as u64,
+            _ => seen.high_prompt(bytes),
+        };
+        let twice =
+            |(prompt, reply): (u64, u64)| (prompt.saturating_mul(2), reply.saturating_mul(2));
+        let (prompt, reply) = match self.reply_cap {
+            ReplyCap::Chosen(cap) => (high_prompt, cap),
+            _ if in_flight >= seen.calls * REQUESTS_PER_CALL_SEEN => (high_prompt, LONG_REPLY),
+            _ if seen.calls < CALLS_FOR_A_MEAN => twice((high_prompt, seen.reply_tokens)),
+            _ => twice(seen.mean(bytes)),
+        };
+        BatchForecast {
+            expected: self.forecast(request, Rate::Batch).expected,
+            cost_allowed: self.cost_of(prompt, reply, Rate::Batch),
+            tokens_allowed: prompt.saturating_add(reply),
+        }
+    }
+
+    fn cost_of(&self, prompt: u64, reply: u64, rate: Rate) -> Dollars {
+        let tokens = Tokens::new(Some(prompt), Some(reply));
+        self.prices.cost(None, tokens, rate).unwrap_or_default()
+    }
+
+    fn seen(&self) -> MutexGuard<'_, CallsSeen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -297,7 +297,7 @@ impl<'m> Calls<'m> {
                 TroubleKind::Service,
                 model.fatal.get_or_init(|| error).cause.clone(),
             )),
-            FinalOutcome::Halt(Halt::Interrupted) => {
+            FinalOutcome::Halt(Halt::Interrupted | Halt::Deferred) => {
                 let failure = self.billed.last().and_then(|call| call.failure.clone());
                 let detail = failure
                     .unwrap_or_else(|| "the run stopped before the reply's last part".to_owned());

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 
 use super::accounts::Forecast;
-use crate::turn::{Cost, Dollars, ModelCall};
+use crate::turn::{Attempt, Cost, Dollars, ModelCall};
 
 /// What some calls used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -162,6 +162,17 @@ impl Meter {
                 estimated: !call.tokens.is_counted(),
                 cost: call.as_cost(),
             };
+    }
+
+    /// Counts the calls of a batch's reply, whose prompt had about `prompt_bytes`.
+    pub(crate) fn charge_reply(&self, reply: &Attempt, prompt_bytes: usize) {
+        let reply_bytes = reply.reply.as_ref().map_or(0, String::len);
+        for call in &reply.calls {
+            self.charge(
+                call,
+                call.tokens.or_estimated(prompt_bytes, reply_bytes).total(),
+            );
+        }
     }
 
     fn readings(&self) -> MutexGuard<'_, MeterReadings> {

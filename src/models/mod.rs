@@ -17,7 +17,9 @@ macro_rules! object {
 mod accounts;
 mod agent;
 mod answers;
+mod batch_client;
 mod blame;
+mod cache;
 mod calls;
 pub mod custom;
 mod envelope;
@@ -41,8 +43,11 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use self::accounts::{Accounts, with_estimates};
+pub(crate) use self::accounts::BatchForecast;
+use self::accounts::{Accounts, ReplyCap, with_estimates};
+pub(crate) use self::batch_client::{BatchClient, BatchResult, BatchSearch, LostBatch};
 use self::blame::BlameTracker;
+use self::cache::CacheWarmer;
 use self::calls::Calls;
 use self::custom::CustomModel;
 use self::failure::{CallFailure, FailedCall};
@@ -52,9 +57,10 @@ pub use self::price::Price;
 use self::price::PriceList;
 use self::rate_limiter::RateLimiter;
 use self::received::ReceivedReply;
+pub(crate) use self::service::batch::{BatchFailure, BatchFile, RemoteBatch};
 use self::spec::{Backend, Spec};
 use crate::environment::{Environment, Secrets};
-use crate::turn::{Generation, ModelCall};
+use crate::turn::{Generation, ModelCall, digest};
 use crate::value::{Text, Type, Value, text};
 use crate::{Error, Result};
 
@@ -110,6 +116,8 @@ pub struct Request {
     pub key: Text,
     /// The system text, which may be empty.
     pub system: String,
+    /// How much of the start of `system` is the same for every item, and so worth caching.
+    pub shared_bytes: usize,
     /// The prompt, with the feedback on any earlier try.
     pub prompt: String,
     /// The submission's shape, if the quest declares one.
@@ -128,8 +136,14 @@ impl Request {
     }
 
     /// The length of the system text and the prompt.
-    fn text_bytes(&self) -> usize {
+    pub(crate) fn text_bytes(&self) -> usize {
         self.system.len() + self.prompt.len()
+    }
+
+    /// A hash of all that a model is shown. A reply to one request answers any with the same.
+    pub(crate) fn fingerprint(&self) -> Text {
+        let schema = self.schema().unwrap_or_default().to_json();
+        digest([&*self.system, &self.prompt, &schema])
     }
 }
 
@@ -140,6 +154,8 @@ pub enum Halt {
     Fatal(Error),
     /// [`StopFlag`] was raised, or the budget ran out, before any call that may have been billed.
     Interrupted,
+    /// The request is for a batch, and there is no reply to it yet.
+    Deferred,
 }
 
 enum Adapter {
@@ -154,6 +170,9 @@ enum Adapter {
 /// jobs of a run share it.
 pub struct ModelClient {
     name: Text,
+    /// The name with its options, as it was written. A caller's own model has none.
+    spec: Text,
+    cache_warmer: CacheWarmer,
     adapter: Adapter,
     rate_limiter: RateLimiter,
     blame: BlameTracker,
@@ -166,8 +185,8 @@ pub struct ModelClient {
 
 impl ModelClient {
     /// Prepares `backend:model[?option=value&…]`. Nothing is called yet.
-    pub fn open(spec: &str, options: &ModelOptions) -> Result<Self> {
-        let spec = Spec::parse(spec)?;
+    pub fn open(written: &str, options: &ModelOptions) -> Result<Self> {
+        let spec = Spec::parse(written)?;
         let name = spec.name.clone();
         let mut secrets = match spec.backend {
             Backend::Service(_) | Backend::Answers => Secrets::default(),
@@ -187,14 +206,17 @@ impl ModelClient {
                 Adapter::Answers(answers::PreparedAnswers::open(&path)?)
             }
         };
-        Ok(Self::new(name, adapter, accounts, secrets, options))
+        Ok(Self {
+            spec: written.trim().into(),
+            ..Self::new(name, adapter, accounts, secrets, options)
+        })
     }
 
     /// Prepares a caller's own model. Nothing is called yet.
     pub fn custom(model: Arc<dyn custom::Model>, options: &ModelOptions) -> Self {
         let name = model.name().to_owned();
         let prices = model.price().map_or(PriceList::Unknown, PriceList::Given);
-        let accounts = Accounts::new(prices, None, None);
+        let accounts = Accounts::new(prices, None, ReplyCap::None);
         let adapter = Adapter::Custom(CustomModel {
             model,
             timeout: options.timeout,
@@ -213,6 +235,8 @@ impl ModelClient {
     ) -> Self {
         Self {
             name: secrets.hide_in_label(name).into(),
+            spec: Text::new(),
+            cache_warmer: CacheWarmer::default(),
             adapter,
             rate_limiter: RateLimiter::new(options),
             blame: BlameTracker::default(),
@@ -235,6 +259,11 @@ impl ModelClient {
         &self.name
     }
 
+    /// The name with its options, from which it can be opened again.
+    pub(crate) fn spec(&self) -> &str {
+        &self.spec
+    }
+
     /// Whether the cost of its calls will be known.
     pub fn has_price(&self) -> bool {
         // Claude Code says what each call cost, whichever model it chose.
@@ -255,6 +284,12 @@ impl ModelClient {
     /// Gets one reply, repeating a call that may succeed later. A call in flight is always
     /// finished, and once a call may have been billed there is always a generation to record.
     pub async fn generate(&self, request: &Request, stop: &StopFlag) -> Result<Generation, Halt> {
+        let _first_call = match &self.adapter {
+            Adapter::Service(service) if service.marks_cache() => {
+                self.cache_warmer.wait(request).await
+            }
+            _ => None,
+        };
         Calls::new(self, request, stop).run().await
     }
 
@@ -291,19 +326,27 @@ impl ModelClient {
 
     /// Prices a call that has ended and charges it to the budget. The result is for the Log.
     fn charge(&self, prompt_bytes: usize, bill: Bill, failure: Option<&CallFailure>) -> ModelCall {
-        let answered_by = bill.model.as_ref().map(|name| {
-            let name = self.secrets.hide_in_label(name.to_string());
-            text::truncate(&name, MAX_NAME_LENGTH).into()
-        });
         let call = ModelCall {
-            model: answered_by,
-            tokens: bill.tokens,
-            cost: self.accounts.settle(prompt_bytes, &bill),
             failure: failure.map(|failure| self.sanitize(failure.detail().to_owned())),
+            ..self.price(prompt_bytes, &bill)
         };
         self.meter
             .charge(&call, with_estimates(prompt_bytes, &bill).total());
         call
+    }
+
+    /// A call that has ended, with its cost.
+    fn price(&self, prompt_bytes: usize, bill: &Bill) -> ModelCall {
+        let answered_by = bill.model.as_ref().map(|name| {
+            let name = self.secrets.hide_in_label(name.to_string());
+            text::truncate(&name, MAX_NAME_LENGTH).into()
+        });
+        ModelCall {
+            model: answered_by,
+            tokens: bill.tokens,
+            cost: self.accounts.settle(prompt_bytes, bill),
+            ..ModelCall::default()
+        }
     }
 
     /// A service's words as one short, safe line. Secrets go first, or the cut could leave half of

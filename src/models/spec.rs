@@ -1,7 +1,7 @@
 //! Reading `backend:model[?option=value&…]`.
 
 use super::Request;
-use super::accounts::Accounts;
+use super::accounts::{Accounts, ReplyCap};
 use super::agent::{self, AgentDriver};
 use super::envelope::whole_number;
 use super::price::{Price, PriceList};
@@ -127,8 +127,12 @@ impl Spec {
             (None, None) => PriceList::Unknown,
         };
         let tier = self.option("service_tier").as_text().map(str::to_owned);
-        let cap = whole_number(&self.option("max_output_tokens")).or(default_cap);
-        Accounts::new(prices, tier, cap.map(u64::from))
+        let cap = match (whole_number(&self.option("max_output_tokens")), default_cap) {
+            (Some(cap), _) => ReplyCap::Chosen(cap),
+            (None, Some(cap)) => ReplyCap::Default(cap.into()),
+            (None, None) => ReplyCap::None,
+        };
+        Accounts::new(prices, tier, cap)
     }
 
     /// The price table's name for the vendor that this backend belongs to.
@@ -200,7 +204,7 @@ fn parse_option(option: &str, written: &str) -> Result<Value> {
     let one_of = |words: &[&str]| words.contains(&written).then(|| written.into());
     let (value, wanted) = match option {
         "temperature" => (temperature(written), "a number from 0 to 2"),
-        "schema" | "stream" => (boolean(), "true or false"),
+        "schema" | "stream" | "cache" => (boolean(), "true or false"),
         "think" => (
             boolean().or_else(|| one_of(&["low", "medium", "high", "max"])),
             "true, false, low, medium, high or max",

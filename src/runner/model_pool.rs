@@ -32,6 +32,10 @@ pub struct Plan {
     /// No call starts that is expected to take the cost past this, with the calls in flight. Every
     /// model must then have a price.
     pub max_cost: Option<Dollars>,
+    /// Whether to send the requests in batches, at half price. A trial takes no notice of it.
+    pub batch: bool,
+    /// Whether only to cancel the pending batches, and record the replies that they have.
+    pub cancel_batches: bool,
     /// Time limits, pacing, and where servers and keys come from.
     pub settings: ModelOptions,
 }
@@ -67,6 +71,8 @@ pub(super) struct ModelPool {
     /// The submission's shape, if the quest declares one.
     pub reply_shape: Option<Type>,
     pub jobs: usize,
+    /// The first model's.
+    options: ModelOptions,
     pub meter: Arc<Meter>,
     /// Once true, no further call starts.
     pub stop: watch::Sender<bool>,
@@ -166,11 +172,16 @@ impl ModelPool {
             stronger: Vec::from_iter(stronger.into_iter().map(|it| it.metered(meter.clone()))),
             reply_shape: matches!(reply_type, Type::Shape(_)).then(|| reply_type.clone()),
             jobs,
+            options,
             meter,
             stop: watch::Sender::new(false),
         };
         if plan.max_cost.is_some() {
             pool.require_prices("--max-cost")?;
+        }
+        if plan.batch && !plan.cancel_batches {
+            pool.models()
+                .try_for_each(|model| model.batches().map(drop))?;
         }
         Ok(pool)
     }
@@ -186,15 +197,26 @@ impl ModelPool {
         self.model.name()
     }
 
-    /// Gets one reply: from the model that is `rung` steps up the ladder, or else from its top.
+    /// Gets one reply: from the model at this `rung`.
     pub async fn generate(&self, request: &Request, rung: usize) -> Result<Generation, Halt> {
-        let model = self
-            .stronger
-            .iter()
-            .take(rung)
-            .next_back()
-            .unwrap_or(&self.model);
-        model.generate(request, &self.stop.subscribe()).await
+        self.at(rung)
+            .generate(request, &self.stop.subscribe())
+            .await
+    }
+
+    /// The model that is `rung` steps up the ladder, or else its top.
+    pub fn at(&self, rung: usize) -> &ModelClient {
+        let climbed = self.stronger.iter().take(rung).next_back();
+        climbed.unwrap_or(&self.model)
+    }
+
+    /// Prepares the model that a batch is for, which need not be one of this run's.
+    pub fn open_for_batches(&self, spec: &str) -> Result<ModelClient> {
+        let mut options = self.options.clone();
+        if spec.split(':').next() != self.model.name().split(':').next() {
+            options.base_url = None;
+        }
+        ModelClient::open(spec, &options)
     }
 
     /// How many turns may run now. When every job is stuck, one more item is tried, as only another

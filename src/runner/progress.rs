@@ -31,6 +31,8 @@ pub enum Stopped {
         /// The rule that it did so under.
         rule: Option<Text>,
     },
+    /// Its batches were cancelled, by the plan or at the vendor.
+    Cancelled,
     /// Other documents became the Log's current ones.
     Edited,
     /// The session's [`Interrupt`](crate::Interrupt) was raised.

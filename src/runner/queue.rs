@@ -91,9 +91,24 @@ impl Queue {
     /// Sends an item back to the Log, to wait wherever that ranks it.
     pub fn release(&mut self, item: &StoredItem) {
         self.to_release.push(item.id);
+        self.mark_begun(item.id);
+    }
+
+    /// Notes that a free item is to be worked on to its end, whatever the limit.
+    pub fn mark_begun(&mut self, id: i64) {
         if self.allowance.is_some() {
-            self.begun.push_back(item.id);
+            self.begun.push_back(id);
         }
+    }
+
+    /// Whether items that were begun are all that is left to take.
+    pub fn has_begun_items(&self) -> bool {
+        self.is_at_limit() && !self.begun.is_empty()
+    }
+
+    /// Counts against the limit some items that an earlier run began.
+    pub fn use_allowance(&mut self, items: u64) {
+        self.allowance = self.allowance.map(|left| left.saturating_sub(items));
     }
 
     /// Keeps an item from every loop until this one ends.

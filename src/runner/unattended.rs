@@ -14,6 +14,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::{Interval, MissedTickBehavior};
 
+use super::batch::{BatchContext, BatchRun, BatchStep};
 use super::job::{Job, Pause};
 use super::model_pool::{ModelPool, Plan};
 use super::progress::{Progress, Stopped, Summary, Watcher};
@@ -42,7 +43,8 @@ impl Session {
         self.prepare(Work::AllItems)?;
         self.check_shared_paths()?;
         let interrupt = &self.blocking.interrupt;
-        let run = LoopRun::new(
+        let notify = self.records.notify.clone();
+        let mut run = LoopRun::new(
             &self.runtime,
             &mut self.records,
             &models,
@@ -50,6 +52,7 @@ impl Session {
             interrupt,
             watcher,
         );
+        run.batches = BatchRun::for_plan(plan, &self.runtime, &models, interrupt, notify);
         let summary = run.following_item_files().run()?;
         Ok(self.with_last_recheck(summary))
     }
@@ -65,6 +68,8 @@ pub(super) struct LoopRun<'s> {
     /// Scans the item files as they change. A trial has none, as it keeps to its sample.
     follower: Option<Follower>,
     queue: Queue,
+    /// Under `--batch`, what takes the place of calls.
+    batches: Option<BatchRun<'s>>,
     streaks: Streaks,
     started: Instant,
     progress: Progress,
@@ -104,6 +109,7 @@ impl<'s> LoopRun<'s> {
             watcher,
             follower: None,
             queue: Queue::new(plan.max_items),
+            batches: None,
             streaks: Streaks::default(),
             started: Instant::now(),
             progress: Progress::default(),
@@ -147,7 +153,7 @@ impl<'s> LoopRun<'s> {
                 Ok(jobs) => running.extend(jobs.into_iter().map(proceed)),
                 Err(error) => self.fail(error),
             }
-            if running.is_empty() && self.is_over()? {
+            if running.is_empty() && !self.advance_batches(&tokio)? && self.is_over()? {
                 return Ok(());
             }
 
@@ -196,7 +202,7 @@ impl<'s> LoopRun<'s> {
             self.stop(Stopped::Interrupted);
         } else if self.models.meter.is_out_of_money() {
             self.stop(Stopped::MaxCost);
-        } else if self.models.meter.is_exhausted() {
+        } else if self.models.meter.is_exhausted() && self.batches.is_none() {
             self.stop(Stopped::MaxTokens);
         }
         if room == 0 || self.stopped.is_some() {
@@ -207,6 +213,9 @@ impl<'s> LoopRun<'s> {
             self.follow_item_files()?;
         }
         let log = self.records.log()?;
+        if let Some(batches) = &mut self.batches {
+            return batches.start_jobs(log, &mut self.queue, self.streaks, room);
+        }
         let items = self.queue.take(log, room)?;
         let new_job = |item| Job::new(self.runtime, log, Driver::Loop, item, None, self.streaks);
         items.into_iter().map(new_job).collect()
@@ -220,6 +229,24 @@ impl<'s> LoopRun<'s> {
         follower.catch_up(self.runtime, self.records, self.interrupt, |records| {
             self.queue.give_back(records.log()?)
         })
+    }
+
+    /// With no job running: moves any batches on, and says whether to wait for them.
+    fn advance_batches(&mut self, tokio: &Runtime) -> Result<bool> {
+        let Some(batches) = self.batches.as_mut().filter(|_| self.stopped.is_none()) else {
+            return Ok(false);
+        };
+        let mut context = BatchContext {
+            log: self.records.log()?,
+            queue: &mut self.queue,
+            tokio,
+        };
+        match batches.advance(&mut context) {
+            BatchStep::Wait => return Ok(true),
+            BatchStep::Idle => {}
+            BatchStep::Stop(why) => self.stop(why),
+        }
+        Ok(false)
     }
 
     /// With no job running and no item to take: whether there is nothing to wait for either.
@@ -280,6 +307,11 @@ impl<'s> LoopRun<'s> {
                 }
                 Ok(Pause::Finished(outcome)) => self.finish_job(job, outcome),
                 Ok(Pause::Halted(Halt::Interrupted)) => self.queue.release(&job.item),
+                Ok(Pause::Halted(Halt::Deferred)) => {
+                    if let Some(batches) = &mut self.batches {
+                        batches.defer(job, &mut self.queue)?;
+                    }
+                }
                 Ok(Pause::Halted(Halt::Fatal(error))) | Err(error) => self.fail(error),
             }
         }
@@ -303,6 +335,9 @@ impl<'s> LoopRun<'s> {
                 CommitOutcome::Outdated => {
                     job.judge_again()?;
                     going_on.push(job);
+                }
+                // A batch's reply stays in the Log, and its turn is played once more.
+                CommitOutcome::Outrun if job.batched.as_ref().is_some_and(|it| it.is_resumed()) => {
                 }
                 CommitOutcome::Outrun => {
                     (self.records.notify)(&format!(
@@ -331,8 +366,13 @@ impl<'s> LoopRun<'s> {
     fn finish_job(&mut self, job: Job, outcome: TurnOutcome) {
         if let Some((span, rule)) = outcome.halt {
             let line = line_of(&self.runtime.documents.turn.program, span);
-            self.stop(Stopped::Breaker { line, rule });
+            let why = Stopped::Breaker { line, rule };
+            match &mut self.batches {
+                Some(batches) => batches.wind_down(why),
+                None => self.stop(why),
+            }
         }
+        let was_resumed = self.batches.as_mut().is_some_and(|it| it.finish(&job));
         // A failure that was saved as trouble has been shown already.
         if let Some(failure) = &outcome.failure
             && job.saved.iter().all(|entry| entry.trouble().is_none())
@@ -342,6 +382,8 @@ impl<'s> LoopRun<'s> {
 
         match outcome.sequel {
             Sequel::Concluded => self.export_due |= outcome.export,
+            // A resumed turn holds no lease.
+            Sequel::Again if was_resumed => self.queue.release(&job.item),
             Sequel::Again => self.queue.put_first(job.item),
             Sequel::Later => self.queue.release(&job.item),
             Sequel::SetAside => {
@@ -393,6 +435,11 @@ impl<'s> LoopRun<'s> {
 
     /// Frees the leases, brings the results file up to date, and settles why the loop ended.
     fn close(mut self) -> Result<Summary> {
+        if let Some(batches) = self.batches.take()
+            && let Err(error) = self.records.log().and_then(|log| batches.close(log))
+        {
+            self.fail(error);
+        }
         let released = self
             .update_progress()
             .and_then(|()| self.records.log()?.release_all(true));

@@ -102,6 +102,9 @@ pub struct ModelCall {
     /// What it cost, if its model has a price. A count that `tokens` lacks was estimated for this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cost: Option<Dollars>,
+    /// The label of the batch that it was part of, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<Text>,
     /// Why the call failed, if it did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,

@@ -30,6 +30,12 @@ pub struct Args {
     /// Work on no more than this many items, each to its end
     #[arg(long, value_name = "N")]
     max_items: Option<u64>,
+    /// Send the requests in batches, at half price. Each round may take a day
+    #[arg(long, conflicts_with = "trial")]
+    batch: bool,
+    /// Cancel the pending batches, record the replies that they have, and stop
+    #[arg(long, conflicts_with = "trial")]
+    cancel_batches: bool,
     /// Work on this many random items in a throwaway Log, and project the cost for all
     #[arg(long, value_name = "N")]
     trial: Option<NonZeroUsize>,
@@ -72,6 +78,8 @@ impl Args {
             model: self.model,
             escalate_to: self.escalate_to,
             max_items: self.max_items,
+            batch: self.batch,
+            cancel_batches: self.cancel_batches,
             ..self.calls.plan()
         }
     }
@@ -100,7 +108,7 @@ impl CallArgs {
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let trial = args.trial.map(|count| Draw::new(count.get(), args.seed));
     let plan = args.into_plan();
-    let mut view = ProgressView::new(trial.is_some());
+    let mut view = ProgressView::new(trial.is_some()).in_batches(plan.batch || plan.cancel_batches);
     let places = shared.places()?;
     let options = Options {
         notify: view.notify(),
@@ -133,6 +141,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     Ok(match outcome.summary().stopped {
         _ if rechecked.is_some_and(|it| !it.broken.is_empty()) => Exit::Found,
         Stopped::Finished | Stopped::MaxItems => Exit::Done,
+        Stopped::Cancelled if plan.cancel_batches => Exit::Done,
         Stopped::Interrupted => Exit::Interrupted,
         _ => Exit::Unfinished,
     })

@@ -21,6 +21,8 @@ const MAX_TROUBLES_SHOWN: u64 = 50;
 const SUBMISSION_WIDTH: usize = 200;
 /// How often progress is printed where there is no bar.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
+/// Likewise while batches are waited for, which may take a day.
+const BATCH_LINE_INTERVAL: Duration = Duration::from_secs(600);
 
 /// Shows a loop's progress on standard error.
 pub struct ProgressView {
@@ -30,6 +32,7 @@ pub struct ProgressView {
     interrupt: Option<Interrupt>,
     /// A trial's attempts are its output, so they are not shown as they are made.
     is_trial: bool,
+    is_in_batches: bool,
     shows_every_attempt: bool,
     troubles: u64,
     /// How many items were concluded before this run. They do not count towards its pace.
@@ -46,11 +49,17 @@ impl ProgressView {
             bar: ProgressBar::hidden().with_style(style),
             interrupt: None,
             is_trial,
+            is_in_batches: false,
             shows_every_attempt: false,
             troubles: 0,
             concluded_before: 0,
             last_line_at: Duration::ZERO,
         }
+    }
+
+    /// This view, for a loop that sends batches or for one that does not.
+    pub fn in_batches(self, is_in_batches: bool) -> Self {
+        Self { is_in_batches, ..self }
     }
 
     /// A callback that prints a session's notices above the bar.
@@ -69,6 +78,14 @@ impl ProgressView {
         self.bar.finish_and_clear();
     }
 
+    fn line_interval(&self) -> Duration {
+        if self.is_in_batches {
+            BATCH_LINE_INTERVAL
+        } else {
+            LINE_INTERVAL
+        }
+    }
+
     fn say(&self, line: &str) {
         self.bar.suspend(|| notice(line));
     }
@@ -77,7 +94,7 @@ impl ProgressView {
     fn status_line(&self, progress: &Progress) -> String {
         let tally = &progress.tally;
         let mut parts = vec![format!("{}/{}", tally.concluded(), tally.total())];
-        parts.extend(self.pace(progress));
+        parts.extend(self.pace(progress).filter(|_| !self.is_in_batches));
         parts.push(format!("{} tokens", HumanCount(progress.spent.tokens)));
         if progress.spent.cost.is_worth_showing() {
             parts.push(progress.spent.cost.to_string());
@@ -109,9 +126,11 @@ impl Watcher for ProgressView {
         self.last_line_at = Duration::ZERO;
         if open > 0 {
             let items = counted(open, "open item");
-            self.say(&format!(
-                "Working on {items} with {model}, {jobs} at a time."
-            ));
+            let how = match self.is_in_batches {
+                true => "in batches".to_owned(),
+                false => format!("{jobs} at a time"),
+            };
+            self.say(&format!("Working on {items} with {model}, {how}."));
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
     }
@@ -128,15 +147,16 @@ impl Watcher for ProgressView {
     fn progressed(&mut self, progress: &Progress) {
         if self.interrupt.as_ref().is_some_and(Interrupt::is_raised) {
             self.interrupt = None;
-            self.say(
-                "Recording the calls in flight, then stopping. Interrupt again to leave at once.",
-            );
+            self.say(match self.is_in_batches {
+                true => "Stopping. The batches that were sent go on, and the next run collects them.",
+                false => "Recording the calls in flight, then stopping. Interrupt again to leave at once.",
+            });
         }
         if !self.bar.is_hidden() {
             self.bar.set_length(progress.tally.total());
             self.bar.set_position(progress.tally.concluded());
             self.bar.set_message(self.status_line(progress));
-        } else if progress.elapsed >= self.last_line_at + LINE_INTERVAL {
+        } else if progress.elapsed >= self.last_line_at + self.line_interval() {
             self.last_line_at = progress.elapsed;
             notice(self.status_line(progress));
         }

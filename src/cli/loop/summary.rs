@@ -69,6 +69,7 @@ impl LoopOutcome {
             Stopped::SetAside => "set-aside",
             Stopped::Waiting(_) => "waiting",
             Stopped::Breaker { .. } => "breaker",
+            Stopped::Cancelled => "cancelled",
             Stopped::Edited => "edited",
             Stopped::Interrupted => "interrupted",
             Stopped::Failed(_) => "failed",
@@ -162,6 +163,7 @@ impl LoopOutcome {
         let last_trouble = progress.last_trouble.as_ref().map(|trouble| trouble.kind);
         match stopped {
             Stopped::Waiting(obstacles) => help_past(obstacles),
+            Stopped::Cancelled => "Run `reins loop` to work on them, with or without --batch.",
             Stopped::Edited => "Run it again to go on with them.",
             Stopped::SetAside if self.is_trial() => "Mend the cause, then try again.",
             Stopped::SetAside => {
@@ -191,6 +193,7 @@ pub fn why_stopped(stopped: &Stopped) -> String {
         Stopped::MaxTokens => "it reached --max-tokens",
         Stopped::MaxCost => "going on would pass --max-cost",
         Stopped::Interrupted => "it was interrupted",
+        Stopped::Cancelled => "its batches were cancelled",
         Stopped::Edited => "another command adopted edited documents",
         Stopped::SetAside => "what is left was set aside",
         Stopped::Waiting(_) => "it can go no further",

@@ -1,7 +1,7 @@
 //! The counts of a [`Tally`] that say what a Log's calls cost.
 
-use super::Tally;
-use crate::turn::{Cost, Dollars, ModelCall};
+use super::{PROMPT_TOKENS, REPLY_TOKENS, Tally};
+use crate::turn::{Attempt, Cost, Dollars};
 
 const MILLIONTHS: &str = "cost in millionths";
 const TRILLIONTHS: &str = "cost in trillionths";
@@ -30,8 +30,11 @@ impl Tally {
         self.get(PRICED_CALLS) + self.get(UNPRICED_CALLS) > 0 || self.tokens() != (0, 0)
     }
 
-    pub(super) fn count_calls(&mut self, calls: &[ModelCall]) {
-        for call in calls {
+    /// Counts what the attempt's calls used and cost.
+    pub(crate) fn count_usage(&mut self, attempt: &Attempt) {
+        self.add(PROMPT_TOKENS, attempt.tokens.prompt.unwrap_or(0));
+        self.add(REPLY_TOKENS, attempt.tokens.reply.unwrap_or(0));
+        for call in &attempt.calls {
             let Some(cost) = call.cost else {
                 self.add(UNPRICED_CALLS, 1);
                 continue;

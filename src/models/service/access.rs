@@ -89,8 +89,8 @@ impl ServiceEndpoint {
                 spec.check_the_name()
             ),
             option: "Change the options after `?` in the model's name. \
-                     `schema=false` sends no JSON Schema, and `stream=false` asks for the reply \
-                     in one piece.",
+                     `schema=false` sends no JSON Schema, `cache=false` marks nothing for a \
+                     cache, and `stream=false` asks for the reply in one piece.",
         };
         Ok(Self {
             client,

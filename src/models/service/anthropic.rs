@@ -3,10 +3,11 @@
 use url::Url;
 
 use super::access::{ApiKey, Headers, append_path, append_version, bearer};
-use super::{Api, PartialReply, messages, system, whole_address};
+use super::batch::AnthropicBatches;
+use super::{Api, PartialReply, messages, whole_address};
 use crate::models::envelope::{entries, is_type, text_of};
 use crate::models::usage::tokens_with_cache;
-use crate::models::{ModelOptions, Request, Spec, schema};
+use crate::models::{ModelOptions, Request, Spec, cache, schema};
 use crate::value::Value;
 use crate::{Error, ErrorKind, Result};
 
@@ -18,6 +19,7 @@ pub static API: Api = Api {
         "schema",
         "stream",
         "version",
+        "cache",
         "effort",
         "service_tier",
     ],
@@ -31,6 +33,8 @@ pub static API: Api = Api {
     body,
     read,
     tokens: tokens_with_cache,
+    marks_cache: |spec| spec.option("cache") != Value::Bool(false),
+    batches: Some(&AnthropicBatches),
 };
 
 const KEY_VARIABLE: &str = "ANTHROPIC_API_KEY";
@@ -94,8 +98,8 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
     object! {
         "model": &*spec.model,
         "max_tokens": if cap.is_null() { DEFAULT_CAP.into() } else { cap },
-        "system": system(request),
-        "messages": messages(None, &request.prompt),
+        "system": cache::marked_system(spec, request, ("cache_control", object! {"type": "ephemeral"})),
+        "messages": messages(Value::Null, &request.prompt),
         "temperature": spec.option("temperature"),
         "output_config": Some(output_config).filter(|config| !config.is_empty()),
         "service_tier": spec.option("service_tier"),

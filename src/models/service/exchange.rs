@@ -16,7 +16,7 @@ use crate::value::Value;
 /// does.
 const LINGER: Duration = Duration::from_secs(1);
 /// The most that is read of an error's body.
-const MAX_ERROR: usize = 1 << 20;
+pub const MAX_ERROR: usize = 1 << 20;
 
 /// A response, as far as it came.
 pub struct Exchange {
@@ -62,6 +62,23 @@ pub async fn send(request: RequestBuilder, api: &Api) -> reqwest::Result<Exchang
         reply,
         read_error,
     })
+}
+
+/// The exchange of a call that was answered with `envelope`, as each request of a batch is.
+pub fn of_envelope(status: StatusCode, envelope: &Value, api: &Api) -> Exchange {
+    let mut reply = PartialReply::default();
+    if status.is_success() {
+        reply.check_for_error(envelope);
+    } else {
+        reply.fail(envelope.clone());
+    }
+    (api.read)(envelope, &mut reply);
+    Exchange {
+        status,
+        headers: HeaderMap::new(),
+        reply,
+        read_error: None,
+    }
 }
 
 async fn read_reply(

@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::access::{ApiKey, Headers, append_path, append_version};
+use super::batch::GeminiBatches;
 use super::{Api, PartialReply, system, whole_address};
 use crate::Result;
 use crate::models::envelope::{entries, text_of, whole_number};
@@ -32,21 +33,29 @@ pub static API: Api = Api {
     body,
     read,
     tokens: read_usage,
+    marks_cache: |_| false,
+    batches: Some(&GeminiBatches),
 };
 
-fn route(spec: &Spec, url: &mut Url) {
+/// `models/NAME`.
+pub(super) fn model_path(spec: &Spec) -> String {
     // The name may come from a document, which must not steer the key to another path.
     let model = spec
         .model
         .trim_start_matches("models/")
         .replace('/', "%2F")
         .replace('\\', "%5C");
+    format!("models/{model}")
+}
+
+fn route(spec: &Spec, url: &mut Url) {
+    let model = model_path(spec);
     append_version(url, "v1beta");
     if spec.streams() {
-        append_path(url, &format!("models/{model}:streamGenerateContent"));
+        append_path(url, &format!("{model}:streamGenerateContent"));
         url.query_pairs_mut().append_pair("alt", "sse");
     } else {
-        append_path(url, &format!("models/{model}:generateContent"));
+        append_path(url, &format!("{model}:generateContent"));
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod access;
 pub mod anthropic;
+pub mod batch;
 mod events;
 mod exchange;
 pub mod gemini;
@@ -17,6 +18,7 @@ use tokio::task::JoinSet;
 use url::Url;
 
 use self::access::{ApiKey, Headers, ServiceEndpoint};
+use self::batch::BatchApi;
 use self::exchange::{Exchange, ReadError};
 use self::partial_reply::PartialReply;
 use super::accounts::Accounts;
@@ -55,6 +57,9 @@ pub struct Api {
     read: fn(&Value, &mut PartialReply),
     /// Reads [`PartialReply::usage`].
     tokens: fn(&Value) -> Tokens,
+    /// Whether this model is sent marks for a cache that it charges for writing to.
+    marks_cache: fn(&Spec) -> bool,
+    batches: Option<&'static dyn BatchApi>,
 }
 
 /// One model at one service.
@@ -93,6 +98,15 @@ impl Service {
         self.spec.accounts(Some(&address), self.api.default_cap)
     }
 
+    /// Whether its calls are marked for a cache that it charges for writing to.
+    pub fn marks_cache(&self) -> bool {
+        (self.api.marks_cache)(&self.spec)
+    }
+
+    fn body(&self, request: &Request) -> Value {
+        (self.api.body)(&self.spec, &self.endpoint.url, request)
+    }
+
     /// Makes one call. With a `continuation`, it asks for the next part of a reply.
     pub async fn call(&self, request: &Request, continuation: Option<&str>) -> CallOutcome {
         let ServiceEndpoint {
@@ -101,7 +115,7 @@ impl Service {
             headers,
             ..
         } = &self.endpoint;
-        let mut body = (self.api.body)(&self.spec, url, request);
+        let mut body = self.body(request);
         if let Some(token) = continuation {
             body = gemini::continued(&body, token);
         }
@@ -235,7 +249,8 @@ fn system(request: &Request) -> Option<&str> {
 }
 
 /// The system text and the prompt as a chat.
-fn messages(system: Option<&str>, prompt: &str) -> Value {
+fn messages(system: impl Into<Value>, prompt: &str) -> Value {
+    let system = Some(system.into()).filter(|system| !system.is_null());
     let system = system.map(|system| object! {"role": "system", "content": system});
     let user = object! {"role": "user", "content": prompt};
     system.into_iter().chain([user]).collect()

@@ -32,6 +32,8 @@ pub static API: Api = Api {
     body,
     read,
     tokens: |usage| tokens(usage, &["prompt_eval_count"], &["eval_count"]),
+    marks_cache: |_| false,
+    batches: None,
 };
 
 /// Reads `OLLAMA_HOST` as ollama does. The variable also tells the server where to listen.

@@ -3,10 +3,11 @@
 use url::Url;
 
 use super::access::{append_path, bearer};
+use super::batch::OpenAiBatches;
 use super::{Api, PartialReply, messages, system, whole_address};
 use crate::models::envelope::{entries, joined, of_type, text_of};
 use crate::models::usage::tokens_with_details;
-use crate::models::{Request, Spec, schema};
+use crate::models::{Request, Spec, cache, schema};
 use crate::value::Value;
 
 pub static API: Api = Api {
@@ -17,6 +18,7 @@ pub static API: Api = Api {
         "schema",
         "stream",
         "max_tokens_field",
+        "cache",
         "effort",
         "service_tier",
     ],
@@ -30,7 +32,28 @@ pub static API: Api = Api {
     body,
     read,
     tokens: |usage| tokens_with_details(usage, "prompt_tokens", "completion_tokens"),
+    marks_cache,
+    batches: Some(&OpenAiBatches),
 };
+
+/// The first version of GPT that charges for writing to its cache, and takes marks for it.
+const FIRST_TO_TAKE_MARKS: (u32, u32) = (5, 6);
+
+fn marks_cache(spec: &Spec) -> bool {
+    if let Value::Bool(chosen) = spec.option("cache") {
+        return chosen;
+    }
+    let version = || {
+        let version = spec.model.strip_prefix("gpt-")?.split('-').next()?;
+        let (major, minor) = version.split_once('.').unwrap_or((version, "0"));
+        // Azure writes 3.5 as 35.
+        Some((
+            major.parse().ok().filter(|major| *major != 35)?,
+            minor.parse().ok()?,
+        ))
+    };
+    version().is_some_and(|version| version >= FIRST_TO_TAKE_MARKS)
+}
 
 fn body(spec: &Spec, url: &Url, request: &Request) -> Value {
     // OpenAI's reasoning models reject the older name, and other servers ignore the newer.
@@ -44,9 +67,16 @@ fn body(spec: &Spec, url: &Url, request: &Request) -> Value {
         "max_tokens"
     });
     let format = |shape| object! {"type": "json_schema", "json_schema": schema::named(shape)};
+    let explicit = || object! {"mode": "explicit"};
+    let system = match marks_cache(spec) {
+        true => cache::marked_system(spec, request, ("prompt_cache_breakpoint", explicit())),
+        false => system(request).into(),
+    };
     object! {
         "model": &*spec.model,
-        "messages": messages(system(request), &request.prompt),
+        "messages": messages(system, &request.prompt),
+        // Otherwise the whole prompt is written to the cache, at a surcharge.
+        "prompt_cache_options": marks_cache(spec).then(explicit),
         cap_field: spec.option("max_output_tokens"),
         "temperature": spec.option("temperature"),
         "reasoning_effort": spec.option("effort"),

@@ -6,7 +6,8 @@ use super::access::{append_path, bearer};
 use super::{Api, PartialReply, messages, system, whole_address};
 use crate::models::envelope::{joined, of_type, text_of};
 use crate::models::usage::tokens_with_details;
-use crate::models::{Request, Spec, schema};
+use crate::models::{Request, Spec, cache, schema};
+use crate::turn::digest;
 use crate::value::Value;
 
 pub static API: Api = Api {
@@ -16,6 +17,7 @@ pub static API: Api = Api {
         "temperature",
         "schema",
         "stream",
+        "cache",
         "effort",
         "service_tier",
     ],
@@ -29,6 +31,8 @@ pub static API: Api = Api {
     body,
     read,
     tokens: |usage| tokens_with_details(usage, "input_tokens", "output_tokens"),
+    marks_cache: |_| false,
+    batches: None,
 };
 
 fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
@@ -39,6 +43,8 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         "input": messages(system(request), &request.prompt),
         // Otherwise the service keeps the request for 30 days.
         "store": false,
+        // Calls with one key go to one machine, whose cache then has their shared text.
+        "prompt_cache_key": cache::shared_text(spec, request).map(|text| digest([text])),
         "max_output_tokens": spec.option("max_output_tokens"),
         "temperature": spec.option("temperature"),
         "reasoning": spec.option("effort").as_text().map(|effort| object! {"effort": effort}),

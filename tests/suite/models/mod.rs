@@ -1,5 +1,7 @@
 //! The model backends, each against a stand-in that the test sets up.
 
+mod batches;
+mod caches;
 mod costs;
 mod custom;
 mod local;
@@ -45,6 +47,7 @@ fn request() -> Request {
         system: "Be exact.".into(),
         prompt: "Who?".into(),
         shape,
+        shared_bytes: 0,
         judged: 0,
         workspace: None,
     }
@@ -69,7 +72,7 @@ fn told(outcome: &Result<Generation, Halt>) -> String {
             format!("{} {}", trouble.kind.name(), trouble.detail)
         }
         Err(Halt::Fatal(error)) => format!("FATAL {error}"),
-        Err(Halt::Interrupted) => "interrupted".to_owned(),
+        Err(Halt::Interrupted | Halt::Deferred) => "interrupted".to_owned(),
     }
 }
 
