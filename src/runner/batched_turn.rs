@@ -82,10 +82,10 @@ impl BatchedTurn {
     }
 
     /// The batch's reply, if it is to this very request.
-    pub fn generate(&mut self, request: Request, rung: usize) -> Result<Generation, Halt> {
+    pub fn generate(&mut self, request: &Request, rung: usize) -> Result<Generation, Halt> {
         match self {
             Self::Asking(asking) => {
-                asking.request = Some((request, rung));
+                asking.request = Some((request.clone(), rung));
                 Err(Halt::Deferred)
             }
             Self::Resumed { turn, reply } => {

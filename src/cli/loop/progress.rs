@@ -59,7 +59,10 @@ impl ProgressView {
 
     /// This view, for a loop that sends batches or for one that does not.
     pub fn in_batches(self, is_in_batches: bool) -> Self {
-        Self { is_in_batches, ..self }
+        Self {
+            is_in_batches,
+            ..self
+        }
     }
 
     /// A callback that prints a session's notices above the bar.
