@@ -12,6 +12,7 @@ use crate::models::{Halt, Request};
 use crate::turn::{Attempt, Entry, Generation, Stamp, Streaks};
 
 /// What a job has in place of a model, under `--batch`.
+#[expect(clippy::large_enum_variant, reason = "a job holds it in a box")]
 pub(super) enum BatchedTurn {
     /// The first play.
     Asking(AskingTurn),

@@ -63,7 +63,7 @@ impl PendingBatch {
 enum Look {
     /// It has not ended, or the run was interrupted.
     Later,
-    Ended(RemoteBatch, Harvest),
+    Ended(Box<RemoteBatch>, Harvest),
     /// It was never created.
     Absent,
 }
@@ -112,7 +112,7 @@ impl BatchRun<'_> {
         match look {
             Ok(Look::Later) => {}
             Ok(Look::Ended(remote, harvest)) => {
-                self.end(&mut pending.batch, remote, harvest, &client, context)?;
+                self.end(&mut pending.batch, *remote, harvest, &client, context)?;
             }
             Ok(Look::Absent) => {
                 (self.notify)(&format!("The vendor never created {name}."));
@@ -205,7 +205,11 @@ impl BatchRun<'_> {
             let detail = format!("{} sent only part of the results", client.origin());
             return Err(BatchFailure::Uncertain(detail));
         }
-        Ok(Look::Ended(remote, harvest))
+        if is_short && harvest.results == 0 {
+            let detail = "its results have no line that answers one of its requests";
+            return Err(BatchFailure::Missing(detail.to_owned()));
+        }
+        Ok(Look::Ended(Box::new(remote), harvest))
     }
 
     /// Looks for a batch whose creation was not confirmed.

@@ -145,6 +145,19 @@ async fn a_batch_that_is_gone_for_good_can_be_given_up() {
 }
 
 #[tokio::test]
+async fn results_that_cannot_be_read_are_not_bought_again() {
+    let quest = Batched::new(Vendor::OpenAi, 2).await;
+    quest.vendor.account().intercept = Some(Box::new(|_, request| {
+        let page = || ResponseTemplate::new(200).set_body_string("<p>Log in first.</p>");
+        request.url.path().ends_with("content").then(page)
+    }));
+    quest.run("").exits(3);
+    quest.vendor.account().intercept = None;
+    quest.run("").exits(0);
+    assert_eq!(quest.sizes(), [2]);
+}
+
+#[tokio::test]
 async fn results_that_break_off_are_fetched_again() {
     let quest = Batched::new(Vendor::Anthropic, 4).await;
     let mut downloads = 0;
