@@ -91,8 +91,8 @@ pub use gate::{BrokenItem, Fact, Outcome, Ruling, Submission, Verdict};
 pub use grounds::SharedHost;
 pub use interrupt::Interrupt;
 pub use log::{
-    Conclusion, Estimate, JudgedTry, Location, Obstacle, Results, Review, ReviewCounts, ReviewList,
-    StoredEntry, StoredItem, Tally,
+    Batch, BatchStage, Conclusion, Estimate, JudgedTry, Location, Obstacle, Results, Review,
+    ReviewCounts, ReviewList, StoredEntry, StoredItem, Tally, UnusedReply,
 };
 pub use models::custom::{Model, ModelError, ModelReply};
 pub use models::{ModelOptions, Notify, Price, Request};

@@ -6,9 +6,9 @@
 use clap::Subcommand;
 
 use super::{
-    Exit, Output, SharedArgs, check, compare, completions, copy, diff, effects, eval, export, fmt,
-    graph, hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review, rules, run,
-    scan, serve, status, submit, verify,
+    Exit, Output, SharedArgs, batches, check, compare, completions, copy, diff, effects, eval,
+    export, fmt, graph, hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review,
+    rules, run, scan, serve, status, submit, verify,
 };
 use crate::Result;
 
@@ -66,6 +66,9 @@ pub enum QuestCommand {
     #[command(after_help = "Example:\n  \
             reins compare --model ollama:gemma4:e4b --model openai:gpt-5-mini --sample 200")]
     Compare(compare::Args),
+    /// List the batches that are pending, and the replies that were never judged
+    #[command(after_help = "Example:\n  reins batches")]
+    Batches(batches::Args),
     /// Show the tally and the commonest root causes
     #[command(after_help = "Example:\n  reins status --check")]
     Status(status::Args),
@@ -168,6 +171,7 @@ impl Command {
                 QuestCommand::Scan(args) => scan::run(args, shared, out),
                 QuestCommand::Loop(args) => r#loop::run(args, shared, out),
                 QuestCommand::Compare(args) => compare::run(args, shared, out),
+                QuestCommand::Batches(args) => batches::run(args, shared, out),
                 QuestCommand::Status(args) => status::run(args, shared, out),
                 QuestCommand::Review(args) => review::run(args, shared, out),
                 QuestCommand::Redo(args) => redo::run(args, shared, out),

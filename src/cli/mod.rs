@@ -4,6 +4,7 @@
 //! `shared` holds the flags that every command takes, and opens what those flags name.
 
 mod accuracy;
+mod batches;
 mod commands;
 mod help;
 mod input;

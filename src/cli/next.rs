@@ -83,6 +83,9 @@ pub fn help_past(obstacles: &[Obstacle]) -> &'static str {
         Some(Obstacle::Held { .. }) => {
             "If its holder has gone, free it with `reins next --release --key KEY`."
         }
+        Some(Obstacle::Batched { .. }) => {
+            "`reins loop --batch` collects the replies. With --cancel-batches it frees the rest."
+        }
         Some(Obstacle::Withdrawn { .. }) => {
             "Give that item of the earlier quest an answer, with `reins review` or `reins redo`."
         }

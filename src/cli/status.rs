@@ -28,6 +28,9 @@ struct StatusJson<'a> {
     /// Left out unless the quest has `truth`.
     #[serde(skip_serializing_if = "Option::is_none")]
     accuracy: Option<&'a Accuracy>,
+    /// How many requests are in pending batches, if any are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    batched: Option<u64>,
     /// How many rows of the quest's files the Log does not have yet, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     unscanned: Option<u64>,
@@ -50,12 +53,18 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let mut accuracy = None;
     // `None` if the item files could not be read.
     let mut unscanned = Some(0);
+    let mut batches = Vec::new();
     if let Some(mut records) = shared.open_records_if_any()? {
         unscanned = compare_with_files(&mut records, args.check);
         tally = records.status()?;
         accuracy = records.accuracy()?;
+        batches = records.batches()?;
     }
 
+    let batched = batches
+        .iter()
+        .map(|it| it.requests)
+        .reduce(u64::saturating_add);
     let cost = CostFigures::of_log(&tally);
     let counts = tally.reviews();
     if shared.json {
@@ -67,6 +76,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
             tally: &tally,
             cost: cost.as_ref(),
             accuracy: accuracy.as_ref(),
+            batched,
             unscanned: unscanned.filter(|rows| *rows > 0),
         })?;
     } else {
@@ -79,6 +89,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         out.lines(passes_and_causes(&tally))?;
         out.lines(cost.map(|cost| cost.line()))?;
         out.lines(accuracy.iter().flat_map(accuracy_lines))?;
+        out.lines(batched.map(super::batches::pending_line))?;
     }
 
     let passed = tally

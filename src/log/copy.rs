@@ -69,6 +69,16 @@ const TABLES: &[CopiedTable] = &[
         clause: "",
     },
     CopiedTable {
+        name: "batches",
+        columns: "label, holder, record",
+        clause: "",
+    },
+    CopiedTable {
+        name: "batched_turns",
+        columns: "label, item, request, start, reply, unused",
+        clause: "",
+    },
+    CopiedTable {
         name: "documents",
         columns: "hash, sources",
         clause: "",

@@ -41,6 +41,9 @@ const FORMAT_1_VIEW: &str = "WITH
     claims AS (SELECT id AS item, head AS holder FROM main.items LIMIT 0),
     landings AS (SELECT id, id AS base, item, number, hash AS tip, hash AS parent, hash AS paths,
         hash AS time FROM main.entries LIMIT 0),
+    batches AS (SELECT head AS label, id AS holder, head AS record FROM main.items LIMIT 0),
+    batched_turns AS (SELECT head AS label, id AS item, head AS request, head AS start,
+        head AS reply, id AS unused FROM main.items LIMIT 0),
     blobs AS (SELECT hash, CAST('' AS BLOB) AS packed FROM main.documents LIMIT 0),
     uses AS (SELECT item, number, hash AS role, hash FROM main.entries LIMIT 0) ";
 

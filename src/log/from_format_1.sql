@@ -33,6 +33,8 @@ CREATE TABLE landings (
     paths TEXT NOT NULL,
     time TEXT NOT NULL
 );
+CREATE TABLE batches (label TEXT PRIMARY KEY, holder INTEGER NOT NULL, record TEXT NOT NULL);
+CREATE TABLE batched_turns (label TEXT NOT NULL, item INTEGER NOT NULL, request TEXT NOT NULL, start TEXT NOT NULL, reply TEXT NOT NULL, unused INTEGER NOT NULL, PRIMARY KEY (label, item));
 CREATE TABLE blobs (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE uses (item INTEGER NOT NULL, number INTEGER NOT NULL, role TEXT NOT NULL, hash TEXT NOT NULL);
 CREATE INDEX uses_of_entries ON uses (item, number);

@@ -140,9 +140,8 @@ impl Log {
             Lease::Run => LeaseState::WorkedBy(self.holder),
         };
         let ids = self.lock_ready(clause, value)?;
-        if lease == Lease::Run && !self.holding {
-            self.store.hold(self.holder)?;
-            self.holding = true;
+        if lease == Lease::Run {
+            self.show_alive()?;
         }
         let column = state.column();
         let rows: Vec<_> = ids.iter().map(|&id| [column.into(), id.into()]).collect();
@@ -235,7 +234,16 @@ impl Log {
         Ok((leases, ended))
     }
 
-    fn is_alive(&mut self, holder: i64) -> Result<bool, StoreError> {
+    /// Lets others see that this connection's holder is alive, for as long as it is.
+    pub(super) fn show_alive(&mut self) -> Result<(), StoreError> {
+        if !self.holding {
+            self.store.hold(self.holder)?;
+            self.holding = true;
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_alive(&mut self, holder: i64) -> Result<bool, StoreError> {
         Ok(holder == self.holder || self.store.is_held(holder)?)
     }
 

@@ -3,6 +3,7 @@
 //! Every rule and nearly all the SQL is here once, over a `Store` that only runs statements.
 //! Every call blocks, so asynchronous code must use a thread that may.
 
+mod batches;
 mod blobs;
 mod browse;
 mod changes;
@@ -45,6 +46,8 @@ use std::time::{Duration, Instant};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use rustc_hash::FxHashMap;
 
+pub(crate) use batches::{AnsweredTurn, WaitingTurn};
+pub use batches::{Batch, BatchStage, UnusedReply};
 pub use browse::{Browsing, ReviewFilter};
 pub use changes::{Change, Standing};
 pub(crate) use claims::Claim;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::lease::LeaseState;
 use super::store::{Access, SqlRow};
-use super::waits::ITS_SOURCE;
+use super::waits::{ITS_REPLY, ITS_SOURCE};
 use super::{Log, damaged};
 use crate::Result;
 use crate::turn::State;
@@ -30,6 +30,11 @@ pub enum Obstacle {
     },
     /// It was made from another quest's answer, which no longer stands.
     Withdrawn {
+        /// The item.
+        key: Text,
+    },
+    /// Its request is in a batch, which has been paid for.
+    Batched {
         /// The item.
         key: Text,
     },
@@ -63,6 +68,7 @@ impl fmt::Display for Obstacle {
             Self::Withdrawn { key } => {
                 write!(f, "{key} is made from an answer that has been withdrawn")
             }
+            Self::Batched { key } => write!(f, "{key} waits for the reply of a batch"),
             Self::Held { key, holder } => match holder {
                 Some(holder) => write!(f, "{key} is held by {holder}"),
                 None => write!(f, "{key} is claimed"),
@@ -117,8 +123,10 @@ fn read_held(mut row: SqlRow) -> Result<Obstacle> {
 
 fn read_wait(mut row: SqlRow) -> Result<Obstacle> {
     let key = row.text()?.into();
-    if row.number::<i64>()? == ITS_SOURCE {
-        return Ok(Obstacle::Withdrawn { key });
+    match row.number()? {
+        ITS_SOURCE => return Ok(Obstacle::Withdrawn { key }),
+        ITS_REPLY => return Ok(Obstacle::Batched { key }),
+        _ => {}
     }
     let needs = row.text()?.into();
     let name = row.text()?;

@@ -273,6 +273,8 @@ struct CallRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cost: Option<Dollars>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    batch: Option<Text>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     failure: Option<String>,
 }
 

@@ -65,6 +65,10 @@ CREATE TABLE passed (item INTEGER NOT NULL, tests INTEGER NOT NULL, digest BLOB 
 CREATE INDEX passed_values ON passed (digest, item);
 CREATE INDEX passed_of_items ON passed (item);
 
+-- Batches that are with a vendor, the turns that wait for their replies, and replies never judged.
+CREATE TABLE batches (label TEXT PRIMARY KEY, holder INTEGER NOT NULL, record TEXT NOT NULL);
+CREATE TABLE batched_turns (label TEXT NOT NULL, item INTEGER NOT NULL, request TEXT NOT NULL, start TEXT NOT NULL, reply TEXT NOT NULL, unused INTEGER NOT NULL, PRIMARY KEY (label, item));
+
 CREATE TABLE documents (hash TEXT PRIMARY KEY, sources TEXT NOT NULL);
 
 -- The last row names the current documents.

@@ -183,9 +183,7 @@ impl Tally {
         }
         if let Some(attempt) = &entry.attempt {
             self.add(ATTEMPTS, 1);
-            self.add(PROMPT_TOKENS, attempt.tokens.prompt.unwrap_or(0));
-            self.add(REPLY_TOKENS, attempt.tokens.reply.unwrap_or(0));
-            self.count_calls(&attempt.calls);
+            self.count_usage(attempt);
         }
     }
 

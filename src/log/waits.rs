@@ -24,6 +24,8 @@ pub(super) const FIRST_UNMET: &str =
 
 /// What an item needs while the row that it was made from is withdrawn. No item has this id.
 pub(super) const ITS_SOURCE: i64 = 0;
+/// What an item needs while its request is in a batch. No item has this id either.
+pub(super) const ITS_REPLY: i64 = -1;
 
 /// That one item may not start before another is finished. Both are ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,6 +125,24 @@ impl Log {
             self.execute(INSERT, &values)?;
         }
         self.park_or_wake(vec![item])
+    }
+
+    /// Keeps these items from being worked on while they are in a batch, or ends that.
+    pub(super) fn set_batched(
+        &mut self,
+        ids: Vec<i64>,
+        is_batched: bool,
+    ) -> Result<(), StoreError> {
+        let wait = |&item: &i64| Dependency {
+            item,
+            needs: ITS_REPLY,
+        };
+        let waits: Vec<_> = ids.iter().map(wait).collect();
+        self.execute_for_each_dependency(DELETE, &waits)?;
+        if is_batched {
+            self.execute_for_each_dependency(INSERT, &waits)?;
+        }
+        self.park_or_wake(ids)
     }
 
     fn execute_for_each_dependency(

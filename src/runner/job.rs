@@ -1,5 +1,6 @@
 //! One turn at one item. It answers whatever the turn asks, and pauses where the Log is needed.
 
+use super::batched_turn::BatchedTurn;
 use super::change::{ChangeAttempt, ChangeNeed, ChangeStep};
 use super::host_actions::HostActor;
 use super::model_pool::ModelPool;
@@ -26,6 +27,8 @@ pub(super) struct Job<'s> {
     pub execution: TurnExecution<'s>,
     /// The entries that this turn has saved.
     pub saved: Vec<Entry>,
+    /// Under `--batch`, what stands in for the model.
+    pub batched: Option<Box<BatchedTurn>>,
     /// How many of the item's earlier attempts were judged.
     judged_before: usize,
     host_actor: &'s HostActor,
@@ -75,6 +78,19 @@ impl<'s> Job<'s> {
         reply: Option<String>,
         streaks: Streaks,
     ) -> Result<Self> {
+        let stamp = stamp(log, runtime.edition.clone());
+        Self::stamped(runtime, stamp, driver, item, reply, streaks)
+    }
+
+    /// Likewise, under a stamp that lacks only the item's hash.
+    pub fn stamped(
+        runtime: &'s QuestRuntime,
+        stamp: Stamp,
+        driver: Driver,
+        item: StoredItem,
+        reply: Option<String>,
+        streaks: Streaks,
+    ) -> Result<Self> {
         let entries = item.entries()?;
         let entries = current_round(&entries);
         let change = runtime.repository()?.map(|repository| {
@@ -88,7 +104,7 @@ impl<'s> Job<'s> {
             reply,
             stamp: Stamp {
                 item: item.hash.clone(),
-                ..stamp(log, runtime.edition.clone())
+                ..stamp
             },
             streaks,
         };
@@ -97,6 +113,7 @@ impl<'s> Job<'s> {
             item,
             execution: TurnExecution::new(quest, turn, input),
             saved: Vec::new(),
+            batched: None,
             judged_before: entries.iter().filter_map(Entry::verdict).count(),
             host_actor: &runtime.host_actor,
             grounds: &runtime.grounds,
@@ -233,7 +250,13 @@ impl<'s> Job<'s> {
             item: &self.execution.turn_state().item,
             context: &self.execution.host_context(),
         };
-        let answer = self.attempt_grounds.answer(&question, context).await;
+        let answer = match self.batched.as_ref().and_then(|it| it.recall(&question)) {
+            Some(answer) => answer,
+            None => self.attempt_grounds.answer(&question, context).await,
+        };
+        if let Some(batched) = &mut self.batched {
+            batched.note(&question, &answer);
+        }
         self.record_scripts(&question);
         self.execution.answer(question, answer);
     }
@@ -255,12 +278,16 @@ impl<'s> Job<'s> {
         let request = Request {
             key: self.item.key.clone(),
             system: system.to_owned(),
+            shared_bytes: self.execution.shared_bytes,
             prompt: prompt.to_owned(),
             shape: models.reply_shape.clone(),
             judged: self.judged_before,
             workspace,
         };
-        let generation = models.generate(&request, rung).await;
+        let generation = match &mut self.batched {
+            Some(batched) => batched.generate(&request, rung),
+            None => models.generate(&request, rung).await,
+        };
         if let Some(change) = &mut self.change {
             let judged = generation.as_ref().ok().filter(|it| it.trouble.is_none());
             let reply = judged.map(|it| it.reply.as_deref().unwrap_or_default());

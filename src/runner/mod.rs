@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `places`, `source_home`, `scripts`, `queue`, `model_pool`, `progress` | parts that stand alone |
 //! | `passed` | the other items' answers, for `was already passed` |
+//! | `batched_turn` | what stands in for the model under `--batch` |
 //! | `host_actions` | what a turn asks its host to do |
 //! | `records` | the Log and the results file, with all that needs no documents |
 //! | `accuracy` | the answers, held against those that `truth` names |
@@ -15,12 +16,14 @@
 //! | `session` | a quest together with its records |
 //! | `scan`, then `prepare`, `item_files` | bringing the Log up to date before any turn |
 //! | `review`, then `redo` | what people do to locked items |
-//! | `manual`, `unattended`, then `hook`, `trial` | the drivers: `next`, `submit` and the loop |
+//! | `manual`, `batch`, `unattended`, then `hook`, `trial` | the drivers: `next`, `submit` and the loop |
 //! | `draw`, `compare` | random items for a trial, and several trials side by side |
 
 mod accuracy;
 mod adoption;
 mod answer_files;
+mod batch;
+mod batched_turn;
 mod change;
 mod compare;
 #[cfg(test)]

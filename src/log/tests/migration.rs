@@ -10,6 +10,8 @@ const TO_FORMAT_1: &[&str] = &[
     "DROP TABLE uses",
     "DROP TABLE blobs",
     "DROP TABLE landings",
+    "DROP TABLE batches",
+    "DROP TABLE batched_turns",
     "DROP TABLE reviews",
     "DROP TABLE newer_rows",
     "DROP INDEX conclusions_of_items",

@@ -1,5 +1,6 @@
 //! A quest's Log and results file, and all that can be done with them without its documents.
 
+mod batches;
 mod commits;
 mod export;
 mod flips;

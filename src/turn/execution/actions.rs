@@ -47,7 +47,12 @@ impl TurnExecution<'_> {
         match verb {
             Verb::AddManual => {
                 let manual = prompts.manual(gate, self.judge_context());
-                self.add_part(manual, PromptPart::System)
+                let is_shared = self.system.is_empty() && prompts.is_manual_shared();
+                let request = self.add_part(manual, PromptPart::System);
+                if is_shared {
+                    self.shared_bytes = self.system.len();
+                }
+                request
             }
             Verb::AddCoaching => {
                 let root_cause = last_verdict?.root_cause.as_ref()?;

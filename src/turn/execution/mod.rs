@@ -94,6 +94,8 @@ pub struct TurnExecution<'q> {
     last_reply: Option<String>,
     /// The system text so far: the manual and the coaching.
     system: String,
+    /// How much of the start of `system` every item's turn has too.
+    pub shared_bytes: usize,
     /// The prompt so far: the task and the feedback.
     prompt: String,
     rung: usize,
@@ -159,6 +161,7 @@ impl<'q> TurnExecution<'q> {
             last_verdict,
             last_reply,
             system: String::new(),
+            shared_bytes: 0,
             prompt: String::new(),
             rung: 0,
             attempt: Attempt {

@@ -19,7 +19,7 @@ use super::truth::{Truth, reads_truth};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Doubt, Evaluator, Question};
 use crate::gate::{Gate, JudgeContext};
-use crate::program::{Program, has_placeholder};
+use crate::program::{Origins, Program, has_placeholder};
 use crate::syntax::tree::Block;
 use crate::value::{Text, Value};
 use names::{RAW_HELP, TemplateNames};
@@ -47,6 +47,8 @@ struct PartInputs {
     definitions: Vec<usize>,
     /// Whether it shows the reply's shape.
     shape: bool,
+    /// Whether it can come out differently for another item, or at another time.
+    varies: bool,
 }
 
 /// Why a part of the prompt cannot be written.
@@ -128,8 +130,12 @@ impl Prompts {
         for column in names.needed_columns(program) {
             self.item_paths.push((vec![column], block.span));
         }
+        let definitions = names.definitions_read(program);
+        let varying = Origins::ITEM | Origins::CONTEXT | Origins::HOST;
+        let varies = |&index: &usize| program.named[index].1.info.origins.intersects(varying);
         let inputs = PartInputs {
-            definitions: names.definitions_read(program),
+            varies: names.uses("item") || definitions.iter().any(varies),
+            definitions,
             shape: names.uses("shape"),
         };
         self.parts.insert(title.to_owned(), inputs);
@@ -156,6 +162,11 @@ impl Prompts {
 
     pub fn manual(&self, gate: &Gate, context: JudgeContext) -> Result<String, PromptError> {
         Ok(self.render(MANUAL, gate, context)?.unwrap_or_default())
+    }
+
+    /// Whether the manual is the same for every item.
+    pub fn is_manual_shared(&self) -> bool {
+        self.parts.get(MANUAL).is_some_and(|part| !part.varies)
     }
 
     /// What to tell a model after a FAIL of this root cause.

@@ -20,6 +20,7 @@ const TO_FORMAT_1: &str = "
     ALTER TABLE entries DROP COLUMN packed;
     DROP TABLE waits, claims;
     ALTER TABLE entries RENAME COLUMN attempt TO turn;
+    DROP TABLE batches, batched_turns;
     ALTER TABLE items DROP COLUMN stale, DROP COLUMN revision;
     ALTER TABLE contents DROP COLUMN packed, DROP COLUMN file;
     UPDATE reins_format SET format = 1";

@@ -19,6 +19,10 @@ pub fn check(log: &mut Log, findings: &mut Findings) -> Result<()> {
 
 /// The stored tally must be the one that the entries give.
 fn check_tally(log: &mut Log, findings: &mut Findings) -> Result<()> {
+    log.each_unused_reply(|unused| {
+        findings.tally.count_usage(&unused.attempt);
+        Ok(())
+    })?;
     let stored = log.tally()?;
     if stored == findings.tally {
         return Ok(());
