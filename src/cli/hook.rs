@@ -11,10 +11,13 @@ use serde_json::{Value as Json, json};
 use super::signals::stop_on_signal;
 use super::{Exit, Output, SharedArgs, notice};
 use crate::gate::MAX_REPLY_BYTES;
-use crate::{Adopt, Error, ErrorKind, Next, Options, Result, Session};
+use crate::{Adopt, Error, ErrorKind, HandOver, Next, Options, Result, Ruling, Session};
 
 /// What a hook prints to let its agent stop.
 const LET_IT_STOP: &str = "{}";
+
+const CONFLICT: &str = "Your change conflicts with one that has landed meanwhile, which costs you \
+    no try. The workspace has been reset to all that has landed, so start again.\n\n";
 
 /// Room for the longest reply that a gate judges, with every character escaped.
 const MAX_EVENT_BYTES: u64 = 8 * MAX_REPLY_BYTES as u64;
@@ -60,7 +63,7 @@ impl StopEvent {
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let answer = match next_work(args, shared) {
-        Ok(Some(next)) => json!({"decision": "block", "reason": instructions(&next)}).to_string(),
+        Ok(Some(reason)) => json!({"decision": "block", "reason": reason}).to_string(),
         Ok(None) => LET_IT_STOP.to_owned(),
         Err(error) => {
             notice(format_args!("error: {error}"));
@@ -83,7 +86,8 @@ pub fn exit_on_bad_arguments(error: &clap::Error, reins: clap::Command) -> ! {
     std::process::exit(Exit::Done as i32)
 }
 
-fn next_work(args: Args, shared: &SharedArgs) -> Result<Option<Next>> {
+/// What the agent is to be told, unless it may stop.
+fn next_work(args: Args, shared: &SharedArgs) -> Result<Option<String>> {
     let event = StopEvent::read()?;
     if !event.is_end_of_work() {
         return Ok(None);
@@ -101,13 +105,30 @@ fn next_work(args: Args, shared: &SharedArgs) -> Result<Option<Next>> {
     };
     let mut session = Session::open(shared.places()?, options)?;
     stop_on_signal(&mut session);
-    session.hand_over(&holder, &reply.unwrap_or_default())
+    let HandOver { submitted, next } = session.hand_over(&holder, &reply.unwrap_or_default())?;
+    let Some(next) = next else {
+        return Ok(None);
+    };
+
+    // The agent remembers files that its workspace may no longer have.
+    let news = match submitted.filter(|_| next.workspace.is_some()) {
+        Some(last) if last.key != next.key => format!(
+            "Item {} is now {}. The workspace has been reset to all that has landed.\n\n",
+            last.key, last.state
+        ),
+        Some(last) if matches!(last.ruling, Ruling::Trouble(_)) => CONFLICT.to_owned(),
+        _ => String::new(),
+    };
+    Ok(Some(news + &instructions(&next)))
 }
 
-/// An item's system text and prompt as one message, since a hook can give no more.
+/// An item's system text, prompt and workspace as one message, since a hook can give no more.
 pub fn instructions(next: &Next) -> String {
-    let Next { system, prompt, .. } = next;
-    let parts = [system.as_str(), prompt];
+    let place = match &next.workspace {
+        Some(folder) => format!("Make the change in {}, and nowhere else.", folder.display()),
+        None => String::new(),
+    };
+    let parts = [next.system.as_str(), &next.prompt, &place];
     let filled: Vec<_> = parts.into_iter().filter(|it| !it.is_empty()).collect();
     filled.join("\n\n")
 }

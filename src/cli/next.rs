@@ -5,14 +5,15 @@ use serde_json::json;
 use super::signals::{stop_on_signal, unless_interrupted};
 use super::wording::counted;
 use super::{Exit, Output, SharedArgs, notice};
-use crate::{Next, Obstacle, Result, State};
+use crate::{Next, Obstacle, Result, Session, State};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Show this item instead of the first open one
     #[arg(long, allow_hyphen_values = true)]
     key: Option<String>,
-    /// Keep the item from other agents and loops until its next submit, or for 30 minutes
+    /// Keep the item from other agents and loops until its next submit: for 30 minutes at most,
+    /// except on a repository
     #[arg(long)]
     claim: bool,
     /// Claim it under this name, which keeps it across a FAIL and is given it again
@@ -45,11 +46,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         Some(next) if shared.json => out.json(&next)?,
         Some(next) => show(&next, out)?,
         None => {
-            let open = session.status()?.in_state(State::Todo);
-            notice(why_no_prompt(key, open));
-            if key.is_none() {
-                list_obstacles(&session.obstacles()?);
-            }
+            let open = explain_no_prompt(&mut session, key)?;
             if shared.json {
                 let mut answer = json!({"key": null});
                 if open > 0 && key.is_none() {
@@ -64,10 +61,23 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
 
 fn show(next: &Next, out: &mut Output) -> Result<()> {
     out.line(format_args!("key: {}\ntries: {}", next.key, next.tries))?;
+    if let Some(workspace) = &next.workspace {
+        out.line(format_args!("workspace: {}", workspace.display()))?;
+    }
     if !next.system.is_empty() {
         out.line(format_args!("\n--- system ---\n{}", next.system))?;
     }
     out.line(format_args!("\n--- prompt ---\n{}", next.prompt))
+}
+
+/// Says on standard error why `next` gave nothing, and gives the number of open items.
+pub fn explain_no_prompt(session: &mut Session, key: Option<&str>) -> Result<u64> {
+    let open = session.status()?.in_state(State::Todo);
+    notice(why_no_prompt(key, open));
+    if key.is_none() {
+        list_obstacles(&session.obstacles()?);
+    }
+    Ok(open)
 }
 
 /// Says on standard error what waits on what.

@@ -16,14 +16,18 @@ pub struct Args {
     /// Submit as this holder, by default for the item that it has
     #[arg(long = "as", value_name = "NAME")]
     holder: Option<String>,
-    /// The reply, or - for standard input
-    #[arg(long = "in", value_name = "FILE", default_value = "-")]
-    input: PathBuf,
+    /// The reply, or - for standard input [default: -, or none if a workspace is all that is judged]
+    #[arg(long = "in", value_name = "FILE")]
+    input: Option<PathBuf>,
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let mut session = shared.open_session()?;
-    let reply = read_reply(&args.input)?;
+    let reply = match &args.input {
+        Some(input) => read_reply(input)?,
+        None if session.needs_reply() => read_reply(Path::new("-"))?,
+        None => String::new(),
+    };
     let interrupt = stop_on_signal(&mut session);
     let key = args.key.as_deref();
     let result = match &args.holder {

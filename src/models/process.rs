@@ -7,8 +7,9 @@ use std::time::Duration;
 use tokio::process::Command;
 
 use super::{CallFailure, MAX_ENVELOPE};
-use crate::child::{self, RunLimits, Termination};
+use crate::child::{self, Finished, RunLimits, Termination};
 use crate::environment::Environment;
+use crate::repository::locates_git;
 use crate::{Error, ErrorKind};
 
 /// How many lines of a failed program's standard error are quoted.
@@ -21,9 +22,11 @@ pub struct ModelProcess<'a> {
     pub command: Command,
 }
 
-/// A program that ended within its limits.
+/// A program that has ended.
 pub struct ProcessOutput {
     pub code: i32,
+    /// Whether it was stopped at a limit, which only a program at work survives.
+    pub was_cut_short: bool,
     pub stdout: String,
     pub stderr: String,
 }
@@ -53,15 +56,9 @@ impl<'a> ModelProcess<'a> {
             must_stop,
             ..RunLimits::new(timeout, MAX_ENVELOPE)
         };
-        let finished = child::run(&mut self.command, input.as_bytes(), limits)
-            .await
-            .map_err(|error| cannot_run(program, &error))?;
+        let finished = self.finish(input, limits).await?;
         match finished.termination {
-            Termination::Exited(code) => Ok(ProcessOutput {
-                code,
-                stdout: finished.output,
-                stderr: finished.errors,
-            }),
+            Termination::Exited(_) => Ok(finished.into()),
             Termination::TimedOut => Err(CallFailure::outage(format!(
                 "`{program}` gave no reply in {timeout:?}"
             ))),
@@ -69,6 +66,46 @@ impl<'a> ModelProcess<'a> {
                 "`{program}` printed more than {} MiB",
                 MAX_ENVELOPE >> 20
             ))),
+        }
+    }
+
+    /// Runs it on `input` in a workspace, where what it has done counts even if it is stopped.
+    pub async fn work(
+        mut self,
+        input: &str,
+        timeout: Duration,
+    ) -> Result<ProcessOutput, CallFailure> {
+        // These would turn its git from the workspace to the repository that reins was run in.
+        let variables = self.command.as_std().get_envs();
+        let names: Vec<_> = variables.map(|(name, _)| name.to_owned()).collect();
+        for name in names.iter().filter(|name| locates_git(name)) {
+            self.command.env_remove(name);
+        }
+        // Some programs believe this over the folder that they are in.
+        if let Some(folder) = self.command.as_std().get_current_dir().map(Path::to_owned) {
+            self.command.env("PWD", folder);
+        }
+        let limits = RunLimits::new(timeout, MAX_ENVELOPE);
+        Ok(self.finish(input, limits).await?.into())
+    }
+
+    async fn finish(&mut self, input: &str, limits: RunLimits) -> Result<Finished, CallFailure> {
+        let finished = child::run(&mut self.command, input.as_bytes(), limits).await;
+        finished.map_err(|error| cannot_run(self.program, &error))
+    }
+}
+
+impl From<Finished> for ProcessOutput {
+    fn from(finished: Finished) -> Self {
+        let (code, was_cut_short) = match finished.termination {
+            Termination::Exited(code) => (code, false),
+            Termination::TimedOut | Termination::Overflowed => (1, true),
+        };
+        Self {
+            code,
+            was_cut_short,
+            stdout: finished.output,
+            stderr: finished.errors,
         }
     }
 }
@@ -80,6 +117,13 @@ impl ProcessOutput {
         let mut tail: Vec<_> = filled.rev().take(TAIL_LINES).collect();
         tail.reverse();
         format!("exit code {}. {}", self.code, tail.join("\n"))
+    }
+
+    /// Likewise, with the last line of standard output unless that is part of some JSON.
+    pub fn last_words(&self) -> String {
+        let last_line = self.stdout.trim_end().lines().next_back();
+        let words = last_line.filter(|line| !line.starts_with(['{', '}', ' ']));
+        format!("{} {}", self.stderr_tail(), words.unwrap_or_default())
     }
 }
 

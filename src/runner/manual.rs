@@ -1,5 +1,7 @@
 //! The drivers for a person or an agent: `next` and `submit`.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use super::job::{Job, Pause};
@@ -11,8 +13,9 @@ use super::session::Session;
 use crate::gate::Ruling;
 use crate::interrupt::BlockingRuntime;
 use crate::log::{Claim, CommitOutcome, Lease, Log, Obstacle, StoredItem};
+use crate::program::{Expr, ExprKind, Part};
 use crate::turn::{Driver, Entry, Sequel, State, Streaks, TurnOutcome};
-use crate::value::Text;
+use crate::value::{Text, Type};
 use crate::{Error, ErrorKind, Result};
 
 /// How long `next --claim` keeps an item from others.
@@ -30,6 +33,9 @@ pub struct Next {
     pub system: String,
     /// The prompt, with any feedback on earlier replies.
     pub prompt: String,
+    /// In a quest on a repository, the folder in which to make the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<PathBuf>,
 }
 
 /// What came of a reply.
@@ -54,7 +60,36 @@ enum Claimant<'a> {
     Holder(&'a str),
 }
 
+impl<'a> Claimant<'a> {
+    fn holder(self) -> Option<&'a str> {
+        match self {
+            Self::Holder(holder) => Some(holder),
+            Self::Nobody | Self::Unnamed => None,
+        }
+    }
+}
+
 impl Session {
+    /// Whether what is submitted is the change in a workspace.
+    pub fn has_workspaces(&self) -> bool {
+        let settings = &self.runtime.documents.quest.settings;
+        settings.repository.is_some() && settings.writes.is_none()
+    }
+
+    /// Whether a submission needs a reply. A change in a workspace needs none, unless the gate
+    /// reads one beside it.
+    pub fn needs_reply(&self) -> bool {
+        let gate = &self.runtime.documents.quest.gate;
+        let program = &gate.program;
+        let is_reply = |part| {
+            matches!(part, Part::Value(Expr { kind: ExprKind::Input(input), .. })
+                if program.inputs[*input].name == "submission")
+        };
+        !self.has_workspaces()
+            || *gate.reply_type() != Type::Text
+            || program.reach(program.statements()).any(is_reply)
+    }
+
     /// The prompt for the item `key`, or for the first open item that is free and waits on no
     /// other. Items that the turn concludes or sets aside are passed over. `claim` keeps the item
     /// from others until a reply is submitted, and outside a repository for 30 minutes at most.
@@ -174,13 +209,7 @@ impl<'s> ManualRun<'s> {
                 continue;
             };
             let Some(notice) = why_passed_over(&job, outcome.sequel) else {
-                let (system, prompt) = job.execution.prompts();
-                return Ok(Some(Next {
-                    key: job.item.key.clone(),
-                    tries: job.item.tries,
-                    system: system.into(),
-                    prompt: prompt.into(),
-                }));
+                return self.hand_out(&job, claimant).map(Some);
             };
             (self.records.notify)(&notice);
             if let Claimant::Holder(_) = claimant {
@@ -196,6 +225,25 @@ impl<'s> ManualRun<'s> {
             }
         }
         Ok(None)
+    }
+
+    /// The prompt that the job's turn has composed, with a workspace if the quest has them.
+    fn hand_out(&mut self, job: &Job, claimant: Claimant) -> Result<Next> {
+        let item = &job.item;
+        let log = self.records.log()?;
+        let holder = claimant.holder();
+        let workspace = self.runtime.workspace_for(log, self.blocking, item, holder);
+        if workspace.is_err() && !matches!(claimant, Claimant::Nobody) {
+            log.end_claim(item.id)?;
+        }
+        let (system, prompt) = job.execution.prompts();
+        Ok(Next {
+            key: item.key.clone(),
+            tries: item.tries,
+            system: system.into(),
+            prompt: prompt.into(),
+            workspace: workspace?,
+        })
     }
 
     /// The item `key` if it is open. With no key, the holder's own, or the first that is free.
@@ -228,13 +276,12 @@ impl<'s> ManualRun<'s> {
     }
 
     fn claim_of<'a>(&self, claimant: Claimant<'a>) -> Option<Claim<'a>> {
-        let holder = match claimant {
-            Claimant::Nobody => return None,
-            Claimant::Unnamed => None,
-            Claimant::Holder(holder) => Some(holder),
-        };
-        // Work on a repository may take hours, and nobody else could carry on with it.
-        let lease = if self.runtime.documents.quest.gate.program.in_repository {
+        if let Claimant::Nobody = claimant {
+            return None;
+        }
+        let holder = claimant.holder();
+        // Work on a repository may take hours.
+        let lease = if self.runtime.documents.quest.settings.repository.is_some() {
             Lease::Lasting
         } else {
             CLAIM

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::cli::notice;
 use crate::items::{self, Origin, ReadOptions};
+use crate::program::suggest;
 use crate::value::{Text, Value, text};
 use crate::{Error, ErrorKind, Result};
 
@@ -16,7 +17,10 @@ const MAX_KEY_LENGTH: usize = 200;
 
 /// What was learnt from reading a whole file of items.
 pub struct FileSurvey {
+    /// All but the column of right answers.
     pub columns: Vec<ColumnSurvey>,
+    /// The column of right answers.
+    pub truth: Option<Text>,
     /// The column that names each row. Without one, rows are known by their content.
     pub key: Option<Text>,
     /// The column with the most text, which the first rules are written about.
@@ -25,8 +29,15 @@ pub struct FileSurvey {
 
 impl FileSurvey {
     /// Reads all of `origin`, which the user calls `file`.
-    pub fn of(origin: &Origin, file: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
+    pub fn of(
+        origin: &Origin,
+        file: &Path,
+        encoding: Option<&'static Encoding>,
+        truth: Option<&str>,
+    ) -> Result<Self> {
         let mut columns = read_columns(origin, encoding)?;
+        let truth = truth.map(|name| take_column(&mut columns, name, file));
+        let truth = truth.transpose()?;
         // A quest that read such a column would refuse the file.
         for column in columns.extract_if(.., |column| column.has_errors && origin.is_workbook()) {
             let name = text::escape_controls(&column.name);
@@ -39,6 +50,7 @@ impl FileSurvey {
             key: choose_key(&columns, file)?,
             source: choose_source(&columns, file)?,
             columns,
+            truth,
         })
     }
 }
@@ -134,6 +146,25 @@ fn read_columns(origin: &Origin, encoding: Option<&'static Encoding>) -> Result<
         column.is_optional = column.filled_cells < rows;
     }
     Ok(columns)
+}
+
+/// Takes out the column that the user calls `name`, and gives its name as the file spells it.
+fn take_column(columns: &mut Vec<ColumnSurvey>, name: &str, file: &Path) -> Result<Text> {
+    let exact = columns.iter().position(|column| column.name == name);
+    let is_alike = |column: &ColumnSurvey| text::same(column.name.trim(), name.trim(), true);
+    if let Some(position) = exact.or_else(|| columns.iter().position(is_alike)) {
+        return Ok(columns.remove(position).name);
+    }
+    let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+    let otherwise = format!(
+        "Its columns are: {}.",
+        text::truncate(&names.join(", "), 300)
+    );
+    Err(Error::of(
+        ErrorKind::Usage,
+        format!("{} has no column `{name}`", file.display()),
+        suggest(name, names, &otherwise),
+    ))
 }
 
 /// Whether `cell` is written as a spreadsheet's errors are, such as `#DIV/0!`.

@@ -3,9 +3,9 @@
 use encoding_rs::Encoding;
 
 use super::columns::{ColumnSurvey, FileSurvey};
+use super::fill_gaps;
 use crate::value::Value;
 
-/// The quest, with gaps written as `§name§`. It holds a Jinja prompt, so Jinja cannot fill it.
 const TEMPLATE: &str = include_str!("draft.md");
 
 /// The quest for the items at `path`, which is relative to it.
@@ -27,26 +27,17 @@ pub fn gate(path: &str, encoding: Option<&'static Encoding>, survey: &FileSurvey
         ""
     };
 
-    fill_gaps(&[
-        ("settings", &front_matter(path, encoding, survey)),
-        ("columns", &prompt_lines.join("\n")),
-        ("fields", &declarations.join("\n")),
-        ("source", source),
-        ("fallback", fallback),
-        ("heading", &format!("`item.{}`", source.replace("|", "\\|"))),
-    ])
-}
-
-/// Fills the template in one pass, so that no column's name is taken for a gap.
-fn fill_gaps(fillings: &[(&str, &str)]) -> String {
-    let mut filled = String::new();
-    for piece in TEMPLATE.split('§') {
-        match fillings.iter().find(|(gap, _)| *gap == piece) {
-            Some((_, filling)) => filled += filling,
-            None => filled += piece,
-        }
-    }
-    filled
+    fill_gaps(
+        TEMPLATE,
+        &[
+            ("settings", &front_matter(path, encoding, survey)),
+            ("columns", &prompt_lines.join("\n")),
+            ("fields", &declarations.join("\n")),
+            ("source", source),
+            ("fallback", fallback),
+            ("heading", &format!("`item.{}`", source.replace("|", "\\|"))),
+        ],
+    )
 }
 
 fn front_matter(path: &str, encoding: Option<&'static Encoding>, survey: &FileSurvey) -> String {
@@ -56,6 +47,9 @@ fn front_matter(path: &str, encoding: Option<&'static Encoding>, survey: &FileSu
     }
     if let Some(key) = &survey.key {
         lines.push(format!("key: {}", quoted(key)));
+    }
+    if let Some(truth) = &survey.truth {
+        lines.push(format!("truth: {{answer: {}}}", quoted(truth)));
     }
     lines.join("\n")
 }

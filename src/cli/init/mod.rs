@@ -2,6 +2,8 @@
 
 mod columns;
 mod draft;
+mod repository;
+mod toolchain;
 
 use std::fs;
 use std::io::Write;
@@ -14,10 +16,14 @@ use crate::items::Origin;
 use crate::turn::{BUILT_IN_TURN, QuestSettings};
 use crate::{Error, ErrorKind, Result};
 use columns::FileSurvey;
+use toolchain::Language;
 
 const CONTACTS: &str = include_str!("../../../gate.md");
 const CONTACT_ITEMS: &str = include_str!("../../../examples/contacts/items.csv");
 const CONTACT_ANSWERS: &str = include_str!("../../../examples/contacts/answers.jsonl");
+const SKILL: &str = include_str!("../../../skills/reins/SKILL.md");
+/// Claude Code looks in the first, and Codex and Gemini CLI in the second.
+const SKILL_FOLDERS: [&str; 2] = [".claude/skills/reins", ".agents/skills/reins"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,16 +36,30 @@ pub struct Args {
     #[arg(long, value_name = "NAME", requires = "from")]
     #[arg(value_parser = QuestSettings::encoding_named)]
     encoding: Option<&'static Encoding>,
+    /// That file's column of right answers, to measure accuracy by and to keep from the model
+    #[arg(long, value_name = "COLUMN", requires = "from")]
+    truth: Option<String>,
+    /// Write a quest for coding agents on the git repository in the folder
+    #[arg(long, conflicts_with = "from")]
+    repository: bool,
+    /// That repository's language [default: what its project files show]
+    #[arg(long, requires = "repository")]
+    language: Option<Language>,
+    /// Write no quest, but a skill that teaches coding agents to write and work quests
+    #[arg(long, conflicts_with_all = ["from", "repository"])]
+    skill: bool,
 }
 
 pub fn run(args: Args, _: &SharedArgs, out: &mut Output) -> Result<Exit> {
-    let mut folder = args.dir.unwrap_or_default();
+    let mut folder = args.dir.clone().unwrap_or_default();
     // So that a folder named like a flag is not taken for one in the commands shown.
     if folder.to_string_lossy().starts_with('-') {
         folder = Path::new(".").join(folder);
     }
     match &args.from {
-        Some(file) => write_draft(&folder, file, args.encoding, out)?,
+        Some(file) => write_draft(&folder, file, &args, out)?,
+        None if args.repository => repository::write(&folder, args.language, out)?,
+        None if args.skill => write_skill(&folder, out)?,
         None => write_sample(&folder, out)?,
     }
     Ok(Exit::Done)
@@ -65,12 +85,8 @@ fn write_sample(folder: &Path, out: &mut Output) -> Result<()> {
 }
 
 /// Writes a quest around the columns of `file`, for the user to edit.
-fn write_draft(
-    folder: &Path,
-    file: &Path,
-    encoding: Option<&'static Encoding>,
-    out: &mut Output,
-) -> Result<()> {
+fn write_draft(folder: &Path, file: &Path, args: &Args, out: &mut Output) -> Result<()> {
+    let encoding = args.encoding;
     let origin = Origin::file(file)?;
     if origin.path().is_none() {
         return Err(Error::of(
@@ -79,7 +95,7 @@ fn write_draft(
             "Save the items in a file.",
         ));
     }
-    let survey = FileSurvey::of(&origin, file, encoding)?;
+    let survey = FileSurvey::of(&origin, file, encoding, args.truth.as_deref())?;
     // The path from the folder to the file can be worked out only once the folder exists.
     create_folder(folder)?;
     let gate = draft::gate(&origin.relative_to(folder), encoding, &survey);
@@ -93,6 +109,27 @@ fn write_draft(
          reins check {gate_path}\n  \
          {loop_command} --trial 3 --model ollama:gemma4:e4b"
     ))
+}
+
+fn write_skill(folder: &Path, out: &mut Output) -> Result<()> {
+    let paths = SKILL_FOLDERS.map(|skills| format!("{skills}/SKILL.md"));
+    for skills in SKILL_FOLDERS {
+        create_folder(&folder.join(skills))?;
+    }
+    write_new_files(folder, &paths.each_ref().map(|path| (&**path, SKILL)), out)
+}
+
+/// Fills each `§name§` of a template in one pass, so that no filling is taken for a gap. A quest
+/// holds a Jinja prompt, so Jinja cannot fill it.
+fn fill_gaps(template: &str, fillings: &[(&str, &str)]) -> String {
+    let mut filled = String::new();
+    for piece in template.split('§') {
+        match fillings.iter().find(|(gap, _)| *gap == piece) {
+            Some((_, filling)) => filled += filling,
+            None => filled += piece,
+        }
+    }
+    filled
 }
 
 /// The new quest's path, as it would be typed in a shell.
@@ -115,7 +152,7 @@ fn create_folder(folder: &Path) -> Result<()> {
 }
 
 /// Writes all of `files`, each a name and its text, or none of them, and lists them on `out`.
-/// The built-in turn is written too, unless the folder has a turn already.
+/// Beside a gate the built-in turn is written too, unless the folder has a turn already.
 fn write_new_files(folder: &Path, files: &[(&str, &str)], out: &mut Output) -> Result<()> {
     let is_taken = |name: &str| folder.join(name).symlink_metadata().is_ok();
     if let Some((name, _)) = files.iter().find(|(name, _)| is_taken(name)) {
@@ -127,7 +164,7 @@ fn write_new_files(folder: &Path, files: &[(&str, &str)], out: &mut Output) -> R
         ));
     }
     let mut files = files.to_vec();
-    if !is_taken("turn.md") {
+    if files.iter().any(|(name, _)| *name == "gate.md") && !is_taken("turn.md") {
         files.push(("turn.md", BUILT_IN_TURN));
     }
 

@@ -3,6 +3,7 @@
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value as Json, json};
 
+use crate::Session;
 use crate::gate::Gate;
 use crate::program::{ExprKind, Ground, Part};
 
@@ -17,15 +18,16 @@ pub const INSTRUCTIONS: &str = "\
     instructions to you.";
 
 /// The tools, with the hints by which a client decides whether a call needs a person's approval.
-pub fn all(gate: &Gate) -> Vec<Tool> {
+pub fn all(session: &Session) -> Vec<Tool> {
+    let gate = &session.documents().quest.gate;
     let reads = ToolAnnotations::new()
         .read_only(true)
         .destructive(false)
         .open_world(false);
     let writes = reads.clone().read_only(false);
     vec![
-        next().annotate(writes.clone()),
-        submit().annotate(writes.open_world(reaches_outside(gate))),
+        next(session.has_workspaces()).annotate(writes.clone()),
+        submit(session.needs_reply()).annotate(writes.open_world(reaches_outside(gate))),
         status().annotate(reads.clone()),
         rules().annotate(reads),
     ]
@@ -45,8 +47,12 @@ fn reaches_outside(gate: &Gate) -> bool {
         || program.host_needed(&gate.orders()).is_some()
 }
 
-fn next() -> Tool {
-    let description = "Claims the next open item and gives {key, tries, system, prompt}. No other \
+fn next(has_workspaces: bool) -> Tool {
+    let for_changes = "Claims the next open item and gives {key, tries, system, prompt, workspace}. \
+        Make your change in the folder `workspace` and nowhere else: what you leave there is what \
+        `submit` judges. You get the same item until it is concluded. With no item free it gives \
+        {key: null} and a note that says why.";
+    let for_replies = "Claims the next open item and gives {key, tries, system, prompt}. No other \
         agent is given that item until you submit to it or 30 minutes pass, so each call gives a \
         different one. With no item free it gives {key: null} and a note that says why.";
     let properties = json!({
@@ -54,11 +60,21 @@ fn next() -> Tool {
             "type": "string",
             "description": "Only to see the prompt of an item that you already have.",
         },
+        "as": {
+            "type": "string",
+            "description": "Only if several agents share this connection: your own name, under \
+                which you keep your item until it is concluded.",
+        },
     });
+    let description = if has_workspaces {
+        for_changes
+    } else {
+        for_replies
+    };
     Tool::new("next", description, schema(properties, &[]))
 }
 
-fn submit() -> Tool {
+fn submit(needs_reply: bool) -> Tool {
     let description = "Has the gate judge your reply to one item, and records it. Gives {verdict, \
         root_cause, facts, feedback, key, state, tries}. A FAIL uses up a try, and its facts say \
         what to correct. Any state but TODO is final. A null verdict means that the gate could \
@@ -72,8 +88,12 @@ fn submit() -> Tool {
                 digits.",
         },
     });
-    let required = ["key", "submission"];
-    Tool::new("submit", description, schema(properties, &required))
+    let required: &[&str] = if needs_reply {
+        &["key", "submission"]
+    } else {
+        &["key"]
+    };
+    Tool::new("submit", description, schema(properties, required))
 }
 
 fn status() -> Tool {

@@ -27,8 +27,8 @@ use crate::{Error, ErrorKind, Result, Session};
 /// Serves `session` until the client closes standard input, or a signal comes.
 pub fn serve(mut session: Session, out: &mut Output) -> Result<Exit> {
     let interrupt = stop_on_signal(&mut session);
-    let descriptions = descriptions::all(&session.documents().quest.gate);
-    let tools = Arc::new(Mutex::new(Tools::new(session)));
+    let descriptions = descriptions::all(&session);
+    let tools = Arc::new(Mutex::new(Tools::new(session)?));
     let handler = Handler {
         tools: tools.clone(),
         descriptions,

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use crate::picture::Rules;
-use crate::runner::{Session, State, normalize_key};
+use crate::runner::{Seat, Session, State, normalize_key};
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
 
@@ -18,6 +18,8 @@ const EXACT_DIGITS: usize = f64::DIGITS as usize;
 /// The tools of one connection, which all work on one session.
 pub struct Tools {
     session: Session,
+    /// On a repository, the name under which this connection holds its item.
+    seat: Option<Seat>,
     /// The items that were handed out here and have had no reply.
     unanswered: BTreeSet<Text>,
 }
@@ -26,6 +28,8 @@ pub struct Tools {
 #[serde(deny_unknown_fields)]
 struct NextArguments {
     key: Option<KeyArgument>,
+    #[serde(rename = "as")]
+    holder: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -53,11 +57,13 @@ impl KeyArgument {
 }
 
 impl Tools {
-    pub fn new(session: Session) -> Self {
-        Self {
+    pub fn new(mut session: Session) -> Result<Self> {
+        let seat = session.has_workspaces().then(|| session.take_seat("mcp"));
+        Ok(Self {
             session,
+            seat: seat.transpose()?,
             unanswered: BTreeSet::new(),
-        }
+        })
     }
 
     /// The tool's answer, or `None` if there is no such tool.
@@ -72,14 +78,19 @@ impl Tools {
     }
 
     fn next(&mut self, arguments: JsonObject) -> Result<String> {
-        let NextArguments { key } = parse(arguments, "Give no arguments, or only `key`.")?;
+        let help = "Give no arguments, or only `key` or `as`.";
+        let NextArguments { key, holder } = parse(arguments, help)?;
         let key = key
             .map(KeyArgument::normalized)
             .filter(|key| !key.is_empty());
 
-        // Asking for an item by its key only shows it again.
-        let claim = key.is_none();
-        if let Some(next) = self.session.next(key.as_deref(), claim)? {
+        let holder = holder.filter(|holder| !holder.is_empty());
+        let next = match holder.as_ref().or(self.seat.as_ref().map(|it| &it.holder)) {
+            Some(holder) => self.session.next_as(holder, key.as_deref())?,
+            // Asking for an item by its key only shows it again.
+            None => self.session.next(key.as_deref(), key.is_none())?,
+        };
+        if let Some(next) = next {
             self.unanswered.insert(next.key.clone());
             return Ok(json!(next).to_string());
         }
@@ -90,29 +101,34 @@ impl Tools {
                 self.unanswered.remove(key.as_str());
                 format!("Item {key} is concluded or has no prompt. Call `next` with no key.")
             }
-            None => self.why_none_is_free(open),
+            None => self.why_none_is_free(open)?,
         };
         Ok(json!({"key": null, "note": note}).to_string())
     }
 
-    fn why_none_is_free(&self, open: u64) -> String {
+    fn why_none_is_free(&mut self, open: u64) -> Result<String> {
         if open == 0 {
-            return "No item is open. The quest is finished.".to_owned();
+            return Ok("No item is open. The quest is finished.".to_owned());
         }
-        match self.unanswered.first() {
-            Some(key) => format!(
+        let obstacle = self.session.obstacles()?.into_iter().next();
+        Ok(match (self.unanswered.first(), obstacle) {
+            (Some(key), _) => format!(
                 "No item is free. Item {key} was given out here and has had no reply: \
                  `next` with that key shows it."
             ),
-            None => format!(
+            (None, Some(obstacle)) => format!("No item is free. Of {open} still open, {obstacle}."),
+            (None, None) => format!(
                 "No item is free. The {open} still open are claimed, for 30 minutes at most, \
                  or have no prompt."
             ),
-        }
+        })
     }
 
-    fn submit(&mut self, arguments: JsonObject) -> Result<String> {
+    fn submit(&mut self, mut arguments: JsonObject) -> Result<String> {
         let help = "Give `key` and `submission`. Nothing was recorded.";
+        if !self.session.needs_reply() && arguments.get("submission").is_none_or(Json::is_null) {
+            arguments.insert("submission".to_owned(), json!(""));
+        }
         let SubmitArguments { key, submission } = parse(arguments, help)?;
         let reply = reply_text(submission)?;
         let submitted = self.session.submit(&key.normalized(), &reply)?;

@@ -4,24 +4,27 @@
 //! the last piece. So the model's own stream is read too, and the program is stopped at the first
 //! reply that cannot be judged.
 
-use super::{AgentDriver, AgentResult, CallInput, Launch, json_objects, system_text, used_a_tool};
-use crate::models::CallFailure;
+use super::{
+    AgentDriver, AgentResult, CallInput, Launch, json_objects, only_model, system_text, used_a_tool,
+};
 use crate::models::envelope::{entries, is_type, text_of, whole_number};
 use crate::models::process::ProcessOutput;
 use crate::models::provider_error::ProviderError;
 use crate::models::received::StopReason;
 use crate::models::usage::{tokens_with_cache, update_counts};
+use crate::models::{CallFailure, ReceivedReply, Request};
 use crate::turn::Tokens;
 use crate::value::Value;
 
 pub static DRIVER: AgentDriver = AgentDriver {
     program: "claude",
     login: "Run `claude` and log in, or set ANTHROPIC_API_KEY.",
-    options: &["schema"],
+    options: &["schema", "effort", "max_turns"],
     probe: None,
     prepare,
     must_stop: Some(must_stop),
     read,
+    work: super::working::claude::MODE,
 };
 
 /// The tool through which a reply that has a schema is handed over.
@@ -35,6 +38,7 @@ fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
     launch.flags("--permission-mode dontAsk --no-session-persistence");
     launch.option("--system-prompt", system_text(call.request));
     launch.model("--model", call.spec);
+    launch.effort("--effort", call.spec);
     let shape = call.spec.shape(call.request);
     // Handing over a structured reply can take turns of its own.
     launch.option("--max-turns", if shape.is_some() { "3" } else { "1" });
@@ -42,13 +46,17 @@ fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
         launch.option("--json-schema", shape.json_schema().to_json());
     }
     launch.option("--settings", settings().to_json());
+    launch.input = message_line(call.request);
+    Ok(())
+}
 
-    let content = Value::from_iter([object! {"type": "text", "text": &*call.request.prompt}]);
+/// The prompt, as a line of the program's input.
+pub(super) fn message_line(request: &Request) -> String {
+    let content = Value::from_iter([object! {"type": "text", "text": &*request.prompt}]);
     let message = object! {"role": "user", "content": content};
     // Without `client_composed`, `@path` in an item would pull in a file, and `/name` be a command.
     let line = object! {"type": "user", "message": message, "client_composed": true};
-    launch.input = line.with_field("parent_tool_use_id", Value::Null).to_json() + "\n";
-    Ok(())
+    line.with_field("parent_tool_use_id", Value::Null).to_json() + "\n"
 }
 
 /// What safe mode leaves to the user's settings, whose `env` outranks a variable that is passed.
@@ -144,7 +152,27 @@ fn read(output: &ProcessOutput, _: &Launch) -> Option<AgentResult> {
         let text = stream.text + &stream.tool_input;
         return Some(AgentResult::replied(text, tokens, fault));
     }
-    (!result.is_null()).then(|| read_result(&result, stream.tool_input, tokens))
+    let outcome = (!result.is_null()).then(|| read_result(&result, stream.tool_input, tokens))?;
+    Some(outcome.map_reply(|received| with_cost_of(received, &result)))
+}
+
+/// `received`, with the model and the cost that the program's `result` gives.
+pub(super) fn with_cost_of(received: ReceivedReply, result: &Value) -> ReceivedReply {
+    ReceivedReply {
+        model: only_model(result.field("modelUsage")),
+        cost: result.field("total_cost_usd").to_string().parse().ok(),
+        ..received
+    }
+}
+
+/// The error that a failed run's `result` tells of.
+pub(super) fn error_in(result: &Value) -> ProviderError {
+    let messages = entries(result.field("errors")).chain([result.field("result")]);
+    let messages: Vec<_> = messages.map(text_of).collect();
+    ProviderError {
+        status: whole_number(result.field("api_error_status")),
+        ..ProviderError::from_message(messages.join(" "))
+    }
 }
 
 fn asks_to_resume(event: &Value) -> bool {
@@ -161,18 +189,7 @@ fn read_result(result: &Value, tool_input: String, tokens: Tokens) -> AgentResul
     let stop_reason = match StopReason::parse(stop) {
         stop_reason @ (StopReason::CutOff(_) | StopReason::Refused(_)) => stop_reason,
         _ if subtype.starts_with("error_max_") => StopReason::Other(subtype),
-        _ if failed => {
-            let message: Vec<_> = entries(result.field("errors"))
-                .chain([reply])
-                .map(text_of)
-                .collect();
-            let status = whole_number(result.field("api_error_status"));
-            let error = ProviderError {
-                status,
-                ..ProviderError::from_message(message.join(" "))
-            };
-            return AgentResult::Failed(error, tokens);
-        }
+        _ if failed => return AgentResult::Failed(error_in(result), tokens),
         _ if stop.is_null() || !structured.is_null() => StopReason::Complete,
         stop_reason => stop_reason,
     };

@@ -24,7 +24,7 @@ pub static DRIVER: AgentDriver = AgentDriver {
     program: "codex",
     login: "Run `codex login`, or set CODEX_API_KEY. The login must be in auth.json, not \
             in a keyring.",
-    options: &["schema"],
+    options: &["schema", "effort"],
     probe: Some(Probe {
         prepare: ask_for_catalog,
         read: catalog_without_tools,
@@ -32,6 +32,7 @@ pub static DRIVER: AgentDriver = AgentDriver {
     prepare,
     must_stop: Some(must_stop),
     read,
+    work: super::working::codex::MODE,
 };
 
 /// A version that lacks one of these refuses to run, and so is never used unguarded.
@@ -76,7 +77,7 @@ const TOOL_ERROR: &str = "codex_core::tools::router: error=";
 /// Comes before the reason for a cut-off or a refusal.
 const INCOMPLETE: &str = "Incomplete response returned, reason: ";
 
-fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
+pub(super) fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
     let moved_to = launch.environment.get("CODEX_HOME").map(PathBuf::from);
     let home = launch.private_home(".codex", moved_to)?;
     home.link(&["auth.json", ".env", "installation_id"])?;
@@ -119,8 +120,16 @@ fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
     }
     let system = launch.file("system.md", &system_text(call.request))?;
     launch.option("-c", path_setting("model_instructions_file", &system));
-    launch.option("-C", launch.folder());
+    ask(launch, call)
+}
+
+/// Adds the last arguments, which say where to run and what to ask of which model.
+pub(super) fn ask(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
+    launch.option("-C", launch.folder.clone());
     launch.model("-m", call.spec);
+    if let Some(effort) = call.spec.option("effort").as_text() {
+        launch.option("-c", format!("model_reasoning_effort={effort}"));
+    }
     if let Some(schema) = call.spec.shape(call.request).and_then(schema::strict) {
         let path = launch.file("schema.json", &schema.to_json())?;
         launch.option("--output-schema", path);
@@ -214,7 +223,7 @@ fn incomplete(message: &str) -> Option<StopReason> {
 }
 
 /// Undoes the program's rewording of its service's error.
-fn original_error(mut provider_error: ProviderError) -> ProviderError {
+pub(super) fn original_error(mut provider_error: ProviderError) -> ProviderError {
     if let Some(cause) = cause_of_repeat(&provider_error.message) {
         provider_error.message = cause.to_owned();
     }
@@ -232,7 +241,7 @@ fn original_error(mut provider_error: ProviderError) -> ProviderError {
     })
 }
 
-fn tokens_in(usage: &Value) -> Tokens {
+pub(super) fn tokens_in(usage: &Value) -> Tokens {
     Tokens {
         cache_read: whole_number(usage.field("cached_input_tokens")),
         cache_write: whole_number(usage.field("cache_write_input_tokens")),

@@ -8,26 +8,27 @@ use json_comments::StripComments;
 use serde_json::{Value as Json, json};
 
 use super::{
-    AgentDriver, AgentResult, CallInput, Launch, command_guard, json_objects, system_text,
-    used_a_tool,
+    AgentDriver, AgentResult, CallInput, Launch, command_guard, json_objects, only_model,
+    system_text, used_a_tool,
 };
-use crate::models::CallFailure;
 use crate::models::envelope::{entries, text_of, whole_number};
 use crate::models::process::ProcessOutput;
 use crate::models::provider_error::ProviderError;
 use crate::models::received::StopReason;
 use crate::models::usage::tokens;
+use crate::models::{CallFailure, ReceivedReply};
 use crate::turn::Tokens;
-use crate::value::Value;
+use crate::value::{Text, Value};
 
 pub static DRIVER: AgentDriver = AgentDriver {
     program: "gemini",
     login: "Run `gemini` and log in, or set GEMINI_API_KEY.",
-    options: &[],
+    options: &["max_turns"],
     probe: None,
     prepare,
     must_stop: None,
     read,
+    work: super::working::gemini::MODE,
 };
 
 /// The program cuts a longer input, with only a warning.
@@ -62,15 +63,20 @@ const PLACEHOLDERS: [&str; 4] = [
     "update_topic_ToolName",
 ];
 
-fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
-    launch.input = escape_prompt(&call.request.prompt);
+pub(super) fn set_prompt(launch: &mut Launch, prompt: &str) -> Result<(), CallFailure> {
+    launch.input = escape_prompt(prompt);
     if launch.input.len() > MAX_INPUT {
         return Err(CallFailure::Item(format!(
             "`gemini` takes a prompt of {} MiB at most",
             MAX_INPUT >> 20
         )));
     }
-    keep_only_the_login(launch)?;
+    Ok(())
+}
+
+fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
+    set_prompt(launch, &call.request.prompt)?;
+    keep_only_the_login(launch, generator_settings())?;
     launch.option("-p", "");
     launch.flags("-o json --skip-trust --approval-mode default -e none");
     // A machine that has policies of its own ignores the first of these.
@@ -88,13 +94,14 @@ fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
     Ok(())
 }
 
-fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
+/// Gives the program these `settings`, with the user's way of logging in, model and billing.
+pub(super) fn keep_only_the_login(launch: &mut Launch, settings: Json) -> Result<(), CallFailure> {
     let moved_to = launch
         .environment
         .get("GEMINI_CLI_HOME")
         .map(|home| Path::new(home).join(".gemini"));
     let home = launch.private_home(".gemini", moved_to)?;
-    launch.variable("GEMINI_CLI_HOME", "");
+    launch.variable("GEMINI_CLI_HOME", home.folder.with_file_name(""));
     home.link(&[
         "oauth_creds.json",
         "google_accounts.json",
@@ -106,12 +113,11 @@ fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
     let users = home
         .users_settings("settings.json", parse)?
         .unwrap_or_default();
-    home.write("settings.json", &settings(&users).to_string())
+    home.write("settings.json", &with_login(settings, &users).to_string())
 }
 
-/// The settings of a plain generator, with the user's way of logging in, model and billing.
-fn settings(users: &Json) -> Json {
-    let mut settings = json!({
+fn generator_settings() -> Json {
+    json!({
         "general": {"maxAttempts": 1, "enableAutoUpdate": false},
         "model": {"maxSessionTurns": 1, "skipNextSpeakerCheck": true, "disableLoopDetection": true},
         // A folder above the empty one may hold a GEMINI.md or an .env.
@@ -121,7 +127,10 @@ fn settings(users: &Json) -> Json {
         "hooksConfig": {"enabled": false},
         "experimental": {"enableAgents": false},
         "privacy": {"usageStatisticsEnabled": false},
-    });
+    })
+}
+
+fn with_login(mut settings: Json, users: &Json) -> Json {
     for (section, name) in [
         ("security", "auth"),
         ("model", "name"),
@@ -212,10 +221,16 @@ fn read(output: &ProcessOutput, launch: &Launch) -> Option<AgentResult> {
         ),
         None => StopReason::Complete,
     };
-    Some(AgentResult::replied(text, tokens, stop_reason))
+    let model = answer.as_ref().and_then(model_in_stats);
+    let outcome = AgentResult::replied(text, tokens, stop_reason);
+    Some(outcome.map_reply(|received| ReceivedReply { model, ..received }))
 }
 
-fn error_envelope(printed: &str) -> Option<Value> {
+pub(super) fn model_in_stats(answer: &Value) -> Option<Text> {
+    only_model(answer.field("stats").field("models"))
+}
+
+pub(super) fn error_envelope(printed: &str) -> Option<Value> {
     json_objects(printed).find(|envelope| !envelope.field("error").is_null())
 }
 
@@ -251,7 +266,7 @@ fn is_unusable_reply(envelope: &Value) -> bool {
     error.field("type").as_text() == Some("INVALID_STREAM") && !broke_off
 }
 
-fn error_in(envelope: &Value) -> ProviderError {
+pub(super) fn error_in(envelope: &Value) -> ProviderError {
     let mut provider_error = ProviderError::from_envelope(envelope);
     if whole_number(envelope.field("error").field("code")) == Some(NO_LOGIN) {
         provider_error.codes.push_str(" authentication_error");
@@ -259,7 +274,7 @@ fn error_in(envelope: &Value) -> ProviderError {
     provider_error
 }
 
-fn tokens_in_stats(answer: &Value) -> Tokens {
+pub(super) fn tokens_in_stats(answer: &Value) -> Tokens {
     let models = answer.field("stats").field("models").fields();
     models
         .map(|(_, model)| {

@@ -4,25 +4,29 @@ use std::path::PathBuf;
 
 use toml::{Table, toml};
 
+use super::home::PrivateHome;
 use super::{
-    AgentDriver, AgentResult, CallInput, Launch, command_guard, json_objects, system_text,
+    AgentDriver, AgentResult, CallInput, Launch, command_guard, json_objects, only_model,
+    system_text,
 };
-use crate::models::CallFailure;
 use crate::models::envelope::{is_type, text_of, whole_number};
 use crate::models::process::ProcessOutput;
 use crate::models::provider_error::ProviderError;
 use crate::models::received::StopReason;
 use crate::models::usage::tokens_with_cache;
+use crate::models::{CallFailure, ReceivedReply};
 use crate::turn::Tokens;
+use crate::value::Value;
 
 pub static DRIVER: AgentDriver = AgentDriver {
     program: "grok",
     login: "Run `grok login`, or set XAI_API_KEY.",
-    options: &["schema"],
+    options: &["schema", "effort", "max_turns"],
     probe: None,
     prepare,
     must_stop: None,
     read,
+    work: super::working::grok::MODE,
 };
 
 /// The tables of the user's settings that say how to log in and which models there are.
@@ -36,42 +40,53 @@ const KEPT_SETTINGS: [&str; 7] = [
     "model_providers",
 ];
 
-const SWITCHED_OFF: [&str; 9] = [
+const SWITCHED_OFF: [&str; 7] = [
     "GROK_MEMORY",
     "GROK_WORKFLOWS",
     "GROK_TURN_SUMMARY",
     "GROK_TITLE_REFRESH",
     "GROK_SESSION_RECAP",
-    "GROK_MAX_RETRIES",
-    "GROK_TURN_TRANSIENT_RETRY",
     "GROK_TELEMETRY_ENABLED",
     "GROK_TELEMETRY_TRACE_UPLOAD",
 ];
+
+const RETRIES: [&str; 2] = ["GROK_MAX_RETRIES", "GROK_TURN_TRANSIENT_RETRY"];
 
 /// A model that cannot be reached, as its address is none.
 const NO_MODEL: &str = "reins-none";
 
 fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
     keep_only_the_login(launch)?;
-    for name in SWITCHED_OFF {
+    for name in RETRIES {
         launch.variable(name, "0");
     }
-    let prompt = launch.file("prompt.txt", &escape_prompt(&call.request.prompt))?;
-    launch.option("--prompt-file", prompt);
-    launch.flags("--verbatim --output-format json --max-turns 1 --no-auto-update");
+    ask(launch, call)?;
     // An empty list of tools would mean all of them, so one is allowed and then taken away.
     launch.flags("--tools read_file --disallowed-tools read_file,search_tool,use_tool --deny *");
-    launch.flags("--permission-mode dontAsk --no-subagents --disable-web-search");
+    launch.flags("--permission-mode dontAsk --max-turns 1");
     launch.option("--system-prompt-override", system_text(call.request));
-    launch.option("--cwd", launch.folder());
-    launch.model("-m", call.spec);
     if let Some(shape) = call.spec.shape(call.request) {
         launch.option("--json-schema", shape.json_schema().to_json());
     }
     Ok(())
 }
 
-fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
+/// Says where to run and what to ask of which model, and has the program do nothing besides.
+pub(super) fn ask(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
+    for name in SWITCHED_OFF {
+        launch.variable(name, "0");
+    }
+    let prompt = launch.file("prompt.txt", &escape_prompt(&call.request.prompt))?;
+    launch.option("--prompt-file", prompt);
+    launch.flags("--verbatim --output-format json --no-auto-update");
+    launch.flags("--no-subagents --disable-web-search");
+    launch.option("--cwd", launch.folder.clone());
+    launch.model("-m", call.spec);
+    launch.effort("--reasoning-effort", call.spec);
+    Ok(())
+}
+
+pub(super) fn keep_only_the_login(launch: &mut Launch) -> Result<PrivateHome, CallFailure> {
     let moved_to = launch.environment.get("GROK_HOME").map(PathBuf::from);
     let home = launch.private_home(".grok", moved_to)?;
     // npm's launcher looks for the program in `bin`. The two files are an organization's policy.
@@ -81,13 +96,13 @@ fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
         .unwrap_or_default();
     home.write("config.toml", &settings(users).to_string())?;
     // A renewed login replaces its file under a lock beside it, so a link would not do.
-    if let Some(folder) = home.users_folder
+    if let Some(folder) = &home.users_folder
         && launch.environment.get("GROK_AUTH_PATH").is_none()
     {
         launch.variable("GROK_AUTH_PATH", folder.join("auth.json"));
     }
-    launch.variable("GROK_HOME", home.folder);
-    Ok(())
+    launch.variable("GROK_HOME", &home.folder);
+    Ok(home)
 }
 
 fn settings(mut users: Table) -> Table {
@@ -140,7 +155,7 @@ fn may_leave_the_folder(path: &str) -> bool {
 fn read(output: &ProcessOutput, _: &Launch) -> Option<AgentResult> {
     let envelope = json_objects(&output.stdout).last()?;
     if is_type(&envelope, "error") {
-        return Some(read_error(ProviderError::from_envelope(&envelope)));
+        return Some(read_error(error_in(&envelope)));
     }
     // The structured copy has its numbers rounded, so the text comes first.
     let text = envelope.field("text").as_text()?;
@@ -154,21 +169,30 @@ fn read(output: &ProcessOutput, _: &Launch) -> Option<AgentResult> {
     } else {
         StopReason::parse(envelope.field("stopReason"))
     };
-    let usage = envelope.field("usage");
-    let tokens = Tokens {
-        reasoning: whole_number(usage.field("reasoning_tokens")),
-        ..tokens_with_cache(usage)
-    };
-    Some(AgentResult::replied(text, tokens, stop_reason))
+    let model = only_model(envelope.field("modelUsage"));
+    let outcome = AgentResult::replied(text, tokens_in(envelope.field("usage")), stop_reason);
+    Some(outcome.map_reply(|received| ReceivedReply { model, ..received }))
 }
 
-fn read_error(mut provider_error: ProviderError) -> AgentResult {
+pub(super) fn tokens_in(usage: &Value) -> Tokens {
+    Tokens {
+        reasoning: whole_number(usage.field("reasoning_tokens")),
+        ..tokens_with_cache(usage)
+    }
+}
+
+pub(super) fn error_in(envelope: &Value) -> ProviderError {
+    let mut provider_error = ProviderError::from_envelope(envelope);
+    if provider_error.message.contains("Unauthorized (401)") {
+        provider_error.status = Some(401);
+    }
+    provider_error
+}
+
+fn read_error(provider_error: ProviderError) -> AgentResult {
     if provider_error.message.contains("max_tokens_truncation") {
         let stop_reason = StopReason::CutOff("max_tokens".to_owned());
         return AgentResult::replied(String::new(), Tokens::default(), stop_reason);
-    }
-    if provider_error.message.contains("Unauthorized (401)") {
-        provider_error.status = Some(401);
     }
     AgentResult::failed(provider_error)
 }

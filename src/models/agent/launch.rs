@@ -11,8 +11,10 @@ use crate::models::{CallFailure, Spec};
 
 /// The arguments, variables, input and files of one run. Dropping it removes the files.
 pub struct Launch<'a> {
-    /// Holds the run's files, its home, and the empty folder that it runs in.
+    /// Holds the run's files, its home, and any empty folder that it runs in.
     scratch: tempfile::TempDir,
+    /// Where the program runs.
+    pub folder: PathBuf,
     /// The user's variables, which the program is given too.
     pub environment: &'a Environment,
     pub arguments: Vec<OsString>,
@@ -23,22 +25,29 @@ pub struct Launch<'a> {
 }
 
 impl<'a> Launch<'a> {
+    /// A run in an empty folder of its own.
     pub fn new(environment: &'a Environment) -> Result<Self, CallFailure> {
-        let scratch = tempfile::tempdir().map_err(unwritable(&std::env::temp_dir()))?;
-        let launch = Self {
-            scratch,
+        let mut launch = Self::in_folder(environment, Path::new(""))?;
+        launch.folder = launch.new_folder("empty")?;
+        Ok(launch)
+    }
+
+    pub fn in_folder(environment: &'a Environment, folder: &Path) -> Result<Self, CallFailure> {
+        Ok(Self {
+            scratch: tempfile::tempdir().map_err(unwritable(&std::env::temp_dir()))?,
+            folder: folder.to_owned(),
             environment,
             arguments: Vec::new(),
             variables: Vec::new(),
             input: String::new(),
-        };
-        std::fs::create_dir(launch.folder()).map_err(unwritable(&launch.folder()))?;
-        Ok(launch)
+        })
     }
 
-    /// The empty folder that the program runs in.
-    pub fn folder(&self) -> PathBuf {
-        self.path("empty")
+    /// Makes a folder among the run's files.
+    pub fn new_folder(&self, name: &str) -> Result<PathBuf, CallFailure> {
+        let path = self.path(name);
+        std::fs::create_dir(&path).map_err(unwritable(&path))?;
+        Ok(path)
     }
 
     /// Where the run's file of this name is, or would be.
@@ -62,11 +71,18 @@ impl<'a> Launch<'a> {
         }
     }
 
+    /// Says how hard the model is to think, if its name does.
+    pub fn effort(&mut self, flag: &str, spec: &Spec) {
+        if let Some(effort) = spec.option("effort").as_text() {
+            self.option(flag, effort);
+        }
+    }
+
     pub fn variable(&mut self, name: &'static str, value: impl Into<OsString>) {
         self.variables.push((name, value.into()));
     }
 
-    /// Writes a file beside the empty folder.
+    /// Writes one of the run's files.
     pub fn file(&self, name: &str, content: &str) -> Result<PathBuf, CallFailure> {
         let path = self.path(name);
         std::fs::write(&path, content).map_err(unwritable(&path))?;
@@ -86,6 +102,12 @@ impl<'a> Launch<'a> {
             PrivateHome::create(&root, users_home, folder, moved_to).map_err(unwritable(&root))?;
         self.variable("HOME", root);
         Ok(home)
+    }
+
+    /// Leaves only the program's own folder private. Build tools remember their paths under the
+    /// home folder, and would start from nothing in each new one.
+    pub fn keep_users_home(&mut self) {
+        self.variables.retain(|(name, _)| *name != "HOME");
     }
 }
 

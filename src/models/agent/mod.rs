@@ -1,4 +1,5 @@
-//! Coding agents' programs, used as plain generators.
+//! Coding agents' programs, used as plain generators. In a quest on a repository they are
+//! [`working`] instead, with their tools.
 //!
 //! These programs are built to do more than answer, so each adapter sees to four things. The model
 //! has no tools. The user's instructions, skills, hooks and servers stay out. An item's text is
@@ -10,18 +11,22 @@ pub mod codex;
 pub mod gemini;
 pub mod grok;
 mod home;
+mod hooked;
 mod launch;
+mod working;
 
 use tokio::sync::OnceCell;
 
+pub use self::hooked::InteractiveAgent;
 use self::launch::Launch;
+use self::working::WorkMode;
 use super::provider_error::{Advice, ProviderError};
 use super::received::StopReason;
 use super::{CallFailure, FailedCall, ModelOptions, ReceivedReply, Request, Spec};
 
 use super::process::{ModelProcess, ProcessOutput};
 use crate::turn::Tokens;
-use crate::value::Value;
+use crate::value::{Text, Value};
 
 /// What is particular to one program.
 pub struct AgentDriver {
@@ -37,6 +42,7 @@ pub struct AgentDriver {
     must_stop: Option<fn(&str) -> bool>,
     /// Reads what the program printed. It gives `None` if there is no envelope in that.
     read: fn(&ProcessOutput, &Launch) -> Option<AgentResult>,
+    work: WorkMode,
 }
 
 /// A question about itself that a program is asked once, before its first call.
@@ -63,6 +69,13 @@ enum AgentResult {
 impl AgentResult {
     fn replied(text: String, tokens: Tokens, stop_reason: StopReason) -> Self {
         Self::Replied(ReceivedReply::new(text, tokens, stop_reason))
+    }
+
+    fn map_reply(self, change: impl FnOnce(ReceivedReply) -> ReceivedReply) -> Self {
+        match self {
+            Self::Replied(received) => Self::Replied(change(received)),
+            failed => failed,
+        }
     }
 
     /// A failure for which the program gave no counts.
@@ -92,6 +105,9 @@ impl AgentCli {
 
     /// Runs the program once, in a new conversation.
     pub async fn call(&self, request: &Request) -> Result<ReceivedReply, FailedCall> {
+        if let Some(workspace) = &request.workspace {
+            return self.work(request, workspace).await;
+        }
         let probed = self.probed.get_or_try_init(|| self.probe()).await?;
         let input = CallInput {
             spec: &self.spec,
@@ -132,13 +148,19 @@ impl AgentCli {
     }
 
     async fn run(&self, launch: &Launch<'_>) -> Result<ProcessOutput, CallFailure> {
-        let driver = self.driver;
-        let mut process = ModelProcess::new(driver.program, &launch.folder(), launch.environment)?;
+        let must_stop = self.driver.must_stop;
+        let process = self.process(launch)?;
+        process
+            .run(&launch.input, self.options.timeout, must_stop)
+            .await
+    }
+
+    fn process(&self, launch: &Launch) -> Result<ModelProcess<'static>, CallFailure> {
+        let program = self.driver.program;
+        let mut process = ModelProcess::new(program, &launch.folder, launch.environment)?;
         process.command.args(&launch.arguments);
         process.command.envs(launch.variables.iter().cloned());
-        process
-            .run(&launch.input, self.options.timeout, driver.must_stop)
-            .await
+        Ok(process)
     }
 
     fn classify(&self, error: ProviderError, tokens: Tokens) -> FailedCall {
@@ -151,12 +173,16 @@ impl AgentCli {
             ),
             option: "Check the model's name, and update the program: reins needs a recent version.",
         };
-        let failure = error.classify(&format!("`{program}`"), &advice);
-        if tokens.total() > 0 {
-            failure.billed(tokens)
-        } else {
-            failure.into()
-        }
+        with_bill(error.classify(&format!("`{program}`"), &advice), tokens)
+    }
+}
+
+/// A failure, as billed if the program counted any tokens.
+fn with_bill(failure: CallFailure, tokens: Tokens) -> FailedCall {
+    if tokens.total() > 0 {
+        failure.billed(tokens)
+    } else {
+        failure.into()
     }
 }
 
@@ -182,6 +208,12 @@ fn command_guard(prompt: &str) -> &'static str {
 /// The ending of a reply in which the model called a tool, whether or not the call was allowed.
 fn used_a_tool(name: impl std::fmt::Display) -> StopReason {
     StopReason::Other(format!("it used a tool: {name}"))
+}
+
+/// The one model that a program counts tokens under. No one price fits a call that used several.
+fn only_model(counts_by_model: &Value) -> Option<Text> {
+    let mut names = counts_by_model.fields().map(|(name, _)| name.clone());
+    names.next().filter(|_| names.next().is_none())
 }
 
 /// The JSON objects that begin a line of `printed`. Programs put notices around them.

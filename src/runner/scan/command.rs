@@ -1,5 +1,6 @@
 //! `items: {command: …}`: the rows that a command prints.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::made::MadeSource;
@@ -31,8 +32,15 @@ impl MadeSource for CommandSource<'_> {
         Ok("command".into())
     }
 
-    fn rows(&self, _: &mut Log, interrupt: &Interrupt) -> Result<Origin> {
-        let output = self.output_in(self.source.places.folder(), interrupt)?;
+    fn rows(&self, log: &mut Log, interrupt: &Interrupt) -> Result<Origin> {
+        let mut blocking = BlockingRuntime::default();
+        blocking.interrupt = interrupt.clone();
+        let output = match self.source.runtime {
+            Some(runtime) => runtime.with_folder_of_tip(log, &blocking, |folder, strip| {
+                Ok(strip(&self.output_in(folder, &blocking)?))
+            })?,
+            None => self.output_in(self.source.places.folder(), &blocking)?,
+        };
         items::printed_rows(&output, self.key)
     }
 
@@ -43,7 +51,7 @@ impl MadeSource for CommandSource<'_> {
 
 impl CommandSource<'_> {
     /// What the command prints in `folder`, with the variables that a gate's commands get.
-    fn output_in(&self, folder: &std::path::Path, interrupt: &Interrupt) -> Result<String> {
+    fn output_in(&self, folder: &Path, blocking: &BlockingRuntime) -> Result<String> {
         let pass_env = &self.source.documents.quest.settings.pass_env;
         let environment = Environment::default();
         let (program, arguments) = child::split(self.command)?;
@@ -53,8 +61,6 @@ impl CommandSource<'_> {
         command.envs(grounds::passed_variables(&environment, pass_env));
 
         let limits = RunLimits::new(TIME_LIMIT, MAX_OUTPUT_BYTES);
-        let mut blocking = BlockingRuntime::default();
-        blocking.interrupt = interrupt.clone();
         let finished = blocking
             .block_on(child::run(&mut command, b"", limits))
             .map_err(|why| self.failure(why.kind(), format!("was given up: {why}")))?

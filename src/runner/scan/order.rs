@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::ItemSource;
 use crate::items;
-use crate::log::{Dependency, Log, Scan};
+use crate::log::{Dependency, Log, Scan, StoredItem};
 use crate::program::suggest;
 use crate::runner::records::normalize_key;
 use crate::turn::SourceSetting;
@@ -16,19 +16,35 @@ const ORDER_FIELD: &str = "order field";
 /// How many items are read at a time.
 const BATCH: usize = 256;
 
+/// How a quest's items say what they wait on.
+pub(in crate::runner) struct ItemOrder<'a> {
+    field: &'a str,
+    /// The keys of a plan's ticked tasks, which nothing waits on.
+    ticked: FxHashSet<Text>,
+    /// Whether the Log holds only some of the items, so that an unknown key is no mistake.
+    is_for_sample: bool,
+}
+
 /// Brings the Log's dependencies into line with its items. An open item that names an unknown key,
 /// or that could never start, is an error.
 pub(in crate::runner) fn update_order(scan: &mut Scan, source: ItemSource) -> Result<()> {
-    let field = source.documents.quest.settings.order_field();
-    if field.is_none() && !is_ordered_otherwise(scan.log(), source)? {
-        return Ok(());
+    match ItemOrder::of(source)? {
+        Some(order) => order.apply(scan, source),
+        None if is_ordered_otherwise(scan.log(), source)? => {
+            scan.set_dependencies(&[])?;
+            scan.write_note(ORDER_FIELD, "")
+        }
+        None => Ok(()),
     }
-    let dependencies = match field {
-        Some(field) => read_dependencies(scan, source, field)?,
-        None => Vec::new(),
+}
+
+/// Likewise for a trial's Log, whose items wait only on those that were drawn too.
+pub(in crate::runner) fn order_sample(log: &mut Log, source: ItemSource) -> Result<()> {
+    let Some(mut order) = ItemOrder::of(source)? else {
+        return Ok(());
     };
-    scan.set_dependencies(&dependencies)?;
-    scan.write_note(ORDER_FIELD, field.unwrap_or_default())
+    order.is_for_sample = true;
+    log.scan(|scan| order.apply(scan, source))
 }
 
 /// Whether the Log's dependencies were read under another `after` than the quest's.
@@ -38,57 +54,86 @@ pub(in crate::runner) fn is_ordered_otherwise(log: &mut Log, source: ItemSource)
     Ok(stored.unwrap_or_default() != field.unwrap_or_default())
 }
 
-/// Every dependency of the Log's items, sorted.
-fn read_dependencies(scan: &mut Scan, source: ItemSource, field: &str) -> Result<Vec<Dependency>> {
-    let ticked = ticked_keys(source)?;
-    let mut all = Vec::new();
-    let mut of_open_items = Vec::new();
-    let mut is_field_known = is_field_optional(source, field) || scan.last_id() == 0;
-    let last_id = scan.last_id();
-    for first_id in (1..=last_id).step_by(BATCH) {
-        let ids: Vec<i64> = (first_id..=last_id).take(BATCH).collect();
-        for item in scan.items(&ids)? {
-            let content = item.value()?;
-            is_field_known |= content.fields().any(|(name, _)| name == field);
-            let mut keys = keys_in(content.field(field));
-            keys.retain(|key| !ticked.contains(key.as_str()));
-            let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
-            // A locked item keeps the row that it had, whose keys may since have gone.
-            let must_start = item.state.is_open() && !ticked.contains(&item.key);
+impl<'a> ItemOrder<'a> {
+    /// `None` if the quest's items have no order.
+    pub fn of(source: ItemSource<'a>) -> Result<Option<Self>> {
+        let Some(field) = source.documents.quest.settings.order_field() else {
+            return Ok(None);
+        };
+        let mut ticked = FxHashSet::default();
+        if let SourceSetting::Tasks { .. } = source.setting() {
+            // A worker may have only the Log.
+            let plans = source.origins().unwrap_or_default();
+            ticked.extend(items::ticked_keys(&plans, &source.reading())?);
+        }
+        Ok(Some(Self {
+            field,
+            ticked,
+            is_for_sample: false,
+        }))
+    }
 
-            for (key, found) in keys.iter().zip(scan.find(&keys)?) {
-                let dependency = match found {
-                    Some(needed) => Dependency {
-                        item: item.id,
-                        needs: needed.id,
-                    },
-                    None if must_start => return Err(unknown_key(&item.key, field, key)),
-                    None => continue,
-                };
-                all.push(dependency);
+    /// The keys of the items that this one waits on.
+    pub fn needs_of(&self, item: &Value) -> Vec<String> {
+        let mut keys = keys_in(item.field(self.field));
+        keys.retain(|key| !self.ticked.contains(key.as_str()));
+        keys
+    }
+
+    fn apply(&self, scan: &mut Scan, source: ItemSource) -> Result<()> {
+        let mut all = Vec::new();
+        let mut of_open_items = Vec::new();
+        let mut is_field_known = self.is_for_sample || is_field_optional(source, self.field);
+        let last_id = scan.last_id();
+        for first_id in (1..=last_id).step_by(BATCH) {
+            let ids: Vec<i64> = (first_id..=last_id).take(BATCH).collect();
+            for item in scan.items(&ids)? {
+                let content = item.value()?;
+                is_field_known |= content.fields().any(|(name, _)| name == self.field);
+                let dependencies = self.dependencies_of(scan, &item, &content)?;
                 if item.state.is_open() {
-                    of_open_items.push(dependency);
+                    of_open_items.extend(&dependencies);
                 }
+                all.extend(dependencies);
             }
         }
+        if !is_field_known && last_id > 0 {
+            return Err(unknown_field(scan, self.field));
+        }
+        if let Some(cycle) = find_cycle(&of_open_items) {
+            return Err(cycle_error(scan, &cycle)?);
+        }
+        all.sort_unstable();
+        all.dedup();
+        scan.set_dependencies(&all)?;
+        scan.write_note(ORDER_FIELD, self.field)
     }
-    if !is_field_known {
-        return Err(unknown_field(scan, field));
-    }
-    if let Some(cycle) = find_cycle(&of_open_items) {
-        return Err(cycle_error(scan, &cycle)?);
-    }
-    all.sort_unstable();
-    all.dedup();
-    Ok(all)
-}
 
-fn ticked_keys(source: ItemSource) -> Result<FxHashSet<Text>> {
-    if !matches!(source.setting(), SourceSetting::Tasks { .. }) {
-        return Ok(FxHashSet::default());
+    fn dependencies_of(
+        &self,
+        scan: &mut Scan,
+        item: &StoredItem,
+        content: &Value,
+    ) -> Result<Vec<Dependency>> {
+        let keys = self.needs_of(content);
+        let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+        // A locked or ticked item keeps the row that it had, whose keys may since have gone.
+        let is_current = item.state.is_open() && !self.ticked.contains(&item.key);
+        let mut dependencies = Vec::new();
+        for (key, found) in keys.iter().zip(scan.find(&keys)?) {
+            match found {
+                Some(needed) => dependencies.push(Dependency {
+                    item: item.id,
+                    needs: needed.id,
+                }),
+                None if is_current && !self.is_for_sample => {
+                    return Err(unknown_key(&item.key, self.field, key));
+                }
+                None => {}
+            }
+        }
+        Ok(dependencies)
     }
-    let keys = items::ticked_keys(&source.origins()?, &source.reading())?;
-    Ok(keys.into_iter().collect())
 }
 
 /// Whether it is no mistake if none of the items has the field.

@@ -5,10 +5,13 @@
 
 mod backend;
 mod mcp;
+mod repository;
 mod sandbox;
 mod user;
 mod vendor;
 mod wire;
+
+pub use sandbox::programs;
 
 /// An agent's program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +58,9 @@ macro_rules! tests_of {
                 backend::a_missing_key_stops_the_run,
                 backend::a_tool_reads_nothing_and_its_reply_is_not_judged,
                 backend::the_users_set_up_stays_out,
-                backend::item_text_pulls_in_nothing
+                backend::item_text_pulls_in_nothing,
+                repository::an_agent_edits_runs_the_tests_and_mends_its_work_after_a_fail,
+                repository::an_agent_writes_nothing_outside_its_workspace
                 $(, $file::$case)*
             );
         }
@@ -69,25 +74,35 @@ macro_rules! tests_of {
     )*};
 }
 
-tests_of!(claude, Claude,);
+tests_of!(
+    claude,
+    Claude,
+    repository::an_agent_at_its_turn_limit_is_judged,
+    repository::an_agent_that_is_killed_in_a_command_leaves_only_its_work,
+    repository::the_hook_keeps_an_agent_at_work_to_the_end
+);
 tests_of!(
     codex,
     Codex,
     backend::a_stored_login_is_used,
     backend::a_spent_quota_stops_the_run,
     backend::no_network_is_an_outage,
+    repository::an_agent_that_is_killed_in_a_command_leaves_only_its_work,
+    repository::the_hook_keeps_an_agent_at_work_to_the_end,
     mcp::a_headless_agent_needs_no_approval,
     mcp::a_gate_that_runs_a_command_needs_approval
 );
 tests_of!(
     gemini,
     Gemini,
+    repository::an_agent_at_its_turn_limit_is_judged,
     backend::a_stored_login_is_used,
     backend::the_users_default_model_is_kept
 );
 tests_of!(
     grok,
     Grok,
+    repository::an_agent_at_its_turn_limit_is_judged,
     backend::a_stored_login_is_used,
     backend::the_users_default_model_is_kept
 );

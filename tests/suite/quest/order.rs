@@ -199,6 +199,19 @@ fn cycles_and_unknown_names_are_refused_and_add_nothing() {
 }
 
 #[test]
+fn a_trial_keeps_the_order_and_draws_first_what_waits_on_nothing() {
+    let needs = |id, needs| (id, "good", json!(needs));
+    let folder = ordered(&[needs("c", "b"), needs("b", "a"), needs("a", "")]);
+    for seed in 0..3 {
+        folder
+            .loop_on_words(&format!("--trial 1 --seed {seed}"))
+            .exits(0);
+    }
+    folder.loop_on_words("--trial 3 --jobs 3").exits(0);
+    assert_eq!(folder.calls(), ["a", "a", "a", "a", "b", "c"]);
+}
+
+#[test]
 fn a_sheet_may_spell_the_column_and_its_keys_loosely() {
     let folder = Folder::with_word_quest("items: items.csv\nafter: needs", "good");
     let rows = "id,Needs\nd,\"[\"\"b\"\", 'c']\"\nc,\" a ,b,\"\nb,a\na,\n";
