@@ -106,9 +106,9 @@ pub use runner::{
 };
 pub use runner::{
     Adopt, AnswerFile, Choice, Commits, Correction, Cursor, Decided, Draft, ExportFormat, Exported,
-    Mismatch, Next, Options, Places, Plan, Progress, Proposal, Rechecked, Records, Redo, Redone,
-    ResultsPage, Scanned, Session, SheetDecisions, Spent, Stopped, Submitted, Summary, Trial,
-    Verification, Watcher,
+    HandOver, Mismatch, Next, Options, Places, Plan, Progress, Proposal, Rechecked, Records, Redo,
+    Redone, ResultsPage, Scanned, Session, SheetDecisions, Spent, Stopped, Submitted, Summary,
+    Trial, Verification, Watcher,
 };
 pub use turn::{
     Attempt, Cost, Decision, Dollars, Driver, Entry, Mark, ModelCall, RunFigures, Script, Stamp,

@@ -8,7 +8,7 @@ use clap::Subcommand;
 use super::{
     Exit, Output, SharedArgs, batches, check, compare, completions, copy, diff, effects, eval,
     export, fmt, graph, hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review,
-    rules, run, scan, serve, status, submit, verify,
+    rules, run, scan, serve, status, submit, verify, work,
 };
 use crate::Result;
 
@@ -54,7 +54,10 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum QuestCommand {
     /// Write a working quest and a turn.md to edit
-    #[command(after_help = "Example:\n  reins init my-quest\n  reins init --from customers.xlsx")]
+    #[command(
+        after_help = "Example:\n  reins init my-quest\n  reins init --from customers.xlsx\n  \
+            reins init --repository"
+    )]
     Init(init::Args),
     /// Add items to the Log
     #[command(after_help = "Example:\n  reins scan more.csv")]
@@ -146,6 +149,9 @@ pub enum AgentCommand {
     /// Judge and record one reply
     #[command(after_help = "Example:\n  reins submit --key acme --in reply.json")]
     Submit(submit::Args),
+    /// Start an interactive agent, with a Stop hook that keeps it at the quest
+    #[command(after_help = "Example:\n  reins work claude -- --permission-mode acceptEdits")]
+    Work(work::Args),
     /// As an agent's Stop hook: judge what it has done, and give it more
     #[command(after_help = "Example:\n  reins hook --quest /path/to/gate.md")]
     Hook(hook::Args),
@@ -198,6 +204,7 @@ impl Command {
             Self::Agent(command) => match command {
                 AgentCommand::Next(args) => next::run(args, shared, out),
                 AgentCommand::Submit(args) => submit::run(args, shared, out),
+                AgentCommand::Work(args) => work::run(args, shared, out),
                 AgentCommand::Hook(args) => hook::run(args, shared, out),
                 AgentCommand::Mcp(args) => mcp::run(args, shared, out),
                 AgentCommand::Run(args) => run::run(args, shared, out),

@@ -41,6 +41,7 @@ mod serve;
 mod status;
 mod submit;
 mod verify;
+mod work;
 
 use std::process::ExitCode;
 

@@ -65,6 +65,35 @@ impl SharedArgs {
         Ok(places)
     }
 
+    /// The flags that give another run of reins, in this folder, the same quest and Log.
+    pub fn as_arguments(&self) -> Vec<String> {
+        let path = |path: &PathBuf| path.display().to_string();
+        // A URL from the environment may hold a password, and stays there.
+        let from_environment = std::env::var("REINS_SESSION").ok();
+        let flags = [
+            ("quest", Some(path(&self.quest))),
+            ("turn", self.turn.as_ref().map(path)),
+            (
+                "session",
+                self.session
+                    .clone()
+                    .filter(|_| self.session != from_environment),
+            ),
+            ("out", self.out.as_ref().map(path)),
+            ("host", self.host.clone()),
+            (
+                "host-timeout",
+                Some(self.host_timeout.as_secs_f64().to_string()),
+            ),
+            (
+                "max-commands",
+                self.max_commands.map(|count| count.to_string()),
+            ),
+        ];
+        let flag = |(name, value): (&str, Option<String>)| Some(format!("--{name}={}", value?));
+        flags.into_iter().filter_map(flag).collect()
+    }
+
     /// The quest that the turn at `turn` serves: that of `--quest`, or else any beside it.
     pub fn quest_of_turn(&self, turn: &Path) -> Option<PathBuf> {
         if self.quest_is_given {

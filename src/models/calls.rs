@@ -11,6 +11,7 @@ use super::failure::CallFailure;
 use super::meter::Reservation;
 use super::outcome::{Bill, CallOutcome};
 use super::received::{ReceivedReply, StopReason};
+use super::usage_limit::UsageLimit;
 use super::{Halt, ModelClient, Request, StopFlag};
 use crate::turn::{Generation, ModelCall, Trouble, TroubleKind};
 use crate::{Error, http};
@@ -41,6 +42,8 @@ pub struct Calls<'m> {
     continuation: Option<String>,
     /// The failures since the last part arrived.
     repeats: Option<Repeats>,
+    /// How often it has slept for a usage limit.
+    sleeps: u32,
 }
 
 /// A run of failed calls, and the waits between them.
@@ -69,6 +72,7 @@ impl<'m> Calls<'m> {
             parts: Vec::new(),
             continuation: None,
             repeats: None,
+            sleeps: 0,
         }
     }
 
@@ -125,6 +129,7 @@ impl<'m> Calls<'m> {
 
         match result {
             Ok(received) => self.receive(received, continuation),
+            Err(CallFailure::UsedUp(limit)) => self.sleep_through(&limit).await,
             Err(failure) => {
                 let retryable = self.assign_blame(failure, was_paid_for).await?;
                 self.wait_to_repeat(retryable, started).await
@@ -202,6 +207,7 @@ impl<'m> Calls<'m> {
             CallFailure::Forbidden(error) if model.blame.forbids_all(key).await => fatal(error),
             CallFailure::Forbidden(error) => item(error.cause),
             CallFailure::Item(detail) => item(detail),
+            CallFailure::UsedUp(limit) => service(limit.detail),
             CallFailure::Limited { detail, wait } if !was_paid_for => {
                 return Continue(Retryable {
                     detail,
@@ -227,6 +233,19 @@ impl<'m> Calls<'m> {
                 }
             }
         })
+    }
+
+    /// Waits for a usage limit to reset, however long that takes. It is nobody's fault.
+    async fn sleep_through(&mut self, limit: &UsageLimit) -> ControlFlow<FinalOutcome> {
+        let model = self.model;
+        if self.sleeps == 0 {
+            let detail = model.sanitize(limit.detail.clone());
+            let notice = || format!("{}: sleeping until a limit resets ({detail})", model.name);
+            model.rate_limiter.notice(notice);
+        }
+        let sleep = limit.sleep(self.sleeps);
+        self.sleeps += 1;
+        unless_stopped(self.stop, tokio::time::sleep(sleep)).await
     }
 
     /// Waits before the next call, unless patience has run out. The failed call began at `started`.

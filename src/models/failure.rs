@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::usage_limit::UsageLimit;
 use crate::Error;
 use crate::turn::Tokens;
 
@@ -22,6 +23,8 @@ pub enum CallFailure {
         detail: String,
         wait: Option<Duration>,
     },
+    /// The account's allowance is used up until it resets.
+    UsedUp(UsageLimit),
     /// The service wants fewer calls.
     Limited {
         detail: String,
@@ -43,6 +46,7 @@ impl CallFailure {
         match self {
             Self::Fatal(error) | Self::Rejected(error) | Self::Forbidden(error) => &error.cause,
             Self::Item(detail) | Self::Lasting(detail) => detail,
+            Self::UsedUp(limit) => &limit.detail,
             Self::Outage { detail, .. } | Self::Limited { detail, .. } => detail,
         }
     }

@@ -36,6 +36,7 @@ mod schema;
 mod service;
 mod spec;
 mod usage;
+mod usage_limit;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -45,6 +46,7 @@ use tokio::sync::watch;
 
 pub(crate) use self::accounts::BatchForecast;
 use self::accounts::{Accounts, ReplyCap, with_estimates};
+pub use self::agent::InteractiveAgent;
 pub(crate) use self::batch_client::{BatchClient, BatchResult, BatchSearch, LostBatch};
 use self::blame::BlameTracker;
 use self::cache::CacheWarmer;
@@ -127,6 +129,9 @@ pub struct Request {
     pub judged: usize,
     /// In a quest on a repository, where the change is to be made.
     pub workspace: Option<crate::repository::Workspace>,
+    /// There, the programs that the gate runs, and which an agent may therefore run too.
+    #[doc(hidden)]
+    pub programs: Vec<Text>,
 }
 
 impl Request {

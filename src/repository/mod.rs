@@ -20,6 +20,7 @@
 
 mod clone;
 mod difference;
+mod exclude;
 mod git;
 mod links;
 mod pool;

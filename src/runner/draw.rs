@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 
 use super::accuracy::Labels;
-use super::scan::check_fields;
+use super::scan::{ItemOrder, check_fields};
 use super::session::Session;
 use crate::log::{Fields, Log, NewItem};
 use crate::turn::{State, Truth, digest};
@@ -55,17 +55,20 @@ struct Urn<'t> {
     draw: Draw,
     seed: String,
     truth: &'t Truth,
+    /// Items that wait on others are drawn last, since they might fail without those.
+    order: Option<ItemOrder<'t>>,
     /// By rank, and then by place among those offered.
-    kept: BTreeMap<(Text, u64), NewItem>,
+    kept: BTreeMap<(bool, Text, u64), NewItem>,
     offered: u64,
 }
 
 impl<'t> Urn<'t> {
-    fn new(draw: Draw, truth: &'t Truth) -> Self {
+    fn new(draw: Draw, truth: &'t Truth, order: Option<ItemOrder<'t>>) -> Self {
         Self {
             draw,
             seed: draw.seed.to_string(),
             truth,
+            order,
             kept: BTreeMap::new(),
             offered: 0,
         }
@@ -79,7 +82,7 @@ impl<'t> Urn<'t> {
         content: impl FnOnce() -> Result<Value>,
     ) -> Result<()> {
         self.offered += 1;
-        let rank = (digest([self.seed.as_str(), &key]), self.offered);
+        let mut rank = (false, digest([self.seed.as_str(), &key]), self.offered);
         let is_full = self.kept.len() >= self.draw.count;
         if is_full && self.kept.keys().next_back().is_none_or(|last| *last < rank) {
             return Ok(());
@@ -88,16 +91,17 @@ impl<'t> Urn<'t> {
         if self.draw.only_labelled && Labels::of(self.truth, &content).is_empty() {
             return Ok(());
         }
+        rank.0 = (self.order.as_ref()).is_some_and(|order| !order.needs_of(&content).is_empty());
+        self.kept.insert(rank, NewItem::new(key, file, content));
         if is_full {
             self.kept.pop_last();
         }
-        self.kept.insert(rank, NewItem::new(key, file, content));
         Ok(())
     }
 
     fn finish(self) -> DrawnItems {
         let mut kept = Vec::from_iter(self.kept);
-        kept.sort_by_key(|((_, place), _)| *place);
+        kept.sort_by_key(|((.., place), _)| *place);
         DrawnItems {
             items: kept.into_iter().map(|(_, item)| item).collect(),
             total: self.offered,
@@ -111,7 +115,11 @@ impl Session {
     pub(super) fn draw_from_log(&mut self, draw: Draw, state: Option<State>) -> Result<DrawnItems> {
         let documents = &self.runtime.documents;
         check_fields(documents, &self.records.required_log()?.fields()?)?;
-        let mut urn = Urn::new(draw, &documents.quest.truth);
+        let mut urn = Urn::new(
+            draw,
+            &documents.quest.truth,
+            ItemOrder::of(self.runtime.source())?,
+        );
         self.records.each_item(state, |item| {
             urn.offer(item.key.clone(), item.file.clone(), || item.value())
         })?;
@@ -123,7 +131,7 @@ impl Session {
         let documents = &self.runtime.documents;
         let source = self.runtime.source();
         let origins = source.all_origins(log, &self.blocking.interrupt)?;
-        let mut urn = Urn::new(draw, &documents.quest.truth);
+        let mut urn = Urn::new(draw, &documents.quest.truth, ItemOrder::of(source)?);
         let mut fields = Fields::default();
         let mut room = fields.room();
         items::read(&origins, &source.reading(), |item| {

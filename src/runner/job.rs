@@ -282,6 +282,10 @@ impl<'s> Job<'s> {
             prompt: prompt.to_owned(),
             shape: models.reply_shape.clone(),
             judged: self.judged_before,
+            programs: match workspace {
+                Some(_) => self.execution.programs(),
+                None => Vec::new(),
+            },
             workspace,
         };
         let generation = match &mut self.batched {

@@ -49,6 +49,7 @@ mod repository_session;
 mod review;
 mod scan;
 mod scripts;
+mod seat;
 mod session;
 mod source_home;
 mod trial;
@@ -63,6 +64,7 @@ pub use compare::{
 pub use draw::Draw;
 #[cfg(feature = "cli")]
 pub use fields::unknown_fields;
+pub use hook::HandOver;
 pub use manual::{Next, Submitted};
 pub use model_pool::Plan;
 pub use places::{Places, is_same_file};
@@ -75,6 +77,7 @@ pub use records::{
 pub use redo::{Redo, Redone};
 pub use review::{Choice, Correction, Decided, Draft, Proposal, SheetDecisions, name_of_person};
 pub use scan::Scanned;
+pub use seat::Seat;
 pub use session::{Options, Session};
 pub use trial::{Trial, TriedItem};
 

@@ -95,7 +95,6 @@ impl Session {
 impl QuestRuntime {
     /// The workspace in which an agent that drives itself works on `item`, if the quest has
     /// workspaces. It is kept until the item is locked, and `holder` then gets it for the next.
-    #[allow(dead_code)]
     pub fn workspace_for(
         &self,
         log: &mut Log,
@@ -111,7 +110,6 @@ impl QuestRuntime {
 
     /// Calls `work` with the quest's folder, which on a repository is that in a checkout of the
     /// tip, and with a function that makes the paths in some output relative to it.
-    #[allow(dead_code)]
     pub fn with_folder_of_tip<T>(
         &self,
         log: &mut Log,

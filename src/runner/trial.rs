@@ -9,6 +9,7 @@ use super::model_pool::{ModelPool, Plan};
 use super::places::Places;
 use super::progress::{Summary, Watcher};
 use super::records::Records;
+use super::scan::order_sample;
 use super::session::Session;
 use super::unattended::LoopRun;
 use crate::log::{Conclusion, Location, Log, NewItem, Results, StoredItem};
@@ -156,6 +157,7 @@ impl Session {
     ) -> Result<Trial> {
         let records = &mut throwaway.records;
         add_items(records.log()?, &drawn.items)?;
+        order_sample(records.log()?, self.runtime.source())?;
         records.adopt(&self.runtime)?;
 
         self.runtime.host_actor.is_rehearsal = true;

@@ -22,7 +22,7 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-fn example(name: &str) -> Folder {
+pub fn example(name: &str) -> Folder {
     let folder = Folder::empty();
     copy(&project("examples").join(name), &folder.path(""));
     folder

@@ -9,6 +9,7 @@ mod audit_gate;
 mod audit_report;
 mod audit_turn;
 mod diagnostics;
+mod drivers;
 mod durability;
 mod examples;
 mod gate;

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use self::checks::check_fields;
 pub(super) use self::follower::Follower;
-pub(super) use self::order::{is_ordered_otherwise, update_order};
+pub(super) use self::order::{ItemOrder, is_ordered_otherwise, order_sample, update_order};
 pub use self::preview::preview_source;
 use self::scanner::Scanner;
 pub use self::scanner::was_named_by_hand;
@@ -137,6 +137,8 @@ fn total(log: &mut Log) -> Result<u64> {
 
 impl QuestRuntime {
     pub fn source(&self) -> ItemSource<'_> {
-        ItemSource::new(&self.documents, &self.home, &self.edition.gate)
+        let mut source = ItemSource::new(&self.documents, &self.home, &self.edition.gate);
+        source.runtime = Some(self);
+        source
     }
 }

@@ -11,6 +11,7 @@ use crate::items::{self, Origin, ReadOptions};
 use crate::load::Documents;
 use crate::log::{Lease, Log, Scan};
 use crate::runner::places::Places;
+use crate::runner::quest_runtime::QuestRuntime;
 use crate::runner::source_home::{SourceHome, nanoseconds};
 use crate::turn::SourceSetting;
 use crate::value::Text;
@@ -27,6 +28,8 @@ pub(in crate::runner) struct ItemSource<'a> {
     note_name: &'a str,
     /// The gate's hash. The gate says how rows are read, so an edit to it may change them.
     pub gate: &'a str,
+    /// Only a command that takes turns has one, or may run the items' command.
+    pub runtime: Option<&'a QuestRuntime>,
 }
 
 /// A source that has been found, and not yet read.
@@ -94,6 +97,7 @@ impl<'a> ItemSource<'a> {
             places: &home.places,
             note_name: home.note_name(),
             gate,
+            runtime: None,
         }
     }
 

@@ -271,6 +271,19 @@ impl<'q> TurnExecution<'q> {
         commands.filter_map(question).collect()
     }
 
+    /// The programs that the gate's commands start for this item, each once.
+    pub fn programs(&self) -> Vec<Text> {
+        let commands = self.quest.gate.commands(self.judge_context());
+        let program = |command| match command {
+            Question::Command { words, .. } => words.into_iter().next(),
+            _ => None,
+        };
+        let mut programs: Vec<_> = commands.into_iter().filter_map(program).collect();
+        programs.sort_unstable();
+        programs.dedup();
+        programs
+    }
+
     /// Records what the scripts of a command hold now.
     pub fn record_scripts(&mut self, scripts: Vec<Script>) {
         for script in scripts {

@@ -49,7 +49,7 @@ fn request() -> Request {
         shape,
         shared_bytes: 0,
         judged: 0,
-        workspace: None,
+        ..Request::default()
     }
 }
 

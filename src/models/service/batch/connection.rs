@@ -290,6 +290,7 @@ impl<'s> BatchConnection<'s> {
             ) {
                 (StatusCode::NOT_FOUND | StatusCode::GONE, _) => BatchFailure::Missing(said),
                 (StatusCode::PAYLOAD_TOO_LARGE, _) => BatchFailure::TooLarge(said),
+                (_, CallFailure::UsedUp(limit)) => BatchFailure::Uncertain(limit.detail),
                 (_, CallFailure::Limited { detail, wait }) => {
                     BatchFailure::Limited { detail, wait }
                 }
