@@ -6,13 +6,14 @@
 use std::borrow::Cow;
 
 use super::reformatted::{
-    DateLike, KEPT_DIGITS, date_readings, has_same_units, is_rounding, is_scientific, numbers_in,
+    DateLike, KEPT_DIGITS, date_readings, has_same_units, is_rounding, is_scientific, is_serial_of,
+    numbers_in,
 };
 use super::{only_reading, typed_value};
 use crate::items::convert::readings;
 use crate::items::faults::excerpt;
 use crate::items::write::{CUT_MARK, MAX_CELL_LENGTH, looks_like_a_formula};
-use crate::items::{SourcePlace, date};
+use crate::items::{SourcePlace, date, number};
 use crate::value::{Type, Value, text};
 use crate::{Error, ErrorKind, Result};
 
@@ -20,8 +21,8 @@ use crate::{Error, ErrorKind, Result};
 const MIN_CUT_LENGTH: usize = 32_000;
 
 /// How to say that a cell is meant as it stands.
-const AS_TYPED: &str = "To have a cell taken as it stands, begin it with an apostrophe, or use \
-                        `reins review --key KEY --set FIELD=VALUE`.";
+pub const AS_TYPED: &str = "To have a cell taken as it stands, begin it with an apostrophe, or with \
+                            two in a spreadsheet that is to be saved as CSV.";
 
 /// A cell of a table that reins exported, as it is now.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,8 +86,7 @@ impl DateOrders {
                 "a day and its month have changed places, in {day_first} or in {month_first}, and \
                  it is not clear in which"
             ),
-            "Begin the corrected date with an apostrophe and write it year first, as in \
-             '2027-01-31.",
+            format!("Write the corrected date year first. {AS_TYPED}"),
         ))
     }
 
@@ -136,7 +136,7 @@ impl ReturnedCell {
             Value::Text(_) if !self.may_be_converted() => false,
             Value::Text(_) if has_lost_apostrophe || has_lost_letters(&original, &written) => true,
             Value::Text(_) | Value::Number(_) | Value::LongNumber(_) | Value::Bool(_) => {
-                is_same_truth(&original, &written) || self.is_same_number(exported, &written)
+                self.is_same_truth(&original) || self.is_same_number(exported, &written)
             }
             Value::List(_) | Value::Object(_) => has_lost_letters(&original, &written),
             Value::Null => false,
@@ -149,14 +149,34 @@ impl ReturnedCell {
         }
     }
 
+    /// Likewise for a cell that was exported as CSV. That does not say which cells are numbers, so
+    /// a spreadsheet whose decimal mark is a comma reads `1.234` as 1234.
+    pub fn change_from_csv(&self, exported: &Value) -> CellChange {
+        let change = self.change_from(exported);
+        if change != CellChange::Edited || !self.may_be_converted() {
+            return change;
+        }
+        match number::readings(&text_of(exported)) {
+            [Some(_), Some(grouped)] if grouped.to_string() == self.text() => {
+                CellChange::Reformatted
+            }
+            _ => change,
+        }
+    }
+
+    fn is_same_truth(&self, original: &str) -> bool {
+        let written = self.text();
+        let truth = |text: &str| readings(&Type::Boolean, &text.into());
+        let is_as_shown = matches!(self, Self::Stored(_)) || written == written.to_uppercase();
+        is_truth(original) && is_as_shown && truth(original) == truth(&written)
+    }
+
     fn is_same_number(&self, exported: &Value, written: &str) -> bool {
         let original = exported.to_string();
         let original = original.trim();
         let is_shown = matches!(self, Self::Written { .. });
         let is_text = matches!(exported, Value::Text(_));
-        let zeros = |text: &str| text.len() - text.trim_start_matches('0').len();
-        let has_gained_zeros =
-            zeros(written) > zeros(original).max(usize::from(original.starts_with('.')));
+        let has_gained_zeros = leading_zeros(written) > leading_zeros(original);
         if is_text && is_shown && (has_gained_zeros || !has_same_units(original, written)) {
             return false;
         }
@@ -169,12 +189,13 @@ impl ReturnedCell {
     }
 
     /// The value of `kind` that a person put here in place of the one `exported`. Null if the cell
-    /// was emptied.
+    /// was emptied. `is_column_converted` is whether a spreadsheet rewrote other cells like it.
     pub fn edited_value(
         &self,
         kind: &Type,
         exported: &Value,
         orders: &DateOrders,
+        is_column_converted: bool,
     ) -> Result<Value> {
         let original = text_of(exported);
         let mut typed = self.text().into_owned();
@@ -198,7 +219,8 @@ impl ReturnedCell {
                 None => typed_value(kind, &typed),
             },
             Type::Text | Type::Anything if self.may_be_converted() => {
-                check_unconverted(&original, &typed)?;
+                let is_converted = is_column_converted || matches!(self, Self::Stored(_));
+                check_unconverted(&original, &typed, is_converted)?;
                 Ok(typed.into())
             }
             _ => typed_value(kind, &typed),
@@ -234,11 +256,21 @@ fn text_of(exported: &Value) -> String {
     }
 }
 
-/// `text` without what programs add or drop: outer space, kinds of line ending, control characters.
+/// `text` without what programs add or drop: outer space, kinds of space and of line ending, and
+/// control characters.
 fn plain(text: &str) -> String {
     let mut plain = text.replace("\r\n", "\n").replace('\r', "\n");
+    plain = plain.replace('\u{a0}', " ");
     plain.retain(|c| c == '\n' || !c.is_control());
     plain.trim().to_owned()
+}
+
+/// How many zeros stand before the first digit that a number needs.
+fn leading_zeros(text: &str) -> usize {
+    let pairs = text.as_bytes().windows(2);
+    pairs
+        .take_while(|pair| pair[0] == b'0' && pair[1].is_ascii_digit())
+        .count()
 }
 
 fn cell_length(text: &str) -> usize {
@@ -256,13 +288,14 @@ fn is_cut_from(original: &str, written: &str) -> bool {
         && cell_length(kept) >= MIN_CUT_LENGTH
 }
 
+fn is_truth(text: &str) -> bool {
+    text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false")
+}
+
 /// Whether a spreadsheet would not leave `text` as it is, without an apostrophe before it.
 fn needs_guard(text: &str) -> bool {
-    let is_truth = ["true", "false"]
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(text));
     let is_number = !numbers_in(text, false).is_empty();
-    looks_like_a_formula(text) || is_truth || is_number || DateLike::read(text).is_some()
+    looks_like_a_formula(text) || is_truth(text) || is_number || DateLike::read(text).is_some()
 }
 
 /// Whether `written` is `original` with `?` for letters that an encoding lacks.
@@ -292,20 +325,20 @@ fn is_garbled(original: &str, typed: &str) -> bool {
     typed.contains(&*misread) || marks(typed) > marks(original)
 }
 
-fn is_same_truth(original: &str, written: &str) -> bool {
-    let truth = |text: &str| readings(&Type::Boolean, &text.into());
-    let is_truth = ["true", "false"]
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(original));
-    is_truth && written == written.to_uppercase() && truth(original) == truth(written)
-}
-
 /// How `written` differs from `original`, if it was taken for a date or a time.
 fn date_change(original: &str, written: &str) -> CellChange {
     let reformatted_if = |holds| match holds {
         true => CellChange::Reformatted,
         false => CellChange::Edited,
     };
+    let dates = date::readings(original);
+    if dates
+        .iter()
+        .flatten()
+        .any(|date| is_serial_of(*date, written))
+    {
+        return CellChange::Reformatted;
+    }
     let (Some(old), Some(new)) = (DateLike::read(original), DateLike::read(written)) else {
         return CellChange::Edited;
     };
@@ -315,7 +348,6 @@ fn date_change(original: &str, written: &str) -> CellChange {
     if new.has_layout_of(&old) {
         return reformatted_if(new.has_parts_of(&old));
     }
-    let dates = date::readings(original);
     let Some(near) = dates[0].or(dates[1]) else {
         return reformatted_if(new.rearranges(&old));
     };
@@ -330,11 +362,12 @@ fn date_change(original: &str, written: &str) -> CellChange {
     }
 }
 
-/// Refuses edited text that a spreadsheet may have changed after it was typed.
-fn check_unconverted(original: &str, typed: &str) -> Result<()> {
+/// Refuses edited text that a spreadsheet may have changed after it was typed. Less is needed to
+/// suspect that if one is known to have read such cells as numbers or dates.
+fn check_unconverted(original: &str, typed: &str, is_converted: bool) -> Result<()> {
     let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
     let lacks_zeros = is_digits(original)
-        && original.starts_with('0')
+        && (is_converted || original.starts_with('0'))
         && is_digits(typed)
         && !typed.starts_with('0')
         && typed.len() < original.len();
@@ -343,8 +376,8 @@ fn check_unconverted(original: &str, typed: &str) -> Result<()> {
         && typed.trim_end_matches('0').len() <= KEPT_DIGITS;
     let is_rearranged = match (DateLike::read(original), DateLike::read(typed)) {
         (Some(old), Some(new)) => {
-            let is_year_first = typed.parse::<jiff::civil::Date>().is_ok();
-            !new.has_layout_of(&old) && !is_year_first && numbers_in(typed, false).is_empty()
+            let is_as_typed = !is_converted && typed.parse::<jiff::civil::Date>().is_ok();
+            !new.has_layout_of(&old) && !is_as_typed && numbers_in(typed, false).is_empty()
         }
         _ => false,
     };

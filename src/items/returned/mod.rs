@@ -7,7 +7,7 @@ mod cell;
 mod reformatted;
 mod table;
 
-pub use self::cell::{CellChange, DateOrders, ReturnedCell};
+pub use self::cell::{AS_TYPED, CellChange, DateOrders, ReturnedCell};
 pub use self::table::{ReturnedRow, read_returned};
 use super::convert::readings;
 pub(crate) use super::faults::Faults;

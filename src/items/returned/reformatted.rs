@@ -66,7 +66,10 @@ pub fn is_rounding(
     let width = |text: &str| text.trim_start_matches('-').len();
     let difference = (old - new).abs();
 
-    if old_digits == new_digits {
+    if new == 0.0 {
+        // A spreadsheet takes a number that is too small for it as zero.
+        old.abs() < 1e-300
+    } else if old_digits == new_digits {
         difference <= old.abs() * 1e-9
     } else if new_digits.len() >= old_digits.len() || new_digits.len() > KEPT_DIGITS + 1 {
         false
@@ -162,4 +165,10 @@ pub fn date_readings(written: &str, near: Date) -> [Option<Date>; 2] {
         }
         (readings, _) => readings,
     }
+}
+
+/// Whether `written` is the count of days by which a spreadsheet stores `date`.
+pub fn is_serial_of(date: Date, written: &str) -> bool {
+    let days = date.duration_since(Date::constant(1899, 12, 30)).as_hours() / 24;
+    written.parse() == Ok(days)
 }

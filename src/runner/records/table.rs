@@ -54,7 +54,9 @@ pub(super) fn write_table(
     let mut items = 0;
     log.each_item(walk, |item| {
         items += 1;
-        writer.row(&columns.row(&item)?).map_err(map_io_error)
+        writer
+            .row(&columns.row(&item, format)?)
+            .map_err(map_io_error)
     })?;
     let cut_cells = writer.finish().map_err(map_io_error)?;
     Ok(Exported { items, cut_cells })
@@ -128,7 +130,7 @@ impl TableColumns {
     }
 
     /// The item's cells, in the order of the headings.
-    fn row(&self, item: &StoredItem) -> Result<Vec<Value>> {
+    fn row(&self, item: &StoredItem, format: TableFormat) -> Result<Vec<Value>> {
         let content = item.value()?;
         let conclusion = Conclusion::of(item)?;
         let submission = submission_fields(&conclusion);
@@ -147,7 +149,11 @@ impl TableColumns {
         if self.needs_key {
             cells.push(item.key.clone().into());
         }
-        cells.push(RowVersion::of(item, conclusion.version).to_string().into());
+        cells.push(
+            RowVersion::of(item, conclusion.version, format)
+                .to_string()
+                .into(),
+        );
         Ok(cells)
     }
 }

@@ -3,16 +3,17 @@
 //! Each row is compared with what was exported in it, which its `version` cell lets the Log work
 //! out again. Only an edited answer or `review` cell makes a decision.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::deciding::changed_since;
 use super::review_cell::{self, ReviewWord};
 use super::{Choice, Correction, Proposal};
 use crate::gate::Gate;
-use crate::items::SourcePlace;
 use crate::items::returned::{
-    CellChange, DateOrders, Faults, ReturnedCell, ReturnedRow, read_returned,
+    AS_TYPED, CellChange, DateOrders, Faults, ReturnedCell, ReturnedRow, read_returned,
 };
+use crate::items::{SourcePlace, TableFormat};
 use crate::log::{Conclusion, Log, StoredItem};
 use crate::runner::records::{
     RowVersion, TEXT_FIELD, VERSION_COLUMN, answer_fields, submission_fields,
@@ -42,7 +43,7 @@ impl Session {
             fields: answer_fields(quest.gate.reply_type()),
             edited_rows: Vec::new(),
             faults: Faults::default(),
-            orders: DateOrders::default(),
+            habits: SheetHabits::default(),
             passed_over: PassedOver::default(),
         };
         let encoding = quest.settings.encoding;
@@ -57,8 +58,16 @@ struct SheetReader<'a> {
     fields: Vec<Field>,
     edited_rows: Vec<EditedRow>,
     faults: Faults,
-    orders: DateOrders,
+    habits: SheetHabits,
     passed_over: PassedOver,
+}
+
+/// What the cells that nobody touched show of the program that saved them.
+#[derive(Default)]
+struct SheetHabits {
+    orders: DateOrders,
+    /// The fields in which it took text for numbers or dates.
+    converted: HashSet<Text>,
 }
 
 /// A row in which a person changed the answer or the review.
@@ -84,8 +93,8 @@ impl SheetReader<'_> {
             return Ok(());
         };
         let item = self.log.items_with_ids(&[version.id])?.pop();
-        match item.filter(|item| RowVersion::of(item, version.version) == version) {
-            Some(item) => self.compare(row, &item, version.version)?,
+        match item.filter(|item| RowVersion::of(item, version.version, version.format) == version) {
+            Some(item) => self.compare(row, &item, &version)?,
             None => self.faults.add(&row.place, vec![unknown_version(&cell)]),
         }
         Ok(())
@@ -104,7 +113,8 @@ impl SheetReader<'_> {
         }
     }
 
-    fn compare(&mut self, row: &ReturnedRow, item: &StoredItem, version: u32) -> Result<()> {
+    fn compare(&mut self, row: &ReturnedRow, item: &StoredItem, stamp: &RowVersion) -> Result<()> {
+        let version = stamp.version;
         let exported = Conclusion::as_it_was(item, version as usize)?;
         let content = exported.item()?;
         let answer = submission_fields(&exported);
@@ -117,8 +127,14 @@ impl SheetReader<'_> {
                 self.passed_over.columns.add(|| format!("`{name}`"));
                 continue;
             };
-            let change = cell.change_from(answer.field(name));
-            self.orders.note(change, place);
+            let change = match stamp.format {
+                TableFormat::Csv => cell.change_from_csv(answer.field(name)),
+                TableFormat::Xlsx => cell.change_from(answer.field(name)),
+            };
+            self.habits.orders.note(change, place);
+            if !matches!(change, CellChange::None | CellChange::Edited) {
+                self.habits.converted.insert(name.clone());
+            }
             match change {
                 CellChange::None => {}
                 CellChange::Edited => answer_cells.push((field.clone(), cell.clone())),
@@ -180,10 +196,10 @@ impl SheetReader<'_> {
     }
 
     fn finish(mut self, gate: &Gate) -> Result<SheetDecisions> {
-        self.orders.check()?;
+        self.habits.orders.check()?;
         let mut proposals = Vec::new();
         for row in &self.edited_rows {
-            match row.proposal(gate, &self.orders) {
+            match row.proposal(gate, &self.habits) {
                 Ok(proposal) => proposals.extend(proposal),
                 Err(fault) => self.faults.add(&row.place, vec![fault]),
             }
@@ -198,11 +214,11 @@ impl SheetReader<'_> {
 
 impl EditedRow {
     /// The row's decision, unless its edits come to nothing.
-    fn proposal(&self, gate: &Gate, orders: &DateOrders) -> Result<Option<Proposal>> {
+    fn proposal(&self, gate: &Gate, habits: &SheetHabits) -> Result<Option<Proposal>> {
         let key = &self.exported.key;
         let review = self.review_cell.as_deref().map(review_cell::read);
         let (word, note) = review.transpose()?.unzip();
-        let correction = self.correction(gate, orders)?;
+        let correction = self.correction(gate, habits)?;
         let refuse = |cause: String, help: &str| Err(Error::of(ErrorKind::Input, cause, help));
         let choice = match (word, correction) {
             (None, None) => return Ok(None),
@@ -228,10 +244,7 @@ impl EditedRow {
             (Some(ReviewWord::Corrected), None) => {
                 let cause =
                     format!("item {key} is marked as corrected, and its answer is the same");
-                return refuse(
-                    cause,
-                    "If a number or a date was corrected, begin it with an apostrophe.",
-                );
+                return refuse(cause, AS_TYPED);
             }
             (Some(ReviewWord::Reject), None) => Choice::Reject,
             (Some(_), None) => Choice::Accept,
@@ -246,17 +259,16 @@ impl EditedRow {
     }
 
     /// The answer that the row now shows, if that is another than was exported.
-    fn correction(&self, gate: &Gate, orders: &DateOrders) -> Result<Option<Correction>> {
+    fn correction(&self, gate: &Gate, habits: &SheetHabits) -> Result<Option<Correction>> {
         let exported = submission_fields(&self.exported);
         let mut answer = exported.clone();
         for (Field { name, kind, .. }, cell) in &self.answer_cells {
             let old = exported.field(name);
-            let new = cell
-                .edited_value(kind, old, orders)
-                .map_err(|error| Error {
-                    cause: format!("`{name}`: {}", error.cause),
-                    ..error
-                })?;
+            let new = cell.edited_value(kind, old, &habits.orders, habits.converted.contains(name));
+            let new = new.map_err(|error| Error {
+                cause: format!("`{name}`: {}", error.cause),
+                ..error
+            })?;
             if new.canonical(false) != old.canonical(false) {
                 answer = answer.with_field(name, new);
             }
@@ -354,10 +366,7 @@ impl Occurrences {
 impl PassedOver {
     fn remarks(&self) -> Vec<String> {
         let reformatted = self.reformatted.summary().map(|cells| {
-            format!(
-                "No correction, since a spreadsheet does this by itself: {cells}. If you meant \
-                 such a change, begin the cell with an apostrophe."
-            )
+            format!("No correction, since a spreadsheet does this by itself: {cells}. {AS_TYPED}")
         });
         let edits = self.edits.summary().map(|cells| {
             format!("warning: only the answer and `review` are read, and not the edit in {cells}.")

@@ -84,7 +84,7 @@ fn a_review_shows_in_snapshots_and_the_results_and_leaves_the_state() {
     );
     assert_eq!(
         rows[4],
-        "k3,Write to u3@example.com or u3@gmail.com.,,TODO,,,v4-0"
+        "k3,Write to u3@example.com or u3@gmail.com.,,TODO,,,c4-0"
     );
 }
 
@@ -98,7 +98,7 @@ fn a_table_has_no_heading_twice() {
     folder.submit_email("k0", &right(0)).exits(0);
     let table = folder.run("export --format csv").exits(0).stdout;
     let start = "\u{feff}id,source,email,state,submission.email,reins.state,reason,review,version\r\n\
-                 k0,u0@example.com,old,Ohio,u0@example.com,PASS,PASS,,v1-1-";
+                 k0,u0@example.com,old,Ohio,u0@example.com,PASS,PASS,,c1-1-";
     assert!(table.starts_with(start), "{table}");
 }
 

@@ -113,7 +113,7 @@ fn rows_that_say_no_one_thing_are_refused() {
         (&[("review", "ok"), ("id", "k0")], "its key is not"),
         (&[("review", "ok"), ("version", "")], "did not export"),
         (
-            &[("review", "ok"), ("version", "v2-1-00000000")],
+            &[("review", "ok"), ("version", "c2-1-00000000")],
             "did not export",
         ),
     ] {
@@ -192,6 +192,7 @@ fn what_a_spreadsheet_does_to_a_cell_is_no_edit() {
         (r#""'tis""#, "tis"),
         (r#""00123""#, "123"),
         (r#""1.50""#, "1.5"),
+        (r#""-0.0""#, "0"),
         (r#""1,234""#, "1234"),
         (r#""12E3""#, "1.20E+04"),
         (r#""4111111111111111""#, "4111111111111110"),
@@ -200,6 +201,8 @@ fn what_a_spreadsheet_does_to_a_cell_is_no_edit() {
         (r#""true""#, "TRUE"),
         (r#""2027-01-02""#, "1/2/2027"),
         (r#""2027-01-02""#, "02.01.27"),
+        (r#""2027-01-02""#, "46389"),
+        (r#""a b""#, "a\u{a0}b"),
         (r#""Jan 5, 2027""#, "5-Jan-27"),
         (r#""MARCH1""#, "1-Mar"),
         (r#""3/4""#, "4-Mar"),
@@ -234,13 +237,29 @@ fn what_a_spreadsheet_does_to_a_cell_is_no_edit() {
     ] {
         assert!(is_edit(exported, cell), "{exported} as {cell}");
     }
+
+    let stored = |json| ReturnedCell::Stored(tangeul::Value::from_json(json).unwrap());
+    assert_eq!(
+        stored("true").change_from(&"True".into()),
+        CellChange::Reformatted
+    );
+    let longitude = tangeul::Value::from_json("-83.139").unwrap();
+    assert_eq!(stored("-83139").change_from(&longitude), CellChange::Edited);
+    assert_eq!(
+        stored("-83139").change_from_csv(&longitude),
+        CellChange::Reformatted
+    );
 }
 
 #[test]
 fn an_edit_that_a_spreadsheet_may_have_spoiled_is_refused() {
     let edited = |exported: &str, cell: &str| {
-        let value =
-            written(cell).edited_value(&Type::Text, &exported.into(), &DateOrders::default());
+        let value = written(cell).edited_value(
+            &Type::Text,
+            &exported.into(),
+            &DateOrders::default(),
+            false,
+        );
         value
             .map(|value| value.to_string())
             .map_err(|error| error.cause)
@@ -296,4 +315,35 @@ fn the_dates_that_nobody_touched_say_how_to_read_an_edited_one() {
     assert!(swapped.exits(2).stderr.contains("changed places"));
     sheet.set("b", "due", "3/4/2027").give_back().exits(0);
     assert_eq!(folder.result_of("b")["submission"]["due"], "2027-03-04");
+}
+
+#[test]
+fn a_column_that_has_lost_its_zeros_takes_no_shorter_number() {
+    let folder = Folder::empty();
+    let rule = "`blank` when `zip` is empty";
+    let gate = crate::support::quest(
+        &["has `zip` as Text"],
+        &[],
+        &[rule],
+        &["`blank` is a counter rule"],
+    );
+    folder.write("gate.md", format!("---\nitems: items.csv\n---\n\n{gate}"));
+    folder.write("items.csv", "id,text\na,one\nb,two\n");
+    folder
+        .pipe("submit --key a", r#"{"zip": "00501"}"#)
+        .exits(0);
+    folder
+        .pipe("submit --key b", r#"{"zip": "21668"}"#)
+        .exits(0);
+    let mut sheet = Sheet::export(&folder, "");
+    let refused = sheet
+        .set("a", "zip", "501")
+        .set("b", "zip", "789")
+        .give_back();
+    assert!(refused.exits(2).stderr.contains("row 3: `zip`"));
+    assert_eq!(
+        sheet.set("b", "zip", "'00789").give_back().json()["recorded"],
+        1
+    );
+    assert_eq!(folder.result_of("b")["submission"]["zip"], "00789");
 }
