@@ -299,6 +299,24 @@ fn a_forgery_whose_chain_was_recomputed_is_named() {
 }
 
 #[test]
+fn a_forged_decision_is_named() {
+    let corrected = |email: &str, verdict: &str| {
+        format!(
+            "UPDATE entries SET entry = json_set(entry, '$.review.corrects', json('true'),
+                 '$.review.judged', json_set((SELECT entry -> '$.attempt' FROM entries WHERE id = 3),
+                     '$.reply', '{{\"email\": \"{email}\"}}' || '', '$.submission.email', '{email}',
+                     '$.verdict.verdict', '{verdict}'))
+             WHERE id = 6"
+        )
+    };
+    let made_up = |verdict| corrected("made.up@example.com", verdict);
+    names("k1 1 the recorded verdict is PASS", &made_up("PASS"), true);
+    names("k1 1 a review stands", &made_up("FAIL"), true);
+    let hidden = "UPDATE reviews SET standing = 'waiting'";
+    names("k1 null the list of reviews", hidden, false);
+}
+
+#[test]
 fn a_removed_item_and_an_altered_document_are_found() {
     names(
         "k2 null the item was removed",
