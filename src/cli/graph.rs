@@ -11,6 +11,7 @@ use super::{Exit, Output, SharedArgs};
 use crate::document::AnyDocument;
 use crate::load::load;
 use crate::picture::Picture;
+use crate::runner::feeders_of;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -23,6 +24,9 @@ pub struct Args {
     /// Draw only this case
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
+    /// Draw the rules of a quest that another feeds, and not their chain
+    #[arg(long)]
+    rules: bool,
     /// Write to this file instead of standard output
     #[arg(long, value_name = "FILE")]
     to: Option<PathBuf>,
@@ -44,9 +48,18 @@ enum PictureFormat {
 }
 
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
-    let (document, _) = load(args.file.as_ref().unwrap_or(&shared.quest))?;
+    let path = args.file.as_ref().unwrap_or(&shared.quest);
+    let (document, _) = load(path)?;
     let case = args.case.as_deref();
+    let is_whole = case.is_none() && !args.rules;
     let picture = match &document {
+        AnyDocument::Quest(quest) if is_whole && quest.settings.items.feed().is_some() => {
+            let feeders = feeders_of(quest, path)?;
+            let before = feeders.iter().rev().map(|(path, quest)| (path, quest));
+            let chain = before.chain([(path, &**quest)]);
+            let named = chain.map(|(path, quest)| (path.display().to_string(), quest));
+            Picture::of_chain(&named.collect::<Vec<_>>())
+        }
         AnyDocument::Quest(quest) => Picture::of_gate(&quest.gate, case)?,
         other => Picture::of(other.program(), case)?,
     };

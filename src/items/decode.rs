@@ -120,7 +120,7 @@ impl LineCounter {
 
 fn binary() -> Error {
     let help = "Save it as UTF-8 text, or for UTF-16 put `encoding: utf-16` in the front matter. \
-                The text of a PDF or Word file must be taken out of it first.";
+                For another kind of file, name a program that reads it as `read_with`.";
     Error::of(
         ErrorKind::Input,
         "this is not text: it holds a zero byte",

@@ -33,7 +33,12 @@ pub fn of(content: &Value, reading: &ReadOptions) -> Result<Text> {
 
 /// A key that an item's source gave it, if it is fit to be one.
 pub fn checked(key: &Text) -> Result<Text> {
-    from_field("key", &key.clone().into())
+    from_value(&key.clone().into())
+}
+
+/// The key that a field with this value would give.
+pub fn from_value(value: &Value) -> Result<Text> {
+    from_field("key", value)
 }
 
 /// Whether no field names this item, so that its key is a hash.

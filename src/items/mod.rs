@@ -6,13 +6,17 @@
 //! types, and given its key.
 
 pub mod alike;
+mod chunks;
 mod convert;
+mod copies;
 mod date;
 mod decode;
 mod delimited;
+mod document;
 mod faults;
 mod find;
 mod grid;
+mod groups;
 mod json;
 mod key;
 mod lookup;
@@ -34,10 +38,14 @@ mod yaml;
 
 use std::sync::Arc;
 
+pub use chunks::chunks;
 pub use convert::readings as cell_readings;
+pub use copies::REPEAT;
+pub use document::FileConverter;
 pub use find::find;
+pub use groups::Groups;
 pub use json::Metered;
-pub use key::{is_usual_key, of as key_of};
+pub use key::{from_value as key_from, is_usual_key, of as key_of};
 pub use lookup::{lookup_table, lookup_text};
 pub use origin::Origin;
 pub use place::SourcePlace;
@@ -50,6 +58,7 @@ pub use write::{MAX_CELL_LENGTH, TableFormat, TableWriter};
 use crate::value::{Object, Text, Value, text};
 use crate::{Error, ErrorKind, Result};
 use convert::Converter;
+use copies::RowCopy;
 use decode::{NotText, TextFile};
 use faults::Faults;
 use names::QuestNames;
@@ -82,7 +91,7 @@ struct RawRow {
     values: Vec<Value>,
     /// What becomes [`SourceItem::stored`].
     stored: Option<Box<RawRow>>,
-    /// The key that its source gives it, whatever its fields say.
+    /// The key that its source gives it, unless the quest names a field as `key`.
     key: Option<Text>,
 }
 
@@ -106,18 +115,25 @@ pub fn read(
         let file = origin.name_in(reading.folder);
         let read_again = |sink: &mut RowSink| read_rows(origin, &names, sink).map(drop);
         let mut converter = Converter::new(reading.shape, &read_again);
+        let is_piped = file.is_empty();
         let found = read_rows(origin, &names, &mut |place, row| {
-            let item = match row {
-                Ok(row) => to_item(row, &file, &place, &mut converter, reading),
-                Err(fault) => Err(vec![fault]),
+            let mut take = |copy: Result<RowCopy>| {
+                let item = match copy {
+                    Ok(copy) => to_item(copy, &file, &place, &mut converter, reading),
+                    Err(fault) => Err(vec![fault]),
+                };
+                match item {
+                    Ok(item) if faults.is_empty() => each(item)?,
+                    // After the first fault, rows are read only to find the others.
+                    Ok(_) => {}
+                    Err(found) => faults.add(&place, found),
+                }
+                Ok(())
             };
-            match item {
-                Ok(item) if faults.is_empty() => each(item)?,
-                // After the first fault, rows are read only to find the others.
-                Ok(_) => {}
-                Err(found) => faults.add(&place, found),
+            match row {
+                Ok(row) => copies::make(row, reading, is_piped, &mut take),
+                Err(fault) => take(Err(fault)),
             }
-            Ok(())
         })?;
         notes.extend(found.iter().map(Note::to_string));
     }
@@ -125,7 +141,7 @@ pub fn read(
 }
 
 fn to_item(
-    mut row: RawRow,
+    RowCopy { mut row, suffix }: RowCopy,
     file: &Text,
     place: &SourcePlace,
     converter: &mut Converter,
@@ -142,13 +158,10 @@ fn to_item(
     let stored = stored
         .and_then(|stored| converted(*stored).ok())
         .filter(|stored| *stored != content);
-    let is_keyless = given_key.is_none() && key::is_keyless(&content, reading);
-    let key = match given_key {
-        Some(key) => key::checked(&key),
-        None => key::of(&content, reading),
-    };
+    let (key, is_keyless) =
+        copies::key_of(&content, given_key, &suffix, reading).map_err(|fault| vec![fault])?;
     Ok(SourceItem {
-        key: key.map_err(|fault| vec![fault])?,
+        key,
         is_keyless,
         content,
         stored,
@@ -183,7 +196,10 @@ fn read_rows(origin: &Origin, names: &QuestNames, sink: &mut RowSink) -> Result<
         FileFormat::Json | FileFormat::JsonLines => json::read,
         FileFormat::Yaml => yaml::read,
         FileFormat::Plain if names.reading.has_task_lists => tasks::read,
-        FileFormat::Plain => read_plain,
+        FileFormat::Plain if names.reading.converter.is_none() => read_plain,
+        FileFormat::Plain | FileFormat::Pdf | FileFormat::Word | FileFormat::Image => {
+            return document::read(origin, names, sink);
+        }
     };
     match TextFile::check(origin, names.reading.encoding)? {
         Ok(file) => read_text(&file, names, sink),
@@ -198,10 +214,11 @@ fn read_rows(origin: &Origin, names: &QuestNames, sink: &mut RowSink) -> Result<
 fn read_plain(file: &TextFile, names: &QuestNames, sink: &mut RowSink) -> Result<Vec<Note>> {
     let path = file.origin.relative_to(names.reading.folder);
     let row = |text: &str| {
-        names.row(&Value::object([
-            ("path", path.as_str().into()),
-            ("text", text.into()),
-        ]))
+        let fields = [("path", path.as_str().into()), ("text", text.into())];
+        Ok(RawRow {
+            key: Some(path.as_str().into()),
+            ..names.row(&Value::object(fields))?
+        })
     };
     let row = file.open()?.read_normalized(too_large).and_then(|text| {
         // Amid other line endings, a lone CR is a terminal's and ends no line.

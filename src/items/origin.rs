@@ -18,6 +18,9 @@ pub(super) enum FileFormat {
     Yaml,
     /// The whole file is one item.
     Plain,
+    Pdf,
+    Word,
+    Image,
     /// What a [`RowSpool`](super::RowSpool) wrote.
     Spool,
 }
@@ -29,6 +32,8 @@ pub struct Origin {
     /// What a pipe held, since a file may have to be read twice.
     copy: Option<TempPath>,
     pub(super) format: FileFormat,
+    /// Why a source has no rows to give for now.
+    pub(super) not_yet: Option<Box<str>>,
 }
 
 /// One spelling for a folder, however it was reached.
@@ -73,6 +78,11 @@ impl Origin {
             "json" => FileFormat::Json,
             "jsonl" | "ndjson" => FileFormat::JsonLines,
             "yaml" | "yml" => FileFormat::Yaml,
+            "pdf" => FileFormat::Pdf,
+            "docx" => FileFormat::Word,
+            "png" | "jpg" | "jpeg" | "gif" | "webp" | "bmp" | "tif" | "tiff" | "heic" | "avif" => {
+                FileFormat::Image
+            }
             ending @ ("xls" | "xlsb" | "ods" | "numbers") => {
                 let cause = format!(
                     "{} is a .{ending} spreadsheet, which reins does not read",
@@ -90,6 +100,7 @@ impl Origin {
             path: path.to_owned(),
             copy: None,
             format,
+            not_yet: None,
         })
     }
 
@@ -101,6 +112,7 @@ impl Origin {
             path: name.to_owned(),
             copy: Some(copy),
             format: FileFormat::Json,
+            not_yet: None,
         };
         let mut pipe = BufReader::with_capacity(1 << 16, pipe);
         // The length so far of the line that is being copied.
@@ -134,6 +146,7 @@ impl Origin {
             path: name.into(),
             copy: Some(rows),
             format: FileFormat::Spool,
+            not_yet: None,
         }
     }
 
@@ -151,6 +164,11 @@ impl Origin {
     /// Where the file is; none for a pipe.
     pub fn path(&self) -> Option<&Path> {
         self.copy.is_none().then_some(&self.path)
+    }
+
+    /// Whether a row that it lacks is gone, and not merely still to come.
+    pub fn is_complete(&self) -> bool {
+        self.not_yet.is_none()
     }
 
     /// Whether the file is an Excel workbook.

@@ -1,10 +1,11 @@
 //! What a quest asks of the files that it reads.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
+use super::FileConverter;
 use crate::value::{Shape, Text};
 
 /// What a quest asks of its items.
@@ -22,6 +23,16 @@ pub struct ReadOptions<'a> {
     pub columns: ColumnsRead,
     /// Whether a plain file is a Markdown task list.
     pub has_task_lists: bool,
+    /// The most characters of a row's `text` that one item may have.
+    pub chunk: Option<usize>,
+    /// How many items are made of each.
+    pub repeat: Option<usize>,
+    /// The field that names the files which go with the prompt.
+    pub attach: Option<&'a str>,
+    /// The program that reads the files which are not tables.
+    pub converter: Option<FileConverter>,
+    /// The folder in which the texts of such files are kept from one scan to the next.
+    pub text_cache: Option<PathBuf>,
 }
 
 /// The columns that a quest's rules and prompts read. A fault in any other refuses no file.
@@ -45,6 +56,11 @@ impl<'a> ReadOptions<'a> {
             encoding: None,
             columns: ColumnsRead::default(),
             has_task_lists: false,
+            chunk: None,
+            repeat: None,
+            attach: None,
+            converter: None,
+            text_cache: None,
         }
     }
 }

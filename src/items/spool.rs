@@ -26,6 +26,13 @@ impl RowSpool {
         })
     }
 
+    /// The origin of a source that can give no rows for now, for this reason.
+    pub fn not_yet(name: &str, why: &str) -> Result<Origin> {
+        let mut origin = Self::new(name)?.into_origin()?;
+        origin.not_yet = Some(why.into());
+        Ok(origin)
+    }
+
     /// Adds a row, which is an object. With no `key`, it is given one as a file's row is.
     pub fn push(&mut self, key: Option<&str>, row: &Value) -> Result<()> {
         serde_json::to_writer(&mut self.file, &(key, row))
@@ -60,7 +67,8 @@ pub(super) fn read(origin: &Origin, names: &QuestNames, sink: &mut RowSink) -> R
         };
         sink(place, row.map(|row| RawRow { key, ..row }))?;
     }
-    Ok(Vec::new())
+    let remark = |why: &str| Note::remark(&source, why.to_owned());
+    Ok(origin.not_yet.as_deref().map(remark).into_iter().collect())
 }
 
 fn spool_error(error: io::Error) -> Error {

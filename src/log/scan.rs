@@ -57,6 +57,7 @@ pub struct Scan<'a> {
     fields: Fields,
     room: usize,
     counts: Tally,
+    has_changed_staleness: bool,
     /// In a preview, the items that would become stale or stop being so, by id.
     staleness: FxHashMap<i64, bool>,
 }
@@ -70,6 +71,9 @@ impl Log {
             let mut scan = Scan::begin(log, false)?;
             let outcome = work(&mut scan)?;
             scan.log.count(&scan.counts)?;
+            if scan.has_changed_staleness {
+                scan.log.note_change_of_staleness()?;
+            }
             scan.log.set_note(FIELDS, &to_json(&scan.fields)?)?;
             Ok(outcome)
         })
@@ -121,8 +125,14 @@ impl<'a> Scan<'a> {
             fields,
             room,
             counts: Tally::default(),
+            has_changed_staleness: false,
             staleness: FxHashMap::default(),
         })
+    }
+
+    /// Whether it stores nothing.
+    pub fn is_preview(&self) -> bool {
+        self.is_preview
     }
 
     /// No item has a greater id than this. It is 0 in an empty Log.
@@ -327,6 +337,7 @@ impl<'a> Scan<'a> {
         if self.is_preview {
             self.staleness.insert(item.id, stale);
         }
+        self.has_changed_staleness = true;
         self.counts.count_stale(if stale { 1 } else { -1 });
         self.execute(
             "UPDATE items SET stale = ?2 WHERE id = ?1",

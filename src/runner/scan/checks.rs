@@ -20,6 +20,17 @@ pub(in crate::runner) fn check_fields(documents: &Documents, fields: &Fields) ->
         return Ok(());
     }
     check_labels(&documents.quest, fields)?;
+    if let Some(field) = &documents.quest.settings.attach
+        && fields.lacks([field.as_str()]).is_some()
+        && let Some((name, known)) = fields.lacks(field.split('.'))
+    {
+        let otherwise = "Name the field that holds each file's path.";
+        return Err(Error::of(
+            ErrorKind::Document,
+            format!("`attach` names `{field}`, which no item has"),
+            suggest(name, known.iter().copied(), otherwise),
+        ));
+    }
     for (path, line) in documents.item_paths() {
         if let Some((name, known)) = fields.lacks(path.iter().map(Text::as_str)) {
             let otherwise = match known.as_slice() {

@@ -1,5 +1,6 @@
 //! Sources whose rows are made, and not read from files of items.
 
+use super::answers::AnswerSource;
 use super::command::CommandSource;
 use super::source::ItemSource;
 use crate::Result;
@@ -28,6 +29,7 @@ pub(super) trait MadeSource {
 pub(super) fn made_source<'a>(source: ItemSource<'a>) -> Option<Box<dyn MadeSource + 'a>> {
     match source.setting() {
         SourceSetting::Unnamed | SourceSetting::Files { .. } | SourceSetting::Tasks { .. } => None,
+        SourceSetting::Answers(feed) => Some(Box::new(AnswerSource { source, feed })),
         SourceSetting::Command { command, key } => Some(Box::new(CommandSource {
             source,
             command,

@@ -11,8 +11,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scanned;
+use super::attach::{Attacher, AttachmentChange};
 use super::source::ItemSource;
 use super::unmatched::{UnclaimedItems, UnmatchedRows};
+use super::withdrawal::Withdrawal;
 use crate::items::alike::{RowDifference, is_file};
 use crate::items::{self, ReadOptions};
 use crate::log::{KnownItem, Log, NewItem, Scan, StoredItem};
@@ -83,6 +85,8 @@ pub(super) struct RowMerge<'m, 'log> {
     batch: Vec<SourceRow>,
     batch_bytes: usize,
     unmatched: UnmatchedRows,
+    attacher: Option<Attacher<'m>>,
+    withdrawal: Withdrawal,
     merged: MergeOutcome,
 }
 
@@ -105,6 +109,8 @@ impl<'m, 'log> RowMerge<'m, 'log> {
             .filter_map(|(path, _)| path.first().cloned())
             .collect();
         Ok(Self {
+            attacher: Attacher::of(source),
+            withdrawal: Withdrawal::new(scan, source)?,
             scan,
             source,
             reading,
@@ -143,7 +149,9 @@ impl<'m, 'log> RowMerge<'m, 'log> {
         // With the same columns and types throughout, the same row has the same key.
         let keys_may_differ = unmatched.has_files || self.layout.as_deref() == Some(MIXED_LAYOUTS);
         let mut unclaimed = unmatched.new_index();
-        if keys_may_differ && !unmatched.is_empty() {
+        // An answer's key is always that of the item which it answers.
+        let is_fed = self.source.setting().feed().is_some();
+        if keys_may_differ && !is_fed && !unmatched.is_empty() {
             self.index_unclaimed(&mut unclaimed)?;
         }
         for row in unmatched.into_rows()? {
@@ -153,6 +161,12 @@ impl<'m, 'log> RowMerge<'m, 'log> {
             }
         }
         self.add_batch()?;
+        if let Some(attacher) = &self.attacher {
+            attacher.attach_from(self.scan, self.claimed.len() as i64)?;
+        }
+        if self.is_whole_source && self.withdrawal.applies() {
+            self.withdraw_unclaimed()?;
+        }
         if let Some(layout) = &self.layout {
             self.scan.write_note(LAYOUT, layout)?;
         }
@@ -223,7 +237,7 @@ impl<'m, 'log> RowMerge<'m, 'log> {
                 Some(known) if self.is_claimed(known.id) => {
                     self.check_repeated_key(&known, &row.item)?
                 }
-                Some(known) if known.hash == row.item.hash && !known.stale => {
+                Some(known) if self.needs_no_look(&known, &row.item) => {
                     self.claim(known.id);
                     self.merged.agreeing += 1;
                 }
@@ -235,6 +249,14 @@ impl<'m, 'log> RowMerge<'m, 'log> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the item is sure to be just as this row would leave it.
+    fn needs_no_look(&self, known: &KnownItem, row: &NewItem) -> bool {
+        known.hash == row.hash
+            && !known.stale
+            && self.attacher.is_none()
+            && !self.withdrawal.is_withdrawn(known.id)
     }
 
     fn is_claimed(&self, id: i64) -> bool {
@@ -285,12 +307,24 @@ impl<'m, 'log> RowMerge<'m, 'log> {
             self.scan.move_to(item.id, &row.item.file)?;
         }
         self.scan.add_fields(&row.item.value);
+        self.withdrawal.restore(self.scan, item.id)?;
+        let files = match &self.attacher {
+            Some(attacher) => attacher.compare(self.scan, item, &row.item.value)?,
+            None => AttachmentChange::default(),
+        };
+        let has_changed = has_changed || files.outdates_answer;
         let is_news = if item.state.is_open() {
-            let is_taken = item.hash == row.item.hash || self.scan.correct(item, &row.item)?;
+            let is_same = item.hash == row.item.hash && files.newer.is_none();
+            let is_taken = is_same || self.scan.correct(item, &row.item)?;
+            if is_taken {
+                files.apply(self.scan, item.id)?;
+            }
             self.merged.is_incomplete |= !is_taken;
             self.merged.scanned.corrected += u64::from(has_changed && is_taken);
             has_changed && is_taken
         } else {
+            // A redo takes these, and the item's entries name the files that they were made for.
+            files.apply(self.scan, item.id)?;
             if item.stale || has_changed {
                 self.scan
                     .set_stale(item, has_changed.then_some(&row.item))?;
@@ -298,12 +332,26 @@ impl<'m, 'log> RowMerge<'m, 'log> {
             has_changed && !item.stale
         };
         if is_news {
-            self.merged.scanned.changed += 1;
-            if self.merged.scanned.changed_keys.len() < MAX_NAMED {
-                self.merged.scanned.changed_keys.push(item.key.clone());
+            self.merged.count_change(&item.key);
+        }
+        Ok(())
+    }
+
+    fn withdraw_unclaimed(&mut self) -> Result<()> {
+        for ids in self.unclaimed_ids().chunks(BATCH_ITEMS) {
+            for item in self.scan.items(ids)? {
+                if self.files.contains(&item.file) {
+                    self.withdrawal
+                        .withdraw(self.scan, &item, &mut self.merged)?;
+                }
             }
         }
         Ok(())
+    }
+
+    fn unclaimed_ids(&self) -> Vec<i64> {
+        let ids = 1..self.claimed.len() as i64;
+        ids.filter(|id| !self.is_claimed(*id)).collect()
     }
 
     /// Whether the item still belongs to a file that this scan does not read. The front matter's
@@ -319,10 +367,7 @@ impl<'m, 'log> RowMerge<'m, 'log> {
     }
 
     fn index_unclaimed(&mut self, index: &mut UnclaimedItems) -> Result<()> {
-        let ids: Vec<i64> = (1..self.claimed.len() as i64)
-            .filter(|id| !self.is_claimed(*id))
-            .collect();
-        for ids in ids.chunks(BATCH_ITEMS) {
+        for ids in self.unclaimed_ids().chunks(BATCH_ITEMS) {
             for item in self.scan.items(ids)? {
                 index.insert(&item, &item.value()?);
             }
@@ -384,6 +429,13 @@ impl<'m, 'log> RowMerge<'m, 'log> {
 }
 
 impl MergeOutcome {
+    pub fn count_change(&mut self, key: &Text) {
+        self.scanned.changed += 1;
+        if self.scanned.changed_keys.len() < MAX_NAMED {
+            self.scanned.changed_keys.push(key.clone());
+        }
+    }
+
     /// Counts a row whose key an earlier row had.
     fn count_repeat(&mut self, key: &Text, is_same: bool) {
         self.scanned.skipped += 1;

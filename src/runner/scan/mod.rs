@@ -1,5 +1,7 @@
 //! Bringing items into the Log, and keeping them in step with their files.
 
+mod answers;
+mod attach;
 mod checks;
 mod command;
 mod follower;
@@ -11,9 +13,11 @@ mod scanner;
 mod selection;
 mod source;
 mod unmatched;
+mod withdrawal;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use self::attach::attached_paths;
 pub(super) use self::checks::check_fields;
 pub(super) use self::follower::Follower;
 pub(super) use self::order::{ItemOrder, is_ordered_otherwise, order_sample, update_order};

@@ -37,7 +37,8 @@ pub fn preview_source(places: &Places, log: &mut Log, thorough: bool) -> Result<
     let is_scanned = scanned
         .as_ref()
         .is_some_and(|scanned| scanned.has_same_files_as(&found.state));
-    if is_scanned || !found.is_harmless() {
+    let runs_a_program = !found.is_harmless() || documents.quest.settings.read_with.is_some();
+    if is_scanned || runs_a_program {
         return Ok(0);
     }
     let interrupt = Interrupt::default();

@@ -182,17 +182,12 @@ impl<'a> Scanner<'a> {
     ) -> Result<(MergeOutcome, Vec<String>)> {
         let files = origins
             .iter()
+            .filter(|origin| origin.is_complete())
             .map(|origin| origin.name_in(self.reading.folder))
             .collect();
         let mut merge = RowMerge::new(scan, self.source, &self.reading, files, is_whole_source)?;
         let notes = items::read(origins, &self.reading, |item| {
-            if self.interrupt.is_raised() {
-                return Err(Error::of(
-                    ErrorKind::Interrupted,
-                    "the scan was interrupted",
-                    "It added nothing. Run the command again.",
-                ));
-            }
+            stop_if_interrupted(self.interrupt)?;
             merge.push(item)
         })?;
         let merged = merge.finish()?;
@@ -230,6 +225,17 @@ impl<'a> Scanner<'a> {
     }
 }
 
+pub(super) fn stop_if_interrupted(interrupt: &Interrupt) -> Result<()> {
+    if !interrupt.is_raised() {
+        return Ok(());
+    }
+    Err(Error::of(
+        ErrorKind::Interrupted,
+        "the scan was interrupted",
+        "It added nothing. Run the command again.",
+    ))
+}
+
 fn describe_changes(scanned: &Scanned) -> Option<String> {
     let Scanned {
         changed,
@@ -254,8 +260,7 @@ fn describe_changes(scanned: &Scanned) -> Option<String> {
     }
     if changed > corrected {
         lines.push(format!(
-            "  Locked items that are now stale: {}.\n  help: To work on one again, give its row a \
-             new key or use a new --session.",
+            "  Locked items that are now stale: {}.\n  help: `reins redo --changed` opens them again.",
             changed - corrected
         ));
     }

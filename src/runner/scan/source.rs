@@ -6,8 +6,10 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::made::{MadeSource, made_source};
+use crate::environment::Environment;
+use crate::grounds::passed_variables;
 use crate::interrupt::Interrupt;
-use crate::items::{self, Origin, ReadOptions};
+use crate::items::{self, FileConverter, Origin, ReadOptions};
 use crate::load::Documents;
 use crate::log::{Lease, Log, Scan};
 use crate::runner::places::Places;
@@ -106,7 +108,24 @@ impl<'a> ItemSource<'a> {
     }
 
     pub fn reading(self) -> ReadOptions<'a> {
-        self.documents.reading(self.places.folder())
+        ReadOptions {
+            converter: self.converter(),
+            text_cache: Some(self.places.own_folder().join("texts")),
+            ..self.documents.reading(self.places.folder())
+        }
+    }
+
+    /// The front matter's `read_with`, which gets the variables that a gate's commands do.
+    fn converter(self) -> Option<FileConverter> {
+        let settings = &self.documents.quest.settings;
+        let command = settings.read_with.clone()?;
+        let environment = Environment::default();
+        let passed = passed_variables(&environment, &settings.pass_env);
+        Some(FileConverter {
+            command,
+            variables: passed.map(|it| (it.0.clone(), it.1.clone())).collect(),
+            secrets: environment.secrets_in(&settings.pass_env),
+        })
     }
 
     pub fn is_named(self) -> bool {

@@ -95,7 +95,7 @@ fn other_bytes_are_refused_with_their_line_and_both_fixes() {
         &[],
         "line 2: some bytes are not UTF-16LE text",
     );
-    assert_refused("a.pdf", b"%PDF\n%\xe2\xe3\n\0", &[], "zero byte");
+    assert_refused("a.ps", b"%!PS\n%\xe2\xe3\n\0", &[], "zero byte");
 }
 
 #[test]

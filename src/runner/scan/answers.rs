@@ -1,0 +1,161 @@
+//! `items: {quest: …}`: the rows that are made from another quest's answers.
+
+use ecow::eco_format;
+
+use super::made::MadeSource;
+use super::source::ItemSource;
+use crate::interrupt::Interrupt;
+use crate::items::{self, Groups, Origin, RowSpool};
+use crate::log::{Conclusion, Log, Walk};
+use crate::runner::feeders::{feeder_places, feeders};
+use crate::turn::{Feed, FeedStep, digest, value_at};
+use crate::value::{Text, Value};
+use crate::{Error, ErrorKind, Result};
+
+/// The key of the group of the answers that have no value.
+const NO_VALUE: &str = "(none)";
+/// A group with a longer value has a hash as its key.
+const MAX_GROUP_KEY_BYTES: usize = 200;
+
+/// The answers of the quest that feeds this one.
+pub(super) struct AnswerSource<'a> {
+    pub source: ItemSource<'a>,
+    pub feed: &'a Feed,
+}
+
+impl MadeSource for AnswerSource<'_> {
+    fn version(&self) -> Result<Text> {
+        let places = feeder_places(self.source.places, self.feed)?;
+        let Some(mut log) = Log::open(&places.log)? else {
+            return Ok("no Log".into());
+        };
+        let version = log.version_of_answers()?;
+        if self.is_grouped() {
+            return Ok(eco_format!("{version} {:?}", self.unfinished_feeder()?));
+        }
+        Ok(version)
+    }
+
+    fn rows(&self, _: &mut Log, interrupt: &Interrupt) -> Result<Origin> {
+        let quest = &self.feed.quest;
+        // This refuses a cycle, whose rows would nest without end.
+        let mut feeders = feeders(&self.source.documents.quest, self.source.places)?;
+        let Some(mut log) = Log::open(&feeders.swap_remove(0).places.log)? else {
+            let why = "it has no answers yet. `reins loop` runs it first.";
+            return RowSpool::not_yet(quest, why);
+        };
+        if self.is_grouped()
+            && let Some(unfinished) = self.unfinished_feeder()?
+        {
+            let why = format!("its answers are grouped once {unfinished} has no open item.");
+            return RowSpool::not_yet(quest, &why);
+        }
+
+        let mut spool = RowSpool::new(quest)?;
+        match &self.feed.step {
+            FeedStep::Whole => {
+                self.each_answer(&mut log, interrupt, |key, row| spool.push(Some(key), &row))?;
+            }
+            FeedStep::Each(path) => self.each_answer(&mut log, interrupt, |key, row| {
+                self.push_entries(&mut spool, key, &row, path)
+            })?,
+            FeedStep::Group(path) => {
+                let mut groups = Groups::new()?;
+                self.each_answer(&mut log, interrupt, |_, row| {
+                    groups.push(&group_key(value_at(&row, path)), &row)
+                })?;
+                groups.each(|key, members| {
+                    let group = ("group", value_at(&members[0], path).clone());
+                    let members = ("members", members.into_iter().collect());
+                    spool.push(Some(key), &Value::object([group, members]))
+                })?;
+            }
+        }
+        spool.into_origin()
+    }
+}
+
+impl AnswerSource<'_> {
+    fn is_grouped(&self) -> bool {
+        matches!(self.feed.step, FeedStep::Group(_))
+    }
+
+    /// The nearest of the quests before this one that may yet give more answers.
+    fn unfinished_feeder(&self) -> Result<Option<String>> {
+        for feeder in feeders(&self.source.documents.quest, self.source.places)? {
+            if let Some(mut log) = Log::open(&feeder.places.log)?
+                && log.count_workable()? > 0
+            {
+                return Ok(Some(feeder.places.quest.display().to_string()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Visits each answer as a row, with its key. That of a stale item is passed over, since it
+    /// answers a row that is no longer there, and so what was made from it becomes stale in turn.
+    fn each_answer(
+        &self,
+        log: &mut Log,
+        interrupt: &Interrupt,
+        mut visit: impl FnMut(&str, Value) -> Result<()>,
+    ) -> Result<()> {
+        log.each_item(Walk::All, |item| {
+            super::scanner::stop_if_interrupted(interrupt)?;
+            if item.state.is_open() || item.stale {
+                return Ok(());
+            }
+            let conclusion = Conclusion::of(&item)?;
+            let Some(answer) = conclusion.answer() else {
+                return Ok(());
+            };
+            let row = self.with_parent(&item.key, answer, "answer", item.value()?)?;
+            visit(&item.key, row)
+        })
+    }
+
+    fn push_entries(&self, spool: &mut RowSpool, key: &str, row: &Value, path: &str) -> Result<()> {
+        let entries = match value_at(row, path) {
+            Value::Null => &[],
+            Value::List(entries) => &entries[..],
+            other => {
+                let problem = format!("`{path}` is {}, and not a list", other.kind());
+                return Err(self.refused(key, &problem, "Name a list as `each`."));
+            }
+        };
+        for (index, entry) in entries.iter().enumerate() {
+            let row = self.with_parent(key, entry, "entry", row.field("parent").clone())?;
+            spool.push(Some(&format!("{key}#{}", index + 1)), &row)?;
+        }
+        Ok(())
+    }
+
+    /// The fields of `value`, or if it is no object then itself as `name`, and then `parent`.
+    fn with_parent(&self, key: &str, value: &Value, name: &str, parent: Value) -> Result<Value> {
+        let Some(object) = value.as_object() else {
+            return Ok(Value::object([(name, value.clone()), ("parent", parent)]));
+        };
+        if object.get("parent").is_some() {
+            let problem = "it has a field `parent`, which is where its item would go";
+            return Err(self.refused(key, problem, "Rename that field in the submission."));
+        }
+        Ok(value.with_field("parent", parent))
+    }
+
+    fn refused(&self, key: &str, problem: &str, help: &str) -> Error {
+        let cause = format!("{}, the answer to {key}: {problem}", self.feed.quest);
+        Error::of(ErrorKind::Input, cause, help)
+    }
+}
+
+/// What the answers of one group have in common. It is the value itself, where that can be a key.
+fn group_key(value: &Value) -> Text {
+    if value.is_empty() {
+        return NO_VALUE.into();
+    }
+    let value = value.canonical(false);
+    match items::key_from(&value) {
+        Ok(key) if key.len() <= MAX_GROUP_KEY_BYTES && key != NO_VALUE => key,
+        _ => digest([value.to_json().as_str()]),
+    }
+}
