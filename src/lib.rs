@@ -94,6 +94,7 @@ pub use log::{
     Batch, BatchStage, Conclusion, Estimate, JudgedTry, Location, Obstacle, Results, Review,
     ReviewCounts, ReviewList, StoredEntry, StoredItem, Tally, UnusedReply,
 };
+pub use models::Attachment;
 pub use models::custom::{Model, ModelError, ModelReply};
 pub use models::{ModelOptions, Notify, Price, Request};
 pub use referee::Referee;
@@ -110,6 +111,8 @@ pub use runner::{
     Redone, ResultsPage, Scanned, Session, SheetDecisions, Spent, Stopped, Submitted, Summary,
     Trial, Verification, Watcher,
 };
+pub use runner::{AttachmentCopy, HeldBack, Stage};
+pub use turn::{AttachedFile, MediaType};
 pub use turn::{
     Attempt, Cost, Decision, Dollars, Driver, Entry, Mark, ModelCall, RunFigures, Script, Stamp,
     State, Streaks, Tokens, Trouble, TroubleKind,

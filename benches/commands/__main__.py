@@ -17,6 +17,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from chains import chains
 from decisions import decisions
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
 from repeats import repeats
@@ -204,6 +205,7 @@ BENCHMARKS = {
         mcp,
         repeats,
         decisions,
+        chains,
     )
 }
 for name in sys.argv[1:] or BENCHMARKS:

@@ -128,7 +128,9 @@ pub fn instructions(next: &Next) -> String {
         Some(folder) => format!("Make the change in {}, and nowhere else.", folder.display()),
         None => String::new(),
     };
-    let parts = [next.system.as_str(), &next.prompt, &place];
+    let files = next.attachments.iter().map(|it| it.file.display());
+    let files: String = files.map(|file| format!("Attached: {file}\n")).collect();
+    let parts = [next.system.as_str(), files.trim_end(), &next.prompt, &place];
     let filled: Vec<_> = parts.into_iter().filter(|it| !it.is_empty()).collect();
     filled.join("\n\n")
 }

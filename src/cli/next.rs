@@ -64,6 +64,9 @@ fn show(next: &Next, out: &mut Output) -> Result<()> {
     if let Some(workspace) = &next.workspace {
         out.line(format_args!("workspace: {}", workspace.display()))?;
     }
+    for attachment in &next.attachments {
+        out.line(format_args!("attachment: {}", attachment.file.display()))?;
+    }
     if !next.system.is_empty() {
         out.line(format_args!("\n--- system ---\n{}", next.system))?;
     }

@@ -10,7 +10,7 @@ use crate::value::{Value, text};
 
 /// Null when there is no such file that may be read.
 pub fn read(config: &GroundsConfig, written: &str) -> Result<Value, String> {
-    let Some(path) = permitted(config, Path::new(written)) else {
+    let Some(path) = permitted_file(&config.folder, &config.forbidden, Path::new(written)) else {
         return Ok(Value::Null);
     };
     let named = format!("the file {}", text::escape_controls(written));
@@ -29,13 +29,17 @@ pub fn read(config: &GroundsConfig, written: &str) -> Result<Value, String> {
 }
 
 /// The real path of an ordinary file that is inside the folder, not hidden and not forbidden.
-fn permitted(config: &GroundsConfig, written: &Path) -> Option<PathBuf> {
-    let folder = Path::new(".").join(&config.folder).canonicalize().ok()?;
+pub(crate) fn permitted_file(
+    folder: &Path,
+    forbidden: &[PathBuf],
+    written: &Path,
+) -> Option<PathBuf> {
+    let folder = Path::new(".").join(folder).canonicalize().ok()?;
     let path = folder.join(written).canonicalize().ok()?;
     let is_hidden = has_dot_name(path.strip_prefix(&folder).ok()?)
         || (written.is_relative() && has_dot_name(written));
     let file = path.metadata().ok().filter(Metadata::is_file)?;
-    let is_forbidden = || config.forbidden.iter().any(|log| is_part_of(log, &file));
+    let is_forbidden = || forbidden.iter().any(|log| is_part_of(log, &file));
     (!is_hidden && !is_forbidden()).then_some(path)
 }
 

@@ -20,6 +20,7 @@ use std::time::Duration;
 use self::retry::{FetchError, with_retries};
 pub use checkout::CheckoutPlace;
 pub(crate) use command::passed_variables;
+pub(crate) use file::permitted_file;
 pub use host::ProcessHost;
 
 use crate::environment::Environment;
@@ -28,7 +29,7 @@ use crate::eval::{Answer, Call, CallKind, Host, Question};
 use crate::value::Value;
 
 /// The most bytes that a ground may hold.
-const MAX_GROUND: usize = 16 << 20;
+pub(crate) const MAX_GROUND: usize = 16 << 20;
 
 /// A host that several jobs take turns to call.
 pub type SharedHost = Arc<Mutex<dyn Host + Send>>;

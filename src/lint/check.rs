@@ -34,10 +34,22 @@ impl Checked {
     /// Finds errors and lints, judges a quest's examples, and proves a turn's promises. An example
     /// reads `now` as given.
     pub fn of(bundle: Bundle, now: &Text) -> Self {
+        Self::with_more(bundle, now, |_| Vec::new())
+    }
+
+    /// Likewise. `more` gives the findings about a quest that only the caller can make.
+    pub fn with_more(
+        bundle: Bundle,
+        now: &Text,
+        more: impl FnOnce(&Quest) -> Vec<Diagnostic>,
+    ) -> Self {
         let (document, sources, diagnostics) = AnyDocument::from_bundle(bundle).into_parts();
         let mut checked = Self::new(sources, diagnostics);
         match &document {
-            Some(AnyDocument::Quest(quest)) => checked.judge_examples(&quest.gate, now),
+            Some(AnyDocument::Quest(quest)) => {
+                checked.judge_examples(&quest.gate, now);
+                checked.diagnostics.extend(more(quest));
+            }
             Some(AnyDocument::Turn(turn)) => checked.prove(turn, None),
             Some(AnyDocument::Plain(_)) | None => {}
         }

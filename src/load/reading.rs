@@ -27,6 +27,9 @@ pub(super) fn item_reading<'a>(
         .extend(quest.settings.after.as_deref().map(Text::from));
     let labels = quest.truth.pairs.iter().map(|pair| pair.label[0].clone());
     columns.named.extend(labels);
+    columns
+        .named
+        .extend(quest.settings.attach.as_deref().map(Text::from));
     for program in [&quest.gate.program, &turn.program] {
         if let Some(document) = program.sources.first() {
             let in_templates = columns_in_templates(&document.text);
@@ -41,6 +44,10 @@ pub(super) fn item_reading<'a>(
         encoding: quest.settings.encoding,
         columns,
         has_task_lists: matches!(quest.settings.items, SourceSetting::Tasks { .. }),
+        chunk: quest.settings.items.chunk(),
+        repeat: quest.settings.repeat,
+        attach: quest.settings.attach.as_deref(),
+        ..ReadOptions::new(folder)
     }
 }
 

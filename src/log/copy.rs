@@ -49,6 +49,11 @@ const TABLES: &[CopiedTable] = &[
         clause: "",
     },
     CopiedTable {
+        name: "attachments",
+        columns: "item, place, path, media_type, hash",
+        clause: "",
+    },
+    CopiedTable {
         name: "uses",
         columns: "item, number, role, hash",
         clause: "",

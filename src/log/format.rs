@@ -44,6 +44,8 @@ const FORMAT_1_VIEW: &str = "WITH
     batches AS (SELECT head AS label, id AS holder, head AS record FROM main.items LIMIT 0),
     batched_turns AS (SELECT head AS label, id AS item, head AS request, head AS start,
         head AS reply, id AS unused FROM main.items LIMIT 0),
+    attachments AS (SELECT item, number AS place, hash AS path, hash AS media_type, hash
+        FROM main.entries LIMIT 0),
     blobs AS (SELECT hash, CAST('' AS BLOB) AS packed FROM main.documents LIMIT 0),
     uses AS (SELECT item, number, hash AS role, hash FROM main.entries LIMIT 0) ";
 

@@ -38,3 +38,5 @@ CREATE TABLE batched_turns (label TEXT NOT NULL, item INTEGER NOT NULL, request 
 CREATE TABLE blobs (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE uses (item INTEGER NOT NULL, number INTEGER NOT NULL, role TEXT NOT NULL, hash TEXT NOT NULL);
 CREATE INDEX uses_of_entries ON uses (item, number);
+CREATE TABLE attachments (item INTEGER NOT NULL, place INTEGER NOT NULL, path TEXT NOT NULL, media_type TEXT NOT NULL, hash TEXT NOT NULL);
+CREATE UNIQUE INDEX attachments_of_items ON attachments (item, place);

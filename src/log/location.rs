@@ -61,6 +61,18 @@ impl Location {
         Ok(Self::File(session.into()))
     }
 
+    /// On PostgreSQL, the Log of the quest named `feeder` that feeds this Log's, named `quest`.
+    #[cfg_attr(not(feature = "postgres"), allow(unused_variables))]
+    pub(crate) fn of_feeder(&self, quest: &str, feeder: &str) -> Option<Self> {
+        match self {
+            Self::File(_) => None,
+            #[cfg(feature = "postgres")]
+            Self::Postgres(server) => {
+                Some(Self::Postgres(Box::new(server.of_feeder(quest, feeder))))
+            }
+        }
+    }
+
     /// The SQLite file, if it is one.
     pub fn file(&self) -> Option<&Path> {
         match self {

@@ -3,6 +3,7 @@
 //! Every rule and nearly all the SQL is here once, over a `Store` that only runs statements.
 //! Every call blocks, so asynchronous code must use a thread that may.
 
+mod attachments;
 mod batches;
 mod blobs;
 mod browse;
@@ -39,6 +40,7 @@ mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
 mod waits;
+mod withdrawn;
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
@@ -46,6 +48,7 @@ use std::time::{Duration, Instant};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use rustc_hash::FxHashMap;
 
+pub(crate) use attachments::hash_of_attachment;
 pub(crate) use batches::{AnsweredTurn, WaitingTurn};
 pub use batches::{Batch, BatchStage, UnusedReply};
 pub use browse::{Browsing, ReviewFilter};

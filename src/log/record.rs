@@ -56,6 +56,8 @@ struct StampRecord {
     gate: Text,
     turn: Text,
     item: Text,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    attachments: Vec<crate::turn::AttachedFile>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -69,6 +69,10 @@ CREATE INDEX passed_of_items ON passed (item);
 CREATE TABLE batches (label TEXT PRIMARY KEY, holder INTEGER NOT NULL, record TEXT NOT NULL);
 CREATE TABLE batched_turns (label TEXT NOT NULL, item INTEGER NOT NULL, request TEXT NOT NULL, start TEXT NOT NULL, reply TEXT NOT NULL, unused INTEGER NOT NULL, PRIMARY KEY (label, item));
 
+-- The files that go with each item's prompt. Their bytes are in `blobs`, as they are.
+CREATE TABLE attachments (item INTEGER NOT NULL, place INTEGER NOT NULL, path TEXT NOT NULL, media_type TEXT NOT NULL, hash TEXT NOT NULL);
+CREATE UNIQUE INDEX attachments_of_items ON attachments (item, place);
+
 CREATE TABLE documents (hash TEXT PRIMARY KEY, sources TEXT NOT NULL);
 
 -- The last row names the current documents.

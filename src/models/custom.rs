@@ -46,6 +46,12 @@ pub trait Model: Send + Sync {
         1
     }
 
+    /// Whether it reads [`Request::attachments`] of this kind. If not, a quest that has any is
+    /// refused.
+    fn takes(&self, _kind: crate::turn::MediaType) -> bool {
+        false
+    }
+
     /// What its tokens cost. Without a price, the cost of its calls is unknown.
     fn price(&self) -> Option<Price> {
         None

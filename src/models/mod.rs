@@ -17,6 +17,7 @@ macro_rules! object {
 mod accounts;
 mod agent;
 mod answers;
+mod attachment;
 mod batch_client;
 mod blame;
 mod cache;
@@ -47,6 +48,7 @@ use tokio::sync::watch;
 pub(crate) use self::accounts::BatchForecast;
 use self::accounts::{Accounts, ReplyCap, with_estimates};
 pub use self::agent::InteractiveAgent;
+pub use self::attachment::Attachment;
 pub(crate) use self::batch_client::{BatchClient, BatchResult, BatchSearch, LostBatch};
 use self::blame::BlameTracker;
 use self::cache::CacheWarmer;
@@ -122,6 +124,8 @@ pub struct Request {
     pub shared_bytes: usize,
     /// The prompt, with the feedback on any earlier try.
     pub prompt: String,
+    /// The images and PDFs that go with the prompt.
+    pub attachments: Vec<Attachment>,
     /// The submission's shape, if the quest declares one.
     #[doc(hidden)]
     pub shape: Option<Type>,
@@ -148,7 +152,12 @@ impl Request {
     /// A hash of all that a model is shown. A reply to one request answers any with the same.
     pub(crate) fn fingerprint(&self) -> Text {
         let schema = self.schema().unwrap_or_default().to_json();
-        digest([&*self.system, &self.prompt, &schema])
+        let files = self.attachments.iter().map(|it| it.file.hash.as_str());
+        digest(
+            [&*self.system, &self.prompt, &schema]
+                .into_iter()
+                .chain(files),
+        )
     }
 }
 

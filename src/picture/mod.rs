@@ -5,6 +5,7 @@
 //! in either locale.
 
 mod captions;
+mod chain;
 mod draw;
 mod legend;
 mod line;

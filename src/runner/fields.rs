@@ -54,6 +54,10 @@ fn item_fields(places: &Places) -> Result<Fields> {
         None => Fields::default(),
     };
 
+    // A check runs no program.
+    if documents.quest.settings.read_with.is_some() {
+        return Ok(fields);
+    }
     let folder = places.folder();
     let patterns = documents.quest.settings.items.patterns();
     let origins = items::find(patterns, folder, &places.own_files()).unwrap_or_default();

@@ -29,6 +29,7 @@ pub(super) struct Job<'s> {
     pub saved: Vec<Entry>,
     /// Under `--batch`, what stands in for the model.
     pub batched: Option<Box<BatchedTurn>>,
+    pub attachments: Vec<crate::models::Attachment>,
     /// How many of the item's earlier attempts were judged.
     judged_before: usize,
     host_actor: &'s HostActor,
@@ -72,19 +73,20 @@ impl<'s> Job<'s> {
     /// A turn that has not begun. `reply` is the one given to `submit`.
     pub fn new(
         runtime: &'s QuestRuntime,
-        log: &Log,
+        log: &mut Log,
         driver: Driver,
         item: StoredItem,
         reply: Option<String>,
         streaks: Streaks,
     ) -> Result<Self> {
         let stamp = stamp(log, runtime.edition.clone());
-        Self::stamped(runtime, stamp, driver, item, reply, streaks)
+        Self::stamped(runtime, log, stamp, driver, item, reply, streaks)
     }
 
     /// Likewise, under a stamp that lacks only the item's hash.
     pub fn stamped(
         runtime: &'s QuestRuntime,
+        log: &mut Log,
         stamp: Stamp,
         driver: Driver,
         item: StoredItem,
@@ -96,6 +98,7 @@ impl<'s> Job<'s> {
         let change = runtime.repository()?.map(|repository| {
             ChangeAttempt::new(repository, driver, &item, entries, reply.as_deref()).map(Box::new)
         });
+        let attachments = super::attachments::of_item(&runtime.documents.quest, log, &item)?;
         let input = TurnInput {
             driver,
             key: &item.key.clone(),
@@ -104,6 +107,7 @@ impl<'s> Job<'s> {
             reply,
             stamp: Stamp {
                 item: item.hash.clone(),
+                attachments: attachments.iter().map(|it| it.file.clone()).collect(),
                 ..stamp
             },
             streaks,
@@ -114,6 +118,7 @@ impl<'s> Job<'s> {
             execution: TurnExecution::new(quest, turn, input),
             saved: Vec::new(),
             batched: None,
+            attachments,
             judged_before: entries.iter().filter_map(Entry::verdict).count(),
             host_actor: &runtime.host_actor,
             grounds: &runtime.grounds,
@@ -274,12 +279,17 @@ impl<'s> Job<'s> {
                 self.record_scripts(&command);
             }
         }
+        for attachment in &self.attachments {
+            let taken = models.at(rung).check_takes(&attachment.file);
+            taken.map_err(Halt::Fatal)?;
+        }
         let (system, prompt) = self.execution.prompts();
         let request = Request {
             key: self.item.key.clone(),
             system: system.to_owned(),
             shared_bytes: self.execution.shared_bytes,
             prompt: prompt.to_owned(),
+            attachments: self.attachments.clone(),
             shape: models.reply_shape.clone(),
             judged: self.judged_before,
             programs: match workspace {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::attachments::{AttachmentCopy, copy_out};
 use super::job::{Job, Pause};
 use super::prepare::require_open;
 use super::quest_runtime::QuestRuntime;
@@ -36,6 +37,9 @@ pub struct Next {
     /// In a quest on a repository, the folder in which to make the change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace: Option<PathBuf>,
+    /// The images and PDFs that go with the prompt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<AttachmentCopy>,
 }
 
 /// What came of a reply.
@@ -242,6 +246,7 @@ impl<'s> ManualRun<'s> {
             tries: item.tries,
             system: system.into(),
             prompt: prompt.into(),
+            attachments: copy_out(&job.attachments, self.records.places())?,
             workspace: workspace?,
         })
     }

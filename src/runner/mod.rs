@@ -22,13 +22,16 @@
 mod accuracy;
 mod adoption;
 mod answer_files;
+mod attachments;
 mod batch;
 mod batched_turn;
+mod chain;
 mod change;
 mod compare;
 #[cfg(test)]
 mod crash;
 mod draw;
+mod feeders;
 #[cfg(feature = "cli")]
 mod fields;
 mod hook;
@@ -57,11 +60,14 @@ mod unattended;
 
 pub use accuracy::{Accuracy, Confusion};
 pub use answer_files::AnswerFile;
+pub use attachments::AttachmentCopy;
+pub use chain::{HeldBack, Stage};
 pub use change::Rechecked;
 pub use compare::{
     Candidate, ComparedRun, Comparison, DisputedItem, ItemInRun, RunDifference, compare,
 };
 pub use draw::Draw;
+pub use feeders::{chain_findings, feeders_of};
 #[cfg(feature = "cli")]
 pub use fields::unknown_fields;
 pub use hook::HandOver;

@@ -57,7 +57,7 @@ impl Plan {
 }
 
 /// Models that a caller implements. Each takes the place of any that is named.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct CustomModels {
     pub model: Option<Arc<dyn Model>>,
     pub stronger: Option<Arc<dyn Model>>,
@@ -231,7 +231,7 @@ impl ModelPool {
         self.models().find_map(ModelClient::fatal)
     }
 
-    fn models(&self) -> impl Iterator<Item = &ModelClient> {
+    pub fn models(&self) -> impl Iterator<Item = &ModelClient> {
         std::iter::once(&self.model).chain(&self.stronger)
     }
 }

@@ -56,6 +56,9 @@ pub struct Progress {
     pub set_aside: u64,
     /// The latest trouble that it recorded.
     pub last_trouble: Option<Trouble>,
+    /// At the end of a loop over a chain, its quests from first to last. `tally` is then that of
+    /// the last, and the other figures are of them all.
+    pub stages: Vec<super::Stage>,
 }
 
 /// How a loop ended.
@@ -71,7 +74,10 @@ pub struct Summary {
 
 /// Is shown a loop as it runs. Pass `&mut ()` to be shown nothing.
 pub trait Watcher {
-    /// Called once, before the first turn.
+    /// In a chain, called as each quest is reached.
+    fn stage_started(&mut self, _quest: &std::path::Path) {}
+
+    /// Called once for each quest, before its first turn.
     fn started(&mut self, _tally: &Tally, _model: &str, _jobs: usize) {}
 
     /// Called for each entry once it is on disk. `item` is as the entry left it.

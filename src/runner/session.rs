@@ -61,6 +61,7 @@ pub struct Session {
     pub(super) records: Records,
     pub(super) blocking: BlockingRuntime,
     custom_models: CustomModels,
+    options: Options,
 }
 
 impl Session {
@@ -91,6 +92,7 @@ impl Session {
         options: Options,
     ) -> Result<Self> {
         Ok(Self {
+            options: options.clone(),
             runtime: QuestRuntime::new(
                 documents,
                 &places,
@@ -102,6 +104,14 @@ impl Session {
             blocking: BlockingRuntime::default(),
             custom_models: CustomModels::default(),
         })
+    }
+
+    /// Opens the quest at `places` with this session's options, models and interrupt.
+    pub(super) fn open_alike(&self, places: Places) -> Result<Self> {
+        let mut session = Self::open(places, self.options.clone())?;
+        session.custom_models = self.custom_models.clone();
+        session.stop_on(self.blocking.interrupt.clone());
+        Ok(session)
     }
 
     /// For the commands. The types of compiled documents are no part of the library.

@@ -158,6 +158,7 @@ impl Session {
         let records = &mut throwaway.records;
         add_items(records.log()?, &drawn.items)?;
         order_sample(records.log()?, self.runtime.source())?;
+        self.attach_for_trial(records.log()?)?;
         records.adopt(&self.runtime)?;
 
         self.runtime.host_actor.is_rehearsal = true;

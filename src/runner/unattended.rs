@@ -14,6 +14,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::{Interval, MissedTickBehavior};
 
+use super::attachments::check_models;
 use super::batch::{BatchContext, BatchRun, BatchStep};
 use super::job::{Job, Pause};
 use super::model_pool::{ModelPool, Plan};
@@ -34,11 +35,8 @@ use crate::{Error, ErrorKind, Result};
 const TICK: Duration = Duration::from_millis(250);
 
 impl Session {
-    /// Takes turns with a model until no item is open, or something stops it.
-    ///
-    /// Once it has started, a model or a Log that fails gives [`Stopped::Failed`] in the summary,
-    /// with all that was done before.
-    pub fn run(&mut self, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Summary> {
+    /// Takes turns at this quest's items, without running any quest that feeds it.
+    pub(super) fn run_alone(&mut self, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Summary> {
         let models = self.open_models(plan)?;
         self.prepare(Work::AllItems)?;
         self.check_shared_paths()?;
@@ -125,6 +123,11 @@ impl<'s> LoopRun<'s> {
     }
 
     pub fn run(mut self) -> Result<Summary> {
+        check_models(
+            &self.runtime.documents.quest,
+            self.records.log()?,
+            self.models,
+        )?;
         self.progress.tally = self.records.log()?.tally()?;
         self.watcher
             .started(&self.progress.tally, self.models.name(), self.models.jobs);

@@ -14,7 +14,7 @@ use crate::load::{Documents, Folder, decoded, folder_of, load_gate, now};
 use crate::page::{MAX_DOCUMENT_CHARS, displayable, utf16_length};
 use crate::platform::Replacement;
 use crate::program::{Bundle, DocumentKind};
-use crate::runner::unknown_fields;
+use crate::runner::{chain_findings, unknown_fields};
 use crate::turn::BUILT_IN_TURN;
 use crate::{Error, ErrorKind, Result};
 
@@ -117,7 +117,8 @@ pub fn read(bench: &Workbench, role: DocumentRole) -> Result<DocumentFile> {
 fn check(bench: &Workbench, edit: &EditedDocument) -> Checked {
     let bundle = edit.role.bundle(bench, &edit.text);
     if edit.role == DocumentRole::Gate {
-        return Checked::of(bundle, &now());
+        let path = &bench.places.quest;
+        return Checked::with_more(bundle, &now(), |quest| chain_findings(quest, path));
     }
     let quest = load_gate(&bench.places.quest).ok().map(|(quest, _)| quest);
     Checked::of_turn(bundle, quest.as_ref(), |turn| {

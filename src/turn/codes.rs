@@ -8,6 +8,9 @@ crate::diagnostic::codes! {
     /// The task, the manual or a `coach` is not a valid Jinja template, or names something that a
     /// prompt cannot have.
     Error BAD_TEMPLATE = "bad-template";
+    /// A quest needs a field that the quest which feeds it does not give, or gives as another
+    /// type.
+    Error NOT_FED = "not-fed";
     /// A turn lacks one of the endpoints `next`, `submit` and `loop`.
     Error MISSING_ENDPOINT = "missing-endpoint";
     /// A prompt, a rule, a turn or a setting reads the item's field that `truth` names as the right

@@ -63,7 +63,11 @@ impl Quest {
         let Some(front_matter) = &program.document.front_matter else {
             return;
         };
-        let fields_named = [("key", &self.settings.key), ("after", &self.settings.after)];
+        let fields_named = [
+            ("key", &self.settings.key),
+            ("after", &self.settings.after),
+            ("attach", &self.settings.attach),
+        ];
         for (setting, field) in fields_named {
             if let Some(field) = field
                 && self.truth.covers(&[field])

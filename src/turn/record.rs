@@ -272,6 +272,9 @@ pub struct Stamp {
     pub turn: Text,
     /// The hash of the item's content.
     pub item: Text,
+    /// The files that went with the item's prompt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<super::AttachedFile>,
 }
 
 /// One link of an item's hash chain: what a `save` wrote, or what a person did.

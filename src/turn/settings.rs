@@ -5,7 +5,7 @@ use serde_yaml::{Mapping, Value as Yaml};
 
 use super::codes::{BAD_SETTING, UNKNOWN_SETTING};
 use super::repository::RepositorySettings;
-use super::source::SourceSetting;
+use super::source::{SourceSetting, read_converter, read_repeat};
 use super::spans::span_of_key;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::suggest;
@@ -16,6 +16,9 @@ const KEYS: &[&str] = &[
     "key",
     "after",
     "encoding",
+    "repeat",
+    "read_with",
+    "attach",
     "model",
     "escalate_to",
     "escalate_on",
@@ -48,6 +51,12 @@ pub struct QuestSettings {
     pub after: Option<String>,
     /// The encoding of the quest's files that are not Unicode.
     pub encoding: Option<&'static Encoding>,
+    /// How many items are made of each row.
+    pub repeat: Option<usize>,
+    /// The command that prints the text of a file.
+    pub read_with: Option<String>,
+    /// The item's field that names the images or PDFs which go with its prompt.
+    pub attach: Option<String>,
     pub model: Option<String>,
     /// The stronger models, which a turn may climb in this order.
     pub escalate_to: Vec<String>,
@@ -161,7 +170,17 @@ impl QuestSettings {
 
     fn set(&mut self, key: &str, value: &Yaml, block: &Block) -> Result<(), SettingError> {
         match key {
-            "items" => self.items = SourceSetting::read(value).map_err(SettingError::WrongValue)?,
+            "items" => {
+                self.items = SourceSetting::read(value).map_err(SettingError::WrongValue)?;
+                if let Some(count) = value.get("repeat") {
+                    self.set("repeat", count, block)?;
+                }
+            }
+            "repeat" => self.repeat = Some(read_repeat(value).map_err(SettingError::WrongValue)?),
+            "read_with" => {
+                self.read_with = Some(read_converter(value).map_err(SettingError::WrongValue)?)
+            }
+            "attach" => self.attach = Some(read_name(value)?),
             "key" => self.key = Some(read_name(value)?),
             "after" => self.after = Some(read_name(value)?),
             "encoding" => self.encoding = Some(read_encoding(value)?),

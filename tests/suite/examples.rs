@@ -49,7 +49,7 @@ fn stories(folder: &Folder, results: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_runs(folder: &Folder, expected: &[&str]) {
+pub fn assert_runs(folder: &Folder, expected: &[&str]) {
     folder.run("check --strict gate.md").exits(0);
     folder.run("fmt --check gate.md").exits(0);
     folder.run("loop --model answers:answers.jsonl").exits(0);
@@ -59,7 +59,7 @@ fn assert_runs(folder: &Folder, expected: &[&str]) {
 }
 
 /// The verdict on `submission`, and its root cause.
-fn judged(folder: &Folder, item: &Value, submission: impl Into<Value>) -> (Value, Value) {
+pub fn judged(folder: &Folder, item: &Value, submission: impl Into<Value>) -> (Value, Value) {
     let case = json!({"item": item, "submission": submission.into()});
     let verdict = folder
         .pipe("judge --json --batch -", &case.to_string())

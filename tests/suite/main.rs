@@ -1,5 +1,6 @@
 //! Tests of the binary and the library, linked once.
 
+mod pipelines;
 mod support;
 
 mod accuracy;

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, edit, quest};
 
-struct Agent {
+pub struct Agent {
     server: Child,
     replies: BufReader<ChildStdout>,
     greeting: Value,
 }
 
 impl Agent {
-    fn start(folder: &Folder) -> Self {
+    pub fn start(folder: &Folder) -> Self {
         let mut command = folder.command("mcp");
         let mut server = command
             .stdin(Stdio::piped())
@@ -41,7 +41,7 @@ impl Agent {
     }
 
     /// Anything on standard output but the reply fails to parse.
-    fn request(&mut self, method: &str, params: &str) -> Value {
+    pub fn request(&mut self, method: &str, params: &str) -> Value {
         self.send(&format!(
             r#"{{"jsonrpc": "2.0", "id": 1, "method": "{method}", "params": {params}}}"#
         ));

@@ -13,6 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lint::Checked;
 use crate::load::{Folder, folder_of, now, read_source};
 use crate::program::{Bundle, DocumentKind};
+use crate::runner::chain_findings;
 use formats::LocatedFinding;
 use watch::WatchedFiles;
 
@@ -122,7 +123,11 @@ fn check_one(path: &Path, shared: &SharedArgs, watched: &WatchedFiles) -> Result
     let bundle = Bundle::read(source, &watched.in_folder(folder));
     match bundle.kind() {
         DocumentKind::Turn => turn::check(path, bundle, shared, watched),
-        DocumentKind::Quest | DocumentKind::Plain => Ok(Checked::of(bundle, &now())),
+        DocumentKind::Quest | DocumentKind::Plain => {
+            Ok(Checked::with_more(bundle, &now(), |quest| {
+                chain_findings(quest, path)
+            }))
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(super) mod cost;
 mod progress;
+mod stages;
 mod summary;
 
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -133,6 +134,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     if shared.json {
         out.json(&outcome.to_json())?;
     } else {
+        out.lines(stages::lines(&outcome.summary().progress.stages))?;
         out.lines(outcome.lines(session.places()))?;
         out.lines(rechecked.map(super::recheck::describe))?;
     }

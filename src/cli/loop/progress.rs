@@ -122,6 +122,11 @@ impl ProgressView {
 }
 
 impl Watcher for ProgressView {
+    fn stage_started(&mut self, quest: &std::path::Path) {
+        self.last_line_at = Duration::ZERO;
+        self.say(&format!("Running {}.", quest.display()));
+    }
+
     fn started(&mut self, tally: &Tally, model: &str, jobs: usize) {
         let open = tally.in_state(State::Todo);
         self.shows_every_attempt = open <= MAX_ITEMS_SHOWN;

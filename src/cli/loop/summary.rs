@@ -4,6 +4,7 @@ use indicatif::HumanCount;
 use serde::Serialize;
 
 use super::cost::CostFigures;
+use super::stages;
 use crate::Tally;
 use crate::cli::accuracy::{accuracy_lines, tried_item_lines};
 use crate::cli::next::{help_past, list_obstacles};
@@ -30,6 +31,8 @@ pub struct LoopJson<'a> {
     cost: CostFigures,
     projected_tokens: Option<u64>,
     projected_cost: Option<Cost>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stages: Vec<stages::StageJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rechecked: Option<&'a crate::Rechecked>,
     #[serde(flatten)]
@@ -85,6 +88,7 @@ impl LoopOutcome {
             tokens: progress.spent.tokens,
             tokens_estimated: progress.spent.estimated,
             cost: cost_of_run(progress),
+            stages: progress.stages.iter().map(stages::to_json).collect(),
             projected_tokens: trial.and_then(Trial::projected_tokens),
             rechecked: self.summary().rechecked.as_ref(),
             projected_cost: trial.map(Trial::projected_cost),
@@ -102,7 +106,7 @@ impl LoopOutcome {
             stopped, progress, ..
         } = self.summary();
         let tally = &progress.tally;
-        if tally.total() == 0 {
+        if tally.total() == 0 && progress.stages.is_empty() {
             let line =
                 "Nothing is left to do: the quest has no items. `reins scan FILE` adds some.";
             return vec![line.to_owned()];
@@ -143,7 +147,7 @@ impl LoopOutcome {
             Stopped::Failed(error) => return notice(format_args!("error: {error}")),
             _ => why_stopped(stopped),
         };
-        let open = counted(progress.tally.in_state(State::Todo), "item");
+        let open = counted(stages::open_items(progress), "item");
         notice(format_args!("The loop stopped with {open} open: {why}."));
         if let Stopped::Waiting(obstacles) = stopped {
             list_obstacles(obstacles);

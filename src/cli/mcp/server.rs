@@ -130,7 +130,7 @@ impl ServerHandler for Handler {
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
 
         let result = match answer {
-            Some(Ok(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Some(Ok(text)) => CallToolResult::success(super::content::blocks(text)),
             Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
             None => {
                 let why = format!("there is no tool {name}: call next, submit, status or rules");

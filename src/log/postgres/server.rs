@@ -54,6 +54,20 @@ impl PostgresServer {
         })
     }
 
+    /// The same database, for the quest named `feeder` that feeds the one named `quest`. A name
+    /// that the session gave comes first, so that two runs of one chain stay apart.
+    pub(in crate::log) fn of_feeder(&self, quest: &str, feeder: &str) -> Self {
+        let quest = if self.quest == quest && feeder != quest {
+            feeder.to_owned()
+        } else {
+            format!("{}_{feeder}", self.quest)
+        };
+        Self {
+            quest,
+            ..self.clone()
+        }
+    }
+
     /// The quest's schema, in letters that SQL need not quote.
     pub(in crate::log) fn schema(&self) -> String {
         let is_plain = |c: &char| c.is_ascii_lowercase() || c.is_ascii_digit() || *c == '_';

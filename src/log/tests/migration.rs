@@ -4,6 +4,7 @@ use super::*;
 
 /// Takes a Log of short texts back to the tables that release 0.1.0 made.
 const TO_FORMAT_1: &[&str] = &[
+    "DROP TABLE attachments",
     "DROP TABLE waits",
     "DROP TABLE claims",
     "DROP TABLE passed",

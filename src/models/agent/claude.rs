@@ -7,6 +7,7 @@
 use super::{
     AgentDriver, AgentResult, CallInput, Launch, json_objects, only_model, system_text, used_a_tool,
 };
+use crate::models::attachment::anthropic_block;
 use crate::models::envelope::{entries, is_type, text_of, whole_number};
 use crate::models::process::ProcessOutput;
 use crate::models::provider_error::ProviderError;
@@ -52,7 +53,10 @@ fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
 
 /// The prompt, as a line of the program's input.
 pub(super) fn message_line(request: &Request) -> String {
-    let content = Value::from_iter([object! {"type": "text", "text": &*request.prompt}]);
+    let files = request.attachments.iter().map(anthropic_block);
+    let content: Value = files
+        .chain([object! {"type": "text", "text": &*request.prompt}])
+        .collect();
     let message = object! {"role": "user", "content": content};
     // Without `client_composed`, `@path` in an item would pull in a file, and `/name` be a command.
     let line = object! {"type": "user", "message": message, "client_composed": true};

@@ -125,6 +125,11 @@ fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
 
 /// Adds the last arguments, which say where to run and what to ask of which model.
 pub(super) fn ask(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
+    // This flag takes every word up to the next flag, so it must not be the last.
+    for attachment in &call.request.attachments {
+        let path = launch.file(&attachment.file_name(), &attachment.bytes)?;
+        launch.option("--image", path);
+    }
     launch.option("-C", launch.folder.clone());
     launch.model("-m", call.spec);
     if let Some(effort) = call.spec.option("effort").as_text() {

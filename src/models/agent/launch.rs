@@ -83,7 +83,11 @@ impl<'a> Launch<'a> {
     }
 
     /// Writes one of the run's files.
-    pub fn file(&self, name: &str, content: &str) -> Result<PathBuf, CallFailure> {
+    pub fn file(
+        &self,
+        name: &str,
+        content: &(impl AsRef<[u8]> + ?Sized),
+    ) -> Result<PathBuf, CallFailure> {
         let path = self.path(name);
         std::fs::write(&path, content).map_err(unwritable(&path))?;
         Ok(path)

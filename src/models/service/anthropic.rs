@@ -5,6 +5,7 @@ use url::Url;
 use super::access::{ApiKey, Headers, append_path, append_version, bearer};
 use super::batch::AnthropicBatches;
 use super::{Api, PartialReply, messages, whole_address};
+use crate::models::attachment::anthropic_message;
 use crate::models::envelope::{entries, is_type, text_of};
 use crate::models::usage::tokens_with_cache;
 use crate::models::{ModelOptions, Request, Spec, cache, schema};
@@ -99,7 +100,7 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         "model": &*spec.model,
         "max_tokens": if cap.is_null() { DEFAULT_CAP.into() } else { cap },
         "system": cache::marked_system(spec, request, ("cache_control", object! {"type": "ephemeral"})),
-        "messages": messages(Value::Null, &request.prompt),
+        "messages": messages(Value::Null, anthropic_message(request)),
         "temperature": spec.option("temperature"),
         "output_config": Some(output_config).filter(|config| !config.is_empty()),
         "service_tier": spec.option("service_tier"),

@@ -6,6 +6,7 @@ use super::access::{ApiKey, Headers, append_path, append_version};
 use super::batch::GeminiBatches;
 use super::{Api, PartialReply, system, whole_address};
 use crate::Result;
+use crate::models::attachment::gemini_parts;
 use crate::models::envelope::{entries, text_of, whole_number};
 use crate::models::received::StopReason;
 use crate::models::usage::tokens;
@@ -73,7 +74,7 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
     let level = spec.option("effort").as_text().map(str::to_uppercase);
     object! {
         "systemInstruction": system(request).map(|system| object! {"parts": parts(system)}),
-        "contents": Value::from_iter([object! {"role": "user", "parts": parts(&request.prompt)}]),
+        "contents": Value::from_iter([object! {"role": "user", "parts": gemini_parts(request)}]),
         "generationConfig": object! {
             "maxOutputTokens": spec.option("max_output_tokens"),
             "temperature": spec.option("temperature"),

@@ -248,10 +248,9 @@ fn system(request: &Request) -> Option<&str> {
     Some(request.system.as_str()).filter(|system| !system.is_empty())
 }
 
-/// The system text and the prompt as a chat.
-fn messages(system: impl Into<Value>, prompt: &str) -> Value {
+/// The system text and the user's message as a chat.
+fn messages(system: impl Into<Value>, user: Value) -> Value {
     let system = Some(system.into()).filter(|system| !system.is_null());
     let system = system.map(|system| object! {"role": "system", "content": system});
-    let user = object! {"role": "user", "content": prompt};
     system.into_iter().chain([user]).collect()
 }

@@ -6,6 +6,7 @@ use url::{Host, Url};
 
 use super::access::{append_path, bearer};
 use super::{Api, PartialReply, messages, system, whole_address};
+use crate::models::attachment::ollama_message;
 use crate::models::envelope::text_of;
 use crate::models::usage::tokens;
 use crate::models::{Request, Spec};
@@ -74,7 +75,7 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
     };
     object! {
         "model": &*spec.model,
-        "messages": messages(system(request), &request.prompt),
+        "messages": messages(system(request), ollama_message(request)),
         "stream": spec.streams(),
         // Left to itself, ollama drops the start of a long prompt and reports success.
         "truncate": false,

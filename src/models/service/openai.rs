@@ -5,6 +5,7 @@ use url::Url;
 use super::access::{append_path, bearer};
 use super::batch::OpenAiBatches;
 use super::{Api, PartialReply, messages, system, whole_address};
+use crate::models::attachment::openai_message;
 use crate::models::envelope::{entries, joined, of_type, text_of};
 use crate::models::usage::tokens_with_details;
 use crate::models::{Request, Spec, cache, schema};
@@ -74,7 +75,7 @@ fn body(spec: &Spec, url: &Url, request: &Request) -> Value {
     };
     object! {
         "model": &*spec.model,
-        "messages": messages(system, &request.prompt),
+        "messages": messages(system, openai_message(request)),
         // Otherwise the whole prompt is written to the cache, at a surcharge.
         "prompt_cache_options": marks_cache(spec).then(explicit),
         cap_field: spec.option("max_output_tokens"),

@@ -4,6 +4,7 @@ use url::Url;
 
 use super::access::{append_path, bearer};
 use super::{Api, PartialReply, messages, system, whole_address};
+use crate::models::attachment::xai_message;
 use crate::models::envelope::{joined, of_type, text_of};
 use crate::models::usage::tokens_with_details;
 use crate::models::{Request, Spec, cache, schema};
@@ -40,7 +41,7 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         |shape| object! {"format": schema::named(shape).with_field("type", "json_schema".into())};
     object! {
         "model": &*spec.model,
-        "input": messages(system(request), &request.prompt),
+        "input": messages(system(request), xai_message(request)),
         // Otherwise the service keeps the request for 30 days.
         "store": false,
         // Calls with one key go to one machine, whose cache then has their shared text.

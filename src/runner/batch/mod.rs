@@ -147,19 +147,20 @@ impl<'s> BatchRun<'s> {
                 ..stamp(log, self.runtime.edition.clone())
             };
             let asking = BatchedTurn::Asking(AskingTurn::new(stamp.clone(), streaks));
-            jobs.push(self.new_job(item, stamp, streaks, asking)?);
+            jobs.push(self.new_job(log, item, stamp, streaks, asking)?);
         }
         Ok(jobs)
     }
 
     fn new_job(
         &self,
+        log: &mut Log,
         item: StoredItem,
         stamp: Stamp,
         streaks: Streaks,
         batched: BatchedTurn,
     ) -> Result<Job<'s>> {
-        let mut job = Job::stamped(self.runtime, stamp, Driver::Loop, item, None, streaks)?;
+        let mut job = Job::stamped(self.runtime, log, stamp, Driver::Loop, item, None, streaks)?;
         job.batched = Some(Box::new(batched));
         Ok(job)
     }

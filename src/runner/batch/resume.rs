@@ -73,7 +73,7 @@ impl<'s> BatchRun<'s> {
                 };
                 let streaks = turn.start.streaks;
                 let resumed = BatchedTurn::Resumed { turn, reply };
-                jobs.push(self.new_job(item, stamp, streaks, resumed)?);
+                jobs.push(self.new_job(log, item, stamp, streaks, resumed)?);
             } else {
                 self.end_turn(item.id, &reply, false);
             }

@@ -18,6 +18,7 @@ const TO_FORMAT_1: &str = "
     ALTER TABLE conclusions DROP COLUMN outdated;
     DELETE FROM counters WHERE name LIKE 'review %';
     ALTER TABLE entries DROP COLUMN packed;
+    DROP TABLE attachments;
     DROP TABLE waits, claims;
     ALTER TABLE entries RENAME COLUMN attempt TO turn;
     DROP TABLE batches, batched_turns;

@@ -46,6 +46,7 @@ fn request() -> Request {
         key: "k1".into(),
         system: "Be exact.".into(),
         prompt: "Who?".into(),
+        attachments: Vec::new(),
         shape,
         shared_bytes: 0,
         judged: 0,

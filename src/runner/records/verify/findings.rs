@@ -56,6 +56,8 @@ pub struct Findings {
     pub judged_otherwise: MismatchList,
     pub worded_otherwise: u64,
     pub scripts: ScriptsRun,
+    /// By hash, the path of each file that an entry had attached.
+    pub attachments: BTreeMap<Text, Text>,
     /// The versions of reins that stamped the entries.
     pub versions: BTreeSet<Version>,
     new_values: NewValues,
@@ -78,6 +80,9 @@ impl Findings {
         for (stored, entry) in item.links.iter().zip(&checked.entries) {
             self.tally.count_entry(entry);
             self.scripts.add(&item.key, stored.turn, entry);
+            let attached = entry.stamp.attachments.iter();
+            self.attachments
+                .extend(attached.map(|file| (file.hash.clone(), file.path.clone())));
             self.versions.insert(Version::of(&entry.stamp));
         }
         self.add_changes(item, &checked.entries);

@@ -14,7 +14,18 @@ pub fn check(log: &mut Log, findings: &mut Findings) -> Result<()> {
     check_tally(log, findings)?;
     check_conclusions(log, findings)?;
     check_reviews(log, findings)?;
+    check_attachments(log, findings)?;
     check_order_of_versions(log, findings)
+}
+
+/// The Log must hold every file that a model was shown.
+fn check_attachments(log: &mut Log, findings: &mut Findings) -> Result<()> {
+    for (hash, path) in std::mem::take(&mut findings.attachments) {
+        if log.attached_bytes(&hash)?.is_none() {
+            findings.add_general(format!("the attachment {path} is missing or was altered"));
+        }
+    }
+    Ok(())
 }
 
 /// The stored tally must be the one that the entries give.
