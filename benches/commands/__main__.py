@@ -17,6 +17,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from batches import batches
 from chains import chains
 from decisions import decisions
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
@@ -204,6 +205,7 @@ BENCHMARKS = {
         documents,
         mcp,
         repeats,
+        batches,
         decisions,
         chains,
     )
