@@ -80,6 +80,12 @@ impl BrokenItem {
     }
 }
 
+/// The `paths` of the answer to [`Question::Change`].
+pub fn changed_paths(change: &Value) -> Vec<Text> {
+    let paths = change.field("paths").as_list().unwrap_or_default().iter();
+    paths.filter_map(Value::as_text).map(Text::from).collect()
+}
+
 fn read_answer<T: DeserializeOwned>(answers: &Answers, question: &Question) -> Option<T> {
     match answers.get(question)? {
         Answer::Value(value) => serde_json::from_str(&value.to_json()).ok(),

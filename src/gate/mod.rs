@@ -18,7 +18,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 pub use built_in::{BREAKS_RULE, PROTECTED_RULE};
-pub use candidate::{BrokenItem, Candidate, Offence, OffenceKind};
+pub use candidate::{BrokenItem, Candidate, Offence, OffenceKind, changed_paths};
 pub use reply::{MAX_REPLY_BYTES, SHAPE_RULE, Submission};
 pub use verdict::{Fact, Outcome, Ruling, Verdict};
 

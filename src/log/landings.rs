@@ -1,17 +1,17 @@
 //! The commits that have been a repository quest's tip. The last of them is the tip now.
 //!
 //! A landing is written in the transaction of the entry that makes it, and only onto the tip that
-//! the entry's commit was judged on. A base is a tip that a person chose.
+//! the entry's commit was judged on. A base is any other tip: HEAD at first, or a person's choice.
 
 use super::store::{Access, SqlRow, StoreError};
 use super::{Commit, Log, damaged, to_json};
 use crate::Result;
 use crate::eval::{Answer, Question};
-use crate::gate::Candidate;
+use crate::gate::{Candidate, changed_paths};
 use crate::turn::Attempt;
 use crate::value::Text;
 
-/// The `item` of a row that is a base.
+/// The `item` of a row that is a base. Its `number` is 1 if a person chose it, and else 0.
 const NO_ITEM: i64 = 0;
 
 /// A commit that an entry makes the tip.
@@ -40,6 +40,8 @@ pub enum TipMove {
 pub struct RecordedTip {
     pub commit: Text,
     pub base: Text,
+    /// Whether it is only where HEAD happened to be, and nothing has been tried on it.
+    pub is_provisional: bool,
 }
 
 impl Landing {
@@ -49,15 +51,12 @@ impl Landing {
         let Answer::Value(change) = attempt.answers.get(&Question::Change)? else {
             return None;
         };
-        let paths = change.field("paths").as_list()?.iter();
         attempt.is_allowed().then(|| Self {
             item,
             number,
             commit,
             parent,
-            paths: paths
-                .filter_map(|path| path.as_text().map(Text::from))
-                .collect(),
+            paths: changed_paths(change),
         })
     }
 }
@@ -74,32 +73,38 @@ impl TipMove {
 impl Log {
     /// The tip, once there is a base.
     pub fn tip(&mut self) -> Result<Option<RecordedTip>> {
-        let sql = "SELECT l.tip, b.tip FROM landings l CROSS JOIN landings b
+        let sql = "SELECT l.tip, b.tip, CAST(CASE WHEN l.item = 0 AND l.number = 0
+                       AND NOT EXISTS (SELECT 1 FROM entries) THEN 1 ELSE 0 END AS BIGINT)
+                   FROM landings l CROSS JOIN landings b
                    WHERE l.id = (SELECT max(id) FROM landings) AND b.id = l.base";
         let read = |mut row: SqlRow| {
             Ok(RecordedTip {
                 commit: row.text()?.into(),
                 base: row.text()?.into(),
+                is_provisional: row.flag()?,
             })
         };
         self.transaction(Access::Read, |log| Ok(log.query(sql, &[], read)?.pop()))
     }
 
     /// Makes `commit` the tip, provided that the tip is still `from`. Says whether it was.
+    /// `is_chosen` is whether a person named the commit.
     pub(crate) fn set_base(
         &mut self,
         commit: &str,
         from: Option<&str>,
+        is_chosen: bool,
         time: &str,
     ) -> Result<bool> {
         let sql = "INSERT INTO landings (id, base, item, number, tip, parent, paths, time)
-                   SELECT count(*) + 1, count(*) + 1, ?1, 0, ?2, '', '[]', ?3 FROM landings";
+                   SELECT count(*) + 1, count(*) + 1, ?1, ?4, ?2, '', '[]', ?3 FROM landings";
         self.transaction(Access::Exclusive, |log| {
             let tip = log.tip()?.map(|tip| tip.commit);
             if tip.as_deref() != from {
                 return Ok(false);
             }
-            log.execute(sql, &[NO_ITEM.into(), commit.into(), time.into()])?;
+            let chosen = i64::from(is_chosen).into();
+            log.execute(sql, &[NO_ITEM.into(), commit.into(), time.into(), chosen])?;
             Ok(true)
         })
     }
@@ -112,7 +117,7 @@ impl Log {
 
     /// A number that changes whenever an item is added or corrected.
     pub(crate) fn items_version(&mut self) -> Result<i64> {
-        let sql = "SELECT CAST(coalesce(sum(revision + 1), 0) AS INTEGER) FROM items";
+        let sql = "SELECT CAST(coalesce(sum(revision + 1), 0) AS BIGINT) FROM items";
         self.transaction(Access::Read, |log| {
             Ok(log.numbers(sql, &[])?.pop().unwrap_or_default())
         })

@@ -65,13 +65,17 @@ impl ObjectStore {
 }
 
 impl Listing {
-    /// The links on the way to the file at `path`, and then that file, if there is one.
+    /// The links on the way to `path`, and then the file or the folder there, if there is one.
     pub fn way_to(&self, path: &str) -> Option<Vec<String>> {
         let way = self.follow(&self.folded(path))?;
         let end = way.last()?;
         // What is in a submodule is not listed.
         let mut folders = end.match_indices('/').map(|(index, _)| &end[..index]);
         let is_there = self.files.contains(end) || folders.any(|it| self.files.contains(it));
+        // `go run` takes a folder.
+        let inside = format!("{end}/");
+        let mut later = self.files.range(inside.clone()..);
+        let is_there = is_there || later.next().is_some_and(|it| it.starts_with(&inside));
         is_there.then_some(way)
     }
 

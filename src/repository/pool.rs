@@ -116,6 +116,14 @@ impl Pool {
         Ok(None)
     }
 
+    /// Keeps no workspace for anybody any longer.
+    pub fn release_all(&self) -> Result<()> {
+        for folder in self.workspaces_where(|claim| *claim != Claim::default()) {
+            Slot::lock(&folder)?.forget();
+        }
+        Ok(())
+    }
+
     fn workspaces_where(&self, matches: impl Fn(&Claim) -> bool) -> impl Iterator<Item = PathBuf> {
         (1..)
             .map(|number| self.slot_folder(FolderKind::Workspace, number))

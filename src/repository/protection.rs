@@ -47,7 +47,7 @@ impl Protection {
         self.documents.insert(self.folded(path));
     }
 
-    /// Protects a file, unless a pattern frees it.
+    /// Protects a file or a folder, unless a pattern frees it.
     pub fn add_file(&mut self, path: &str) {
         self.files.insert(self.folded(path));
     }
@@ -79,7 +79,7 @@ impl Protection {
         self.documents.contains(&path)
             || patterns
                 .find_map(|pattern| pattern.protects(&path))
-                .unwrap_or_else(|| self.files.contains(&path))
+                .unwrap_or_else(|| self.is_in_files(&path))
     }
 
     /// All that `commit` did and should not have. `difference` is from `parent` to it. Nothing may
@@ -95,11 +95,13 @@ impl Protection {
         for file in &difference.files {
             let path = self.folded(&file.path);
             let is_in = |folder: &String| Path::new(&path).starts_with(self.folded(folder));
+            // A link can stand in for a folder, and bring other files under its name.
+            let is_protected_folder = || file.involves(LINK) && self.covers(&format!("{path}/*"));
             let kind = if file.old_mode == REPOSITORY || path == ".gitmodules" {
                 OffenceKind::Submodule
             } else if file.new_mode == REPOSITORY {
                 OffenceKind::NestedRepository
-            } else if self.covers(&path) || prepared.iter().any(is_in) {
+            } else if self.covers(&path) || is_protected_folder() || prepared.iter().any(is_in) {
                 OffenceKind::Protected
             } else {
                 continue;
@@ -133,6 +135,11 @@ impl Protection {
         store.without(commit, &files)
     }
 
+    fn is_in_files(&self, path: &str) -> bool {
+        let mut folders = path.match_indices('/').map(|(index, _)| &path[..index]);
+        self.files.contains(path) || folders.any(|folder| self.files.contains(folder))
+    }
+
     fn folded(&self, path: &str) -> String {
         folded(path, self.ignores_case)
     }
@@ -142,10 +149,9 @@ impl Pattern {
     /// Whether it protects `path` or frees it, if it matches that or a folder above it.
     fn protects(&self, path: &str) -> Option<bool> {
         let path = Path::new(path).strip_prefix(&self.base).ok()?;
-        // A link can stand in for a folder, so `tests/` covers anything that is named `tests`.
         let mut places = path.ancestors().filter(|place| *place != Path::new(""));
         places.find_map(|place| {
-            let matched = self.matcher.matched(place, true);
+            let matched = self.matcher.matched(place, place != path);
             (!matched.is_none()).then(|| matched.is_ignore())
         })
     }

@@ -88,11 +88,7 @@ impl ScriptSearch<'_> {
             self.command(arguments, false);
         } else if SHELLS.contains(&name) || INTERPRETERS.contains(&name) {
             self.interpreter(SHELLS.contains(&name), arguments);
-        } else if is_after_runner {
-            if self.is_script(program) {
-                self.add(program);
-            }
-        } else if program.contains('/') {
+        } else if program.contains('/') || (is_after_runner && self.is_script(program)) {
             self.add(program);
         }
     }

@@ -109,7 +109,7 @@ impl WorkTree {
 
     /// Empties the submodules that were edited, which no move would put right. If there were any,
     /// the folder must be prepared again.
-    pub fn discard_submodule_edits(&mut self) -> Result<()> {
+    pub(super) fn discard_submodule_edits(&mut self) -> Result<()> {
         for Offence { path, .. } in self.edited_submodules()? {
             let folder = self.root().join(path);
             if folder.canonicalize().is_ok_and(|real| real == folder) {

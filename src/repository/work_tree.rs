@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::difference::REPOSITORY;
 use super::git::{Git, ObjectId, fields, lossy};
-use super::pool::{Claim, Slot, SlotState};
+use super::pool::{Claim, FolderKind, Slot, SlotState};
 use super::store::ObjectStore;
 use crate::platform::remove_tree;
 use crate::value::Text;
@@ -15,6 +15,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// How many paths a message names.
 const MAX_NAMED: usize = 5;
+/// How many paths fit on any command line.
+const MAX_ARGUMENTS: usize = 200;
 
 /// A folder of the [`Pool`](super::Pool), which is this process's until it is dropped. It is
 /// reused only if it is [put back](Self::put_back).
@@ -97,31 +99,41 @@ impl WorkTree {
         fs::create_dir(&self.root).map_err(failed)
     }
 
-    /// Makes the files those of `commit`. Ignored files stay, so that builds are warm.
-    pub fn move_keeping_ignored(&mut self, commit: &str) -> Result<()> {
+    /// Makes the files those of `commit`, and removes all others but the prepared folders. A
+    /// workspace also keeps its ignored files, so that builds stay warm.
+    pub fn move_to(&mut self, commit: &str, kind: FolderKind) -> Result<()> {
+        self.discard_submodule_edits()?;
         self.check_out(commit)?;
-        self.git("clean")?.arg("-ffdq").run().map(drop)
+        self.state.base = commit.into();
+        self.write_clone()?;
+
+        let prepared = &self.state.prepared;
+        let kept = prepared
+            .iter()
+            .map(|it| format!("--exclude=/{}/", escaped(it)));
+        let ignored_too = (kind == FolderKind::Checkout).then_some("-x");
+        self.git("clean")?
+            .arg("-ffdq")
+            .args(ignored_too)
+            .args(kept)
+            .run()?;
+        if !prepared.iter().all(|it| self.root.join(it).is_dir()) {
+            self.state.preparation = None;
+        }
+        Ok(())
     }
 
-    /// Makes the files those of `commit`, and leaves nothing else but the prepared folders.
-    pub fn move_exactly(&mut self, commit: &str) -> Result<()> {
-        self.check_out(commit)?;
-        let kept = self.state.prepared.iter();
-        let kept = kept.map(|folder| format!("--exclude=/{}/", escaped(folder)));
-        self.git("clean")?.arg("-ffdxq").args(kept).run().map(drop)
-    }
-
-    /// Makes the files those of `tree`, as an uncommitted change to the base.
+    /// Makes the files those of `tree`, as a change to the base that is not even staged.
     pub fn apply(&mut self, tree: &str) -> Result<()> {
+        self.check_out(tree)?;
+        let unstage = self.git("read-tree")?.args(["--reset", self.base()]);
+        unstage.run().map(drop)
+    }
+
+    fn check_out(&mut self, tree: &str) -> Result<()> {
         self.slot.forget();
         let git = self.git("read-tree")?;
         git.args(["--reset", "-u", tree]).run().map(drop)
-    }
-
-    fn check_out(&mut self, commit: &str) -> Result<()> {
-        self.apply(commit)?;
-        self.state.base = commit.into();
-        self.write_clone()
     }
 
     /// Takes the files as prepared for `preparation`, and notes the folders that this made.
@@ -136,7 +148,7 @@ impl WorkTree {
                     "`setup` left files that git does not ignore: {}",
                     left.join(", ")
                 ),
-                "Commit them or add them to .gitignore, then run `reins scan --base HEAD`.",
+                "Add them to .git/info/exclude, or have `setup` leave them alone.",
             ));
         }
 
@@ -155,6 +167,16 @@ impl WorkTree {
         }
         self.state.preparation = Some(preparation);
         Ok(())
+    }
+
+    /// The tracked files at or under `paths` that have changed since the last move.
+    pub fn modified_among(&self, paths: &[PathBuf]) -> Result<Vec<String>> {
+        let mut modified = Vec::new();
+        for paths in paths.chunks(MAX_ARGUMENTS) {
+            let listed = self.git("ls-files")?.args(["-z", "--modified", "--"]);
+            modified.extend(fields(&listed.args(paths).run()?).map(lossy));
+        }
+        Ok(modified)
     }
 
     /// Leaves the folder for the next user, or for the one that `claim` names.

@@ -1,15 +1,17 @@
-//! A failure at each write of a scan, a submit, a loop and a migration in turn, on both stores.
+//! A failure at each write of a scan, a submit, a loop, a landing and a migration in turn, on both
+//! stores.
 
 use std::fs;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::change::QuestRepository;
 use super::{Options, Places, Plan, Session, Stopped, Watcher};
 use crate::log::store::{Access, Dialect, SqlRow, SqlValue, Store, StoreError};
 use crate::log::tests::Place;
 use crate::log::{Lease, Results, StoredItem};
 use crate::turn::Entry;
-use crate::{Error, Result};
+use crate::{Environment, Error, Result};
 
 const KEYS: [&str; 2] = ["k0", "k1"];
 /// Every item gets these in order, so it ends with a FAIL and a PASS however often it is cut off.
@@ -127,7 +129,43 @@ fn open(place: &Place) -> Session {
         log: place.location.clone(),
         results,
     };
-    Session::open(places, Options::default()).unwrap()
+    let session = Session::open(places, Options::default()).unwrap();
+    if let Some(settings) = &session.documents().quest.settings.repository {
+        let environment = Environment::from_iter([("XDG_CACHE_HOME", path("cache"))]);
+        let repository = QuestRepository::open(settings, session.places(), &environment);
+        session
+            .runtime
+            .opened_repository
+            .get_or_init(|| repository.unwrap());
+    }
+    session
+}
+
+/// The same items and replies, with each reply written into a repository.
+fn write_repository_quest(place: &Place) {
+    write_quest(place);
+    let gate = "---\nrepository: code\nitems: items.jsonl\nmodel: answers:answers.jsonl\n\
+        writes: '{{ item.id }}.txt'\n---\n\n## reins:Task\n\n```\nAnswer.\n```\n\n\
+        ## tangl:Subject\n\n- this document is `test`\n\n\
+        ## tangl:Rules\n\n- `wrong` when `submission` does not contain \"@\"\n\n\
+        ## tangl:Cases\n\n- in case of `can pass`\n  - `wrong` is a counter rule\n";
+    fs::write(place.folder.path().join("gate.md"), gate).unwrap();
+    fs::create_dir(place.folder.path().join("code")).unwrap();
+    git(place, "init -q");
+    git(
+        place,
+        "-c user.name=a -c user.email=b commit -q --allow-empty -m Start",
+    );
+}
+
+/// What git prints in the repository of [`write_repository_quest`].
+fn git(place: &Place, words: &str) -> String {
+    let mut git = std::process::Command::new("git");
+    git.args(words.split(' '))
+        .current_dir(place.folder.path().join("code"))
+        .env_clear()
+        .envs(std::env::vars().filter(|(name, _)| name == "PATH"));
+    String::from_utf8(git.output().unwrap().stdout).unwrap()
 }
 
 fn write_quest(place: &Place) {
@@ -173,6 +211,7 @@ impl Watcher for u64 {
 /// Fails each write of `work` in each way, after `before` was done soundly. `work` gives the number
 /// of attempts that it reported.
 fn fail_each_write(
+    write: fn(&Place),
     before: impl Fn(&mut Session),
     work: impl Fn(&mut Session, InjectedFailure) -> u64,
 ) {
@@ -183,6 +222,7 @@ fn fail_each_write(
         };
         for writes_before in 0.. {
             let failed = Place::both()
+                .inspect(write)
                 .filter(|place| fail_one_write(place, failure, writes_before, &before, &work))
                 .count();
             assert!(failed > 0 || writes_before > 0, "{failure:?} met no write");
@@ -205,7 +245,6 @@ fn fail_one_write(
         "{failure:?} after {writes_before} writes to {}",
         place.location
     );
-    write_quest(place);
     let mut session = open(place);
     let has_failed = Arc::new(AtomicBool::new(false));
     before(&mut session);
@@ -247,6 +286,10 @@ fn fail_one_write(
         "{case}"
     );
     assert_eq!(exported(&session), KEYS, "{case}");
+    if session.documents().quest.settings.repository.is_some() {
+        let subjects = git(place, "log --format=%s reins/gate");
+        assert_eq!(subjects, "k1\nk0\nStart\n", "{case}");
+    }
     has_failed.load(Ordering::SeqCst)
 }
 
@@ -266,11 +309,20 @@ fn a_scan_adds_all_or_nothing() {
         );
         0
     };
-    fail_each_write(|_| {}, work);
+    fail_each_write(write_quest, |_| {}, work);
 }
 
 #[test]
 fn a_submit_is_recorded_once_if_it_is_answered() {
+    fail_each_write_of_a_submit(write_quest);
+}
+
+#[test]
+fn a_change_lands_once_if_it_is_recorded() {
+    fail_each_write_of_a_submit(write_repository_quest);
+}
+
+fn fail_each_write_of_a_submit(write: fn(&Place)) {
     let all_but_the_last = |session: &mut Session| {
         for (key, reply) in [
             (KEYS[0], REPLIES[0]),
@@ -280,7 +332,7 @@ fn a_submit_is_recorded_once_if_it_is_answered() {
             session.submit(key, reply).unwrap();
         }
     };
-    fail_each_write(all_but_the_last, |session, failure| {
+    fail_each_write(write, all_but_the_last, |session, failure| {
         let submitted = session.submit(KEYS[1], REPLIES[1]);
         assert!(
             submitted.is_ok() || failure.is_final,
@@ -292,7 +344,7 @@ fn a_submit_is_recorded_once_if_it_is_answered() {
 
 #[test]
 fn a_loop_records_each_attempt_that_it_reports_once() {
-    fail_each_write(scan, |session, failure| {
+    fail_each_write(write_quest, scan, |session, failure| {
         let mut reported = 0;
         let stopped = session
             .run(
@@ -317,7 +369,7 @@ fn a_migration_is_made_whole_or_not_at_all() {
         session.submit(KEYS[0], REPLIES[0]).unwrap();
         session.records.log.take().unwrap().downgrade();
     };
-    fail_each_write(in_format_1, |session, failure| {
+    fail_each_write(write_quest, in_format_1, |session, failure| {
         let claimed = session.records.log().unwrap().take(1, Lease::Run);
         assert!(
             claimed.is_ok() || failure.is_final,

@@ -24,7 +24,7 @@ impl Session {
         if !self.records.check_documents(&self.runtime)? {
             self.records.adopt(&self.runtime)?;
         }
-        wait_for(&self.blocking, repository.recheck_all(self.records.log()?))
+        repository.recheck_all(self.records.log()?, &self.blocking)
     }
 
     /// Ends a loop on a repository with a recheck, unless it was told to stop or cannot go on.
@@ -51,7 +51,14 @@ impl Session {
         let repository = self.runtime.repository()?;
         let repository = repository.ok_or_else(|| no_repository("move the tip of"))?;
         self.records.check_documents(&self.runtime)?;
-        repository.move_base(self.records.log()?, revision)
+        let (tip, is_lacking) = repository.move_base(self.records.log()?, revision)?;
+        if is_lacking {
+            (self.records.notify)(&format!(
+                "warning: {revision} does not descend from the commits that have landed\n  \
+                 help: `reins recheck` shows whether their items still hold on it."
+            ));
+        }
+        Ok(tip)
     }
 
     /// Records `decisions`, all or none, and says whether it did. What they accept in a repository
@@ -80,7 +87,10 @@ impl Session {
             return work(self);
         };
         let tip = self.records.existing()?.map(Log::tip).transpose()?;
-        let base = tip.flatten().map(|tip| tip.commit);
+        let base = tip
+            .flatten()
+            .filter(|tip| !tip.is_provisional)
+            .map(|tip| tip.commit);
         let throwaway = QuestRepository::throwaway(settings, self.records.places(), base)?;
         let own = std::mem::replace(
             &mut self.runtime.opened_repository,
@@ -103,7 +113,7 @@ impl QuestRuntime {
         holder: Option<&str>,
     ) -> Result<Option<PathBuf>> {
         match self.repository()? {
-            Some(repository) => wait_for(blocking, repository.kept_workspace(log, item, holder)),
+            Some(repository) => repository.kept_workspace(log, blocking, item, holder),
             None => Ok(None),
         }
     }
@@ -119,7 +129,7 @@ impl QuestRuntime {
         let Some(repository) = self.repository()? else {
             return work(self.home.places.folder(), &|text| text.to_owned());
         };
-        let (place, _checkout) = wait_for(blocking, repository.lend_tip(log))?;
+        let (place, _checkout) = repository.lend_tip(log, blocking)?;
         work(&place.folder(), &|text| place.strip(text.to_owned()))
     }
 }
@@ -153,17 +163,6 @@ pub(super) fn refusal_to_land(attempt: &Attempt) -> Result<Option<Verdict>> {
             evidence: Vec::new(),
         }],
     }))
-}
-
-/// Waits for `work`, unless the session is interrupted first.
-pub(super) fn wait_for<T>(
-    blocking: &BlockingRuntime,
-    work: impl Future<Output = Result<T>>,
-) -> Result<T> {
-    blocking.block_on(work).unwrap_or_else(|why| {
-        let cause = format!("work on the repository was given up: {why}");
-        Err(Error::of(why.kind(), cause, "Run the command again."))
-    })
 }
 
 fn no_repository(verb: &str) -> Error {

@@ -1,12 +1,13 @@
 //! Judging a locked item's change again, on the tip as it is now, so that a person can accept it.
 
-use super::RepositoryRun;
 use super::attempt::change_to_retry;
 use super::candidate::{Work, message_for};
 use super::judging::{ChangeNeed, ChangeStep, Judging};
 use super::recheck::Settled;
+use super::{RepositoryRun, wait_for};
 use crate::eval::{Answer, Question};
 use crate::gate::Candidate;
+use crate::interrupt::BlockingRuntime;
 use crate::log::{Commit, Log, StoredItem, TipMove};
 use crate::turn::current_round;
 use crate::{Error, ErrorKind, Result};
@@ -14,6 +15,7 @@ use crate::{Error, ErrorKind, Result};
 /// One change that is being judged for a decision.
 pub(in crate::runner) struct Acceptance<'s> {
     judging: Judging<'s>,
+    blocking: &'s BlockingRuntime,
     /// The decisions that will be recorded just before this one, in the same transaction.
     pending: &'s [Commit],
 }
@@ -30,9 +32,10 @@ impl<'s> RepositoryRun<'s> {
     }
 
     /// Begins to judge the last change of `item`, or `reply` if that is written as the change.
-    pub async fn begin_acceptance(
+    pub fn begin_acceptance(
         self,
         log: &mut Log,
+        blocking: &'s BlockingRuntime,
         item: &StoredItem,
         reply: &str,
         pending: &'s [Commit],
@@ -43,10 +46,15 @@ impl<'s> RepositoryRun<'s> {
             None => Ok(Work::Earlier(self.unlanded_change(log, item)?)),
         };
         let message = message_for(&item.key, &content);
-        let mut judging = Judging::begin(self, item.id, message, work).await;
+        let begun = Judging::begin(self, item.id, message, work);
+        let mut judging = wait_for(blocking, async { Ok(begun.await) })?;
         // Nothing is to be left of a decision that is refused.
         judging.keeps_commit = false;
-        Ok(Acceptance { judging, pending })
+        Ok(Acceptance {
+            judging,
+            blocking,
+            pending,
+        })
     }
 
     fn unlanded_change(self, log: &mut Log, item: &StoredItem) -> Result<Candidate> {
@@ -73,9 +81,11 @@ impl<'s> RepositoryRun<'s> {
 
 impl Acceptance<'_> {
     /// Answers a question [about files](Question::is_about_files).
-    pub async fn answer(&mut self, question: &Question, log: &mut Log) -> Result<Answer> {
+    pub fn answer(&mut self, question: &Question, log: &mut Log) -> Result<Answer> {
         loop {
-            let step = self.judging.answer(question).await;
+            let step = wait_for(self.blocking, async {
+                Ok(self.judging.answer(question).await)
+            })?;
             if let Some(fault) = self.judging.fault.take() {
                 return Err(fault);
             }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::RepositoryRun;
 use super::folders::moved;
+use super::rewrites::WatchedPaths;
 use super::tip::Tip;
 use crate::eval::{Answer, Question};
 use crate::grounds::CheckoutPlace;
@@ -20,6 +21,8 @@ pub(super) struct Checkout {
     commit: Option<ObjectId>,
     /// What it has been asked since.
     answers: FxHashMap<Question, Answer>,
+    /// The paths of the change that is being judged, which no command may rewrite.
+    pub changed: Vec<Text>,
 }
 
 impl Checkout {
@@ -35,7 +38,22 @@ impl Checkout {
         if let Some(answer) = self.answers.get(question) {
             return Ok(answer.clone());
         }
+        let words = match question {
+            Question::Command { words, .. } => words.as_slice(),
+            _ => &[],
+        };
+        let watched = WatchedPaths::new(&place, words, &self.changed);
         let answer = run.runtime.grounds.answer_at(&place, question).await;
+        if let Some(files) = &self.files
+            && let Some(path) = watched.rewritten(files)?
+        {
+            self.forget();
+            return Ok(Answer::Trouble(format!(
+                "`{}` changed {path} in the checkout, so it did not judge the commit. Have it only \
+                 check, as with --no-fix",
+                shell_words::join(words)
+            )));
+        }
         if !matches!(answer, Answer::Trouble(_)) {
             self.answers.insert(question.clone(), answer.clone());
         }

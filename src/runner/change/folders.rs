@@ -111,17 +111,10 @@ impl RepositoryRun<'_> {
 /// Moves a folder to `commit`. If what was left in it is in the way, it is made anew.
 pub(super) async fn moved(mut files: WorkTree, kind: FolderKind, commit: &str) -> Result<WorkTree> {
     let commit = commit.to_owned();
-    let move_once = move |files: &mut WorkTree| {
-        files.discard_submodule_edits()?;
-        match kind {
-            FolderKind::Workspace => files.move_keeping_ignored(&commit),
-            FolderKind::Checkout => files.move_exactly(&commit),
-        }
-    };
     unblocked(move || {
-        if move_once(&mut files).is_err() {
+        if files.move_to(&commit, kind).is_err() {
             files.start_over()?;
-            move_once(&mut files)?;
+            files.move_to(&commit, kind)?;
         }
         Ok(files)
     })

@@ -2,17 +2,17 @@
 
 use tokio::sync::MutexGuard;
 
-use super::RepositoryRun;
 use super::candidate::{Merge, MergedWork, Work};
 use super::checkout::Checkout;
 use super::recheck::Settled;
 use super::tip::Tip;
+use super::{RepositoryRun, wait_for};
 use crate::eval::{Answer, Question};
-use crate::gate::BrokenItem;
+use crate::gate::{BrokenItem, changed_paths};
 use crate::grounds::CheckoutPlace;
+use crate::interrupt::BlockingRuntime;
 use crate::log::Log;
 use crate::repository::unblocked;
-use crate::value::Text;
 use crate::{Error, Result};
 
 /// How many broken items an attempt records, and its feedback shows.
@@ -60,6 +60,7 @@ impl<'s> Judging<'s> {
     ) -> Self {
         let mut checkout = run.repository.judging.lock().await;
         checkout.forget();
+        checkout.changed.clear();
         Self {
             run,
             checkout,
@@ -82,11 +83,8 @@ impl<'s> Judging<'s> {
                 self.fault.clone_from(&tip.fault);
             }
             ChangeNeed::EarlierItems => {
-                let change = self.merged.as_ref().map(|it| it.change.field("paths"));
-                let paths = change.and_then(|paths| paths.as_list()).unwrap_or_default();
-                let paths = paths.iter().filter_map(|it| it.as_text().map(Text::from));
-                let paths: Vec<_> = paths.collect();
-                self.earlier = Some(self.run.earlier_items(log, self.item, &paths)?);
+                let paths = &self.checkout.changed;
+                self.earlier = Some(self.run.earlier_items(log, self.item, paths)?);
             }
         }
         Ok(())
@@ -156,17 +154,23 @@ impl<'s> Judging<'s> {
                 .filter(|_| self.keeps_commit),
         };
         let merged = unblocked(move || merge.of(work)).await?;
+        self.checkout.changed = changed_paths(&merged.change);
         Ok(self.merged.insert(merged).clone())
     }
 }
 
 impl<'s> RepositoryRun<'s> {
     /// The checkout of the tip, which is the caller's alone for as long as it has the guard.
-    pub async fn lend_tip(self, log: &mut Log) -> Result<(CheckoutPlace, impl Sized + use<'s>)> {
+    pub fn lend_tip(
+        self,
+        log: &mut Log,
+        blocking: &BlockingRuntime,
+    ) -> Result<(CheckoutPlace, impl Sized + use<'s>)> {
+        self.follow_head(log)?;
         let tip = self.read_bare_tip(log)?.usable()?;
-        let mut checkout = self.repository.at_tip.lock().await;
+        let mut checkout = wait_for(blocking, async { Ok(self.repository.at_tip.lock().await) })?;
         checkout.forget();
-        let place = checkout.move_to(self, &tip, &tip.commit).await?;
+        let place = wait_for(blocking, checkout.move_to(self, &tip, &tip.commit))?;
         checkout.forget();
         let folder = place.folder();
         std::fs::create_dir_all(&folder).map_err(|error| Error::file("make", &folder, &error))?;

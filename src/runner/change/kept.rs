@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::RepositoryRun;
 use super::attempt::{change_to_retry, is_conflict};
 use super::tip::Tip;
+use super::{RepositoryRun, wait_for};
+use crate::interrupt::BlockingRuntime;
 use crate::log::{Log, StoredItem};
 use crate::repository::{Claim, FolderKind, Snapshot, unblocked};
 use crate::turn::{Entry, current_round};
@@ -13,9 +14,10 @@ use crate::{Error, ErrorKind, Result};
 impl RepositoryRun<'_> {
     /// The workspace that is kept for `item`, which is made ready if there is none. A `holder`
     /// takes it over. There is none where the reply is the change.
-    pub async fn kept_workspace(
+    pub fn kept_workspace(
         self,
         log: &mut Log,
+        blocking: &BlockingRuntime,
         item: &StoredItem,
         holder: Option<&str>,
     ) -> Result<Option<PathBuf>> {
@@ -27,10 +29,13 @@ impl RepositoryRun<'_> {
             None => {
                 let tip = self.read_tip(log)?.usable()?;
                 let failed = change_to_retry(current_round(&item.entries()?));
-                let files = self
-                    .take_folder(FolderKind::Workspace, &tip, holder)
-                    .await?;
-                self.start_work(files, &tip, failed.as_ref()).await?.0
+                let (files, _) = wait_for(blocking, async {
+                    let files = self
+                        .take_folder(FolderKind::Workspace, &tip, holder)
+                        .await?;
+                    self.start_work(files, &tip, failed.as_ref()).await
+                })?;
+                files
             }
         };
         let holder = holder.map(str::to_owned);

@@ -9,6 +9,7 @@
 //! | `tip` | reading the tip from the Log, and keeping the branch at it |
 //! | `protected` | what this quest protects |
 //! | `folders`, `checkout` | getting a workspace or a checkout ready, and asking a checkout |
+//! | `rewrites` | noticing a command that changes what it judges |
 //! | `candidate` | from what an agent left to the commit that is judged |
 //! | `recheck` | whether earlier items still hold |
 //! | `judging` | the answers that one change is given |
@@ -25,6 +26,7 @@ mod judging;
 mod kept;
 mod protected;
 mod recheck;
+mod rewrites;
 mod tip;
 
 use std::path::{Path, PathBuf};
@@ -41,6 +43,7 @@ pub use self::recheck::Rechecked;
 use super::places::Places;
 use super::quest_runtime::QuestRuntime;
 use crate::environment::Environment;
+use crate::interrupt::BlockingRuntime;
 use crate::repository::{ObjectStore, Pool, UserRepository};
 use crate::turn::{RepositorySettings, digest};
 use crate::value::Text;
@@ -86,7 +89,8 @@ impl QuestRuntime {
         let repository = match self.opened_repository.get() {
             Some(repository) => repository,
             None => {
-                let opened = QuestRepository::open(settings, &self.home.places)?;
+                let opened =
+                    QuestRepository::open(settings, &self.home.places, &Environment::default())?;
                 self.opened_repository.get_or_init(|| opened)
             }
         };
@@ -98,7 +102,12 @@ impl QuestRuntime {
 }
 
 impl QuestRepository {
-    fn open(settings: &RepositorySettings, places: &Places) -> Result<Self> {
+    /// The repository that `settings` name. `environment` says where the cache is.
+    pub fn open(
+        settings: &RepositorySettings,
+        places: &Places,
+        environment: &Environment,
+    ) -> Result<Self> {
         let user = UserRepository::find(&places.folder().join(&settings.path))?;
         let stem = stem_for_git(&places.quest);
         let log = match places.log.file() {
@@ -106,7 +115,7 @@ impl QuestRepository {
             None => places.log.to_string(),
         };
         let id = digest([&*user.root.to_string_lossy(), &log]);
-        let cache = cache_folder(&user)?.join(format!("{stem}-{}", &id[..12]));
+        let cache = cache_folder(&user, environment)?.join(format!("{stem}-{}", &id[..12]));
         let store = ObjectStore::open(user, &cache.join("store"))?;
         Ok(Self {
             branch: Some(format!("reins/{stem}")),
@@ -159,9 +168,17 @@ impl QuestRepository {
     }
 }
 
+/// Waits for `work`, unless the session is interrupted first. It must not use the Log, whose
+/// store may have a runtime of its own.
+fn wait_for<T>(blocking: &BlockingRuntime, work: impl Future<Output = Result<T>>) -> Result<T> {
+    blocking.block_on(work).unwrap_or_else(|why| {
+        let cause = format!("work on the repository was given up: {why}");
+        Err(Error::of(why.kind(), cause, "Run the command again."))
+    })
+}
+
 /// The folder that holds the workspaces of all quests, as a real path.
-fn cache_folder(user: &UserRepository) -> Result<PathBuf> {
-    let environment = Environment::default();
+fn cache_folder(user: &UserRepository, environment: &Environment) -> Result<PathBuf> {
     let absolute = |name| {
         environment
             .get(name)
@@ -170,16 +187,23 @@ fn cache_folder(user: &UserRepository) -> Result<PathBuf> {
     };
     let home = || absolute("HOME").map(|home| home.join(".cache"));
     let cache = absolute("XDG_CACHE_HOME").map(Path::to_owned).or_else(home);
-    let cache = cache.map(|cache| real_path(&cache.join("reins")));
-    cache
-        .filter(|cache| !cache.starts_with(&user.root))
-        .ok_or_else(|| {
-            Error::of(
-                ErrorKind::Usage,
-                "there is no cache folder outside the repository for its workspaces",
-                "Name one in XDG_CACHE_HOME.",
-            )
-        })
+    match cache.map(|cache| real_path(&cache.join("reins"))) {
+        // The copy of the quest there would begin a Log of its own, and pass nothing for real.
+        Some(cache) if user.root.starts_with(&cache) => Err(Error::of(
+            ErrorKind::Usage,
+            format!(
+                "{} is a workspace, and its quest is only a copy",
+                user.root.display()
+            ),
+            "Run reins in the quest's own folder, or name the quest there with --quest.",
+        )),
+        Some(cache) if !cache.starts_with(&user.root) => Ok(cache),
+        _ => Err(Error::of(
+            ErrorKind::Usage,
+            "there is no cache folder outside the repository for its workspaces",
+            "Name one in XDG_CACHE_HOME.",
+        )),
+    }
 }
 
 /// `path` with no links in it, as far as it exists.

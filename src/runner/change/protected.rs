@@ -193,8 +193,8 @@ fn not_at_tip(script: &str) -> Error {
         ErrorKind::NotFound,
         format!("the quest runs the script {script}, which is protected and is not at the tip"),
         format!(
-            "Commit it and run `reins scan --base HEAD`. If an agent is to write it, free it with \
-             \"!{script}\" under `protect`."
+            "Commit it, or if an agent is to write it, free it with \"!{script}\" under `protect`. \
+             Once the quest has begun, a new commit needs `reins scan --base REV`."
         ),
     )
 }

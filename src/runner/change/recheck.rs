@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::RepositoryRun;
 use super::checkout::Checkout;
 use super::tip::Tip;
+use super::{RepositoryRun, wait_for};
 use crate::Result;
 use crate::eval::{Answer, Answers, Question};
 use crate::gate::{BrokenItem, GateStep, JudgeContext, Outcome, Ruling};
 use crate::grounds::GroundContext;
+use crate::interrupt::BlockingRuntime;
 use crate::log::{Conclusion, Landing, Log, StoredItem, TipMove, Walk};
 use crate::turn::{Entry, RecheckScope, State, current_round};
 use crate::value::{Text, Value};
@@ -155,16 +156,18 @@ impl RepositoryRun<'_> {
 
     /// Rechecks on the tip every item that has landed, and each that was skipped for what was
     /// there before.
-    pub async fn recheck_all(self, log: &mut Log) -> Result<Rechecked> {
+    pub fn recheck_all(self, log: &mut Log, blocking: &BlockingRuntime) -> Result<Rechecked> {
         let tip = self.read_bare_tip(log)?.usable()?;
         let mut items = landed_items(log, |_| true)?;
         items.extend(skipped_items(log)?);
 
-        let mut checkout = self.repository.judging.lock().await;
-        checkout.forget();
-        let lapses = self
-            .lapsing_twice(&mut checkout, &tip, &tip.commit, &items)
-            .await?;
+        let lapses = wait_for(blocking, async {
+            let mut checkout = self.repository.judging.lock().await;
+            checkout.forget();
+            checkout.changed.clear();
+            self.lapsing_twice(&mut checkout, &tip, &tip.commit, &items)
+                .await
+        })?;
         Ok(Rechecked {
             tip: tip.commit,
             items: items.len() as u64,
@@ -173,13 +176,19 @@ impl RepositoryRun<'_> {
     }
 
     /// Whether the gate now fails, on the tip, the change that `item` landed.
-    pub async fn fails_on_tip(self, log: &mut Log, item: &StoredItem) -> Result<bool> {
+    pub fn fails_on_tip(
+        self,
+        log: &mut Log,
+        blocking: &BlockingRuntime,
+        item: &StoredItem,
+    ) -> Result<bool> {
         let tip = self.read_bare_tip(log)?.usable()?;
         let items = landed_items(log, |landing| landing.item == item.id)?;
-        let mut checkout = self.repository.judging.lock().await;
-        let lapses = self
-            .lapsing_twice(&mut checkout, &tip, &tip.commit, &items)
-            .await?;
+        let lapses = wait_for(blocking, async {
+            let mut checkout = self.repository.judging.lock().await;
+            self.lapsing_twice(&mut checkout, &tip, &tip.commit, &items)
+                .await
+        })?;
         Ok(lapses.iter().any(|lapse| {
             matches!(&lapse.ruling, Some(Ruling::Verdict(it)) if it.outcome == Outcome::Fail)
         }))

@@ -35,7 +35,22 @@ impl Tip {
 impl RepositoryRun<'_> {
     /// Refuses a repository that cannot be worked on as it is, and brings the branch up to date.
     pub fn check(self, log: &mut Log) -> Result<()> {
+        self.follow_head(log)?;
         self.read_tip(log)?.usable().map(drop)
+    }
+
+    /// Until something has been tried, the tip is HEAD as each command finds it. A user who is told
+    /// to commit a script then needs to do no more.
+    pub(super) fn follow_head(self, log: &mut Log) -> Result<()> {
+        let Some(tip) = log.tip()?.filter(|tip| tip.is_provisional) else {
+            return Ok(());
+        };
+        let head = self.first_base()?;
+        if head != tip.commit {
+            let _turn = self.lock_branch()?;
+            self.set_base(log, &head, Some(&tip.commit), false)?;
+        }
+        Ok(())
     }
 
     /// Reads the tip, and brings the branch up to date.
@@ -51,7 +66,7 @@ impl RepositoryRun<'_> {
     /// Likewise, for work that judges no change: nothing is protected.
     pub(super) fn read_bare_tip(self, log: &mut Log) -> Result<Tip> {
         let _turn = self.lock_branch()?;
-        let RecordedTip { commit, base } = match log.tip()? {
+        let RecordedTip { commit, base, .. } = match log.tip()? {
             Some(tip) => tip,
             None => self.start_at_head(log)?,
         };
@@ -64,31 +79,57 @@ impl RepositoryRun<'_> {
         })
     }
 
-    /// Makes the commit that `revision` names the tip, on record.
-    pub fn move_base(self, log: &mut Log, revision: &str) -> Result<ObjectId> {
+    /// Makes the commit that `revision` names the tip, on record. Also says whether that commit
+    /// lacks what has landed.
+    pub fn move_base(self, log: &mut Log, revision: &str) -> Result<(ObjectId, bool)> {
         let commit = self.resolve(revision)?;
         let _turn = self.lock_branch()?;
-        self.movable_branch(log, &commit)?;
-        self.keep(&commit)?;
-        loop {
-            let tip = log.tip()?.map(|tip| tip.commit);
-            if tip.as_ref() == Some(&commit) || log.set_base(&commit, tip.as_deref(), &now())? {
-                self.show_on_branch(log, &commit)?;
-                return Ok(commit);
+        let earlier = loop {
+            let tip = log.tip()?;
+            let from = tip.as_ref().map(|tip| tip.commit.as_str());
+            let is_there = tip
+                .as_ref()
+                .is_some_and(|it| it.commit == commit && !it.is_provisional);
+            if is_there || self.set_base(log, &commit, from, true)? {
+                break tip;
             }
-        }
+        };
+        self.show_on_branch(log, &commit)?;
+
+        let user = &self.repository.store.user;
+        let landed = earlier.filter(|tip| tip.commit != tip.base);
+        let is_lacking = landed.is_some_and(|it| user.is_ancestor(&it.commit, &commit) != Ok(true));
+        Ok((commit, is_lacking))
     }
 
     fn start_at_head(self, log: &mut Log) -> Result<RecordedTip> {
-        let commit = match &self.repository.trial_base {
-            Some(base) => base.clone(),
-            None => self.resolve("HEAD")?,
-        };
-        self.movable_branch(log, &commit)?;
-        self.keep(&commit)?;
-        log.set_base(&commit, None, &now())?;
+        self.set_base(log, &self.first_base()?, None, false)?;
         let tip = log.tip()?;
         tip.ok_or_else(|| Error::new("the Log did not take its base", "Report this as a bug."))
+    }
+
+    fn first_base(self) -> Result<ObjectId> {
+        match &self.repository.trial_base {
+            Some(base) => Ok(base.clone()),
+            None => self.resolve("HEAD"),
+        }
+    }
+
+    /// As [`Log::set_base`], unless the branch could not follow.
+    fn set_base(
+        self,
+        log: &mut Log,
+        commit: &str,
+        from: Option<&str>,
+        is_chosen: bool,
+    ) -> Result<bool> {
+        self.movable_branch(log, commit)?;
+        self.keep(commit)?;
+        if from.is_none() {
+            // They were kept for the items of a Log that has since been removed.
+            self.repository.pool.release_all()?;
+        }
+        log.set_base(commit, from, is_chosen, &now())
     }
 
     fn resolve(self, revision: &str) -> Result<ObjectId> {
@@ -115,22 +156,23 @@ impl RepositoryRun<'_> {
             return Ok(());
         };
         let user = &self.repository.store.user;
-        let from = match self.movable_branch(log, tip)? {
-            Some(branch) if branch.commit == tip || branch.is_checked_out => return Ok(()),
-            branch => branch.map(|branch| branch.commit),
+        let mut move_branch = || match self.movable_branch(log, tip)? {
+            Some(branch) if branch.commit == tip || branch.is_checked_out => Ok(()),
+            branch => user.move_branch(name, tip, branch.map(|it| it.commit).as_deref()),
         };
-        user.move_branch(name, tip, from.as_deref())
-            .map_err(|error| {
-                if !matches!(user.resolve(tip), Ok(None)) {
-                    return error;
-                }
-                Error::of(
-                    ErrorKind::NotFound,
-                    format!("the tip, {tip}, is not in {}", user.root.display()),
-                    "Work in the repository where the quest began, or name another tip with \
-                 `reins scan --base REV`.",
-                )
-            })
+        // A git that a dead run started may have moved it just now.
+        let Err(error) = move_branch().or_else(|_| move_branch()) else {
+            return Ok(());
+        };
+        if user.resolve(tip)?.is_some() {
+            return Err(error);
+        }
+        Err(Error::of(
+            ErrorKind::NotFound,
+            format!("the tip, {tip}, is not in {}", user.root.display()),
+            "Work in the repository where the quest began, or name another tip with \
+             `reins scan --base REV`.",
+        ))
     }
 
     /// The branch, if there is one. It is an error if moving it to `tip` would lose a commit.
