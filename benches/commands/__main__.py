@@ -22,6 +22,7 @@ from chains import chains
 from decisions import decisions
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
 from repeats import repeats
+from repository import repository
 from slow_model import slow_model
 
 INSTANT = ("--model", "answers:answers.jsonl")
@@ -208,6 +209,7 @@ BENCHMARKS = {
         batches,
         decisions,
         chains,
+        repository,
     )
 }
 for name in sys.argv[1:] or BENCHMARKS:

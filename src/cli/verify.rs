@@ -81,6 +81,16 @@ fn show_summary(verification: &Verification, out: &mut Output) -> Result<()> {
     let attempts = counted(verification.attempts, "attempt");
     let items = counted(verification.items, "item");
     out.line(format_args!("Replayed {attempts} at {items}: {outcome}."))?;
+    if verification.commits + verification.commits_missing > 0 {
+        let commits = counted(verification.commits, "commit");
+        let missing = match verification.commits_missing {
+            0 => String::new(),
+            missing => format!(", and could not find {missing}"),
+        };
+        out.line(format_args!(
+            "Checked {commits} in the repository{missing}."
+        ))?;
+    }
     out.line(format_args!("Head: {}", verification.head))?;
 
     let advice = if verification.mismatches.is_empty() {

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::passed::PendingValues;
 use super::records::stamp;
-use super::repository_session::wait_for;
 use super::review::name_of_person;
 use super::scan::{Work, update_order};
 use super::session::Session;
@@ -160,8 +159,7 @@ impl Session {
         redone: &mut Redone,
     ) -> Result<bool> {
         if let Some(repository) = self.runtime.repository()? {
-            let failing = repository.fails_on_tip(self.records.log()?, item);
-            return wait_for(&self.blocking, failing);
+            return repository.fails_on_tip(self.records.log()?, &self.blocking, item);
         }
         let attempt = conclusion.answer_attempt();
         let Some(reply) = attempt.and_then(|attempt| attempt.reply.as_ref()) else {

@@ -28,7 +28,7 @@ use crate::interrupt::Interrupt;
 use crate::load::line_of;
 use crate::log::{Commit, CommitOutcome};
 use crate::models::Halt;
-use crate::turn::{Driver, Sequel, State, Streaks, TurnOutcome};
+use crate::turn::{Driver, Sequel, State, Streaks, TroubleKind, TurnOutcome};
 use crate::{Error, ErrorKind, Result};
 
 /// How often the results file and the progress are brought up to date, and leases are looked at.
@@ -359,7 +359,11 @@ impl<'s> LoopRun<'s> {
             return;
         };
         self.progress.own.count_entry(entry);
-        if let Some(trouble) = entry.trouble() {
+        // A conflict never keeps an item open, so it explains no stop.
+        if let Some(trouble) = entry
+            .trouble()
+            .filter(|it| it.kind != TroubleKind::Conflict)
+        {
             self.progress.last_trouble = Some(trouble.clone());
         }
         self.watcher.saved(&job.item, entry);

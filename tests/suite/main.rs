@@ -25,6 +25,7 @@ mod outputs;
 mod passed;
 mod quest;
 mod reference;
+mod repository;
 mod results;
 mod review;
 mod serve;

@@ -7,7 +7,6 @@ use crate::grounds::GroundContext;
 use crate::load::now;
 use crate::log::{Commit, StoredItem};
 use crate::runner::passed::PendingValues;
-use crate::runner::repository_session::wait_for;
 use crate::runner::scripts::scripts_run_by;
 use crate::runner::session::Session;
 use crate::turn::Attempt;
@@ -102,8 +101,8 @@ impl Session {
         let mut change = match self.runtime.repository().map_err(Unjudged::Failed)? {
             Some(_) if !run_commands => return Err(Unjudged::NeedsCommand),
             Some(repository) => {
-                let begun = repository.begin_acceptance(log, item, reply, earlier);
-                Some(wait_for(&self.blocking, begun).map_err(Unjudged::Failed)?)
+                let begun = repository.begin_acceptance(log, &self.blocking, item, reply, earlier);
+                Some(begun.map_err(Unjudged::Failed)?)
             }
             None => None,
         };
@@ -119,8 +118,7 @@ impl Session {
                     return others.answer(log, item, tested).map_err(Unjudged::Failed);
                 }
                 if let Some(change) = change.as_mut().filter(|_| question.is_about_files()) {
-                    let answer = wait_for(&self.blocking, change.answer(question, log));
-                    return answer.map_err(Unjudged::Failed);
+                    return change.answer(question, log).map_err(Unjudged::Failed);
                 }
                 scripts.extend(scripts_run_by(question, self.runtime.grounds.config()));
                 let context = GroundContext {
