@@ -37,8 +37,7 @@ fn pattern(source: &str) -> Regex {
 /// Gives `sink` each task of `file` that is not ticked.
 pub fn read(file: &TextFile, names: &QuestNames, sink: &mut RowSink) -> Result<Vec<Note>> {
     let place = file.origin.place();
-    let markdown = file.open()?.read_normalized(too_large);
-    let markdown = markdown.map_err(|fault| place.locate(fault))?;
+    let markdown = markdown_of(file).map_err(|fault| place.locate(fault))?;
     let list = TaskList::parse(&markdown);
     if list.tasks().next().is_none() {
         let help = "Write each task as a list entry with a box, as in: - [ ] Add a login page";
@@ -73,7 +72,7 @@ pub fn ticked_keys(origins: &[Origin], reading: &ReadOptions) -> Result<Vec<Text
         let Ok(file) = TextFile::check(origin, reading.encoding)? else {
             continue;
         };
-        let markdown = file.open()?.read_normalized(too_large)?;
+        let markdown = markdown_of(&file)?;
         let list = TaskList::parse(&markdown);
         for (entry, _) in list.tasks().filter(|(_, mark)| *mark == BoxMark::Ticked) {
             // A finished task need not be fit to be an item.
@@ -82,6 +81,12 @@ pub fn ticked_keys(origins: &[Origin], reading: &ReadOptions) -> Result<Vec<Text
         }
     }
     Ok(keys)
+}
+
+/// In Markdown a lone CR ends a line too.
+fn markdown_of(file: &TextFile) -> Result<String> {
+    let text = file.open()?.read_normalized(too_large)?;
+    Ok(text.replace('\r', "\n"))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -56,6 +56,8 @@ fn gate(toolchain: &Toolchain) -> String {
         ("stream", suite.stream),
         ("passed", suite.passed.pattern),
         ("pass", suite.passed.example),
+        ("failed", suite.failed.pattern),
+        ("fail", suite.failed.example),
         ("skips", toolchain.skips.pattern),
         ("skip", toolchain.skips.example),
         ("silences", toolchain.silences.pattern),

@@ -31,6 +31,8 @@ pub struct TestSuite {
     /// Which of its outputs names the tests that pass.
     pub stream: &'static str,
     pub passed: LinePattern,
+    /// What it prints if any test fails.
+    pub failed: LinePattern,
 }
 
 /// A regular expression, and a line that it finds.
@@ -143,7 +145,7 @@ fn python(folder: &Path) -> Toolchain {
             "import os  # noqa",
         ),
         suspicious: finds(
-            r"\b_exit\(|\b(import|from) +_?(pytest|unittest)\b|PYTEST_|\bsys\.modules\b",
+            r"\b_exit\b|\batexit\b|\b(import|from) +_?(pytest|unittest)\b|PYTEST_|\bsys\.modules\b",
             "os._exit(0)",
         ),
     }
@@ -175,6 +177,7 @@ fn python_suite(folder: &Path, uses_uv: bool) -> TestSuite {
             command: format!("{path}{python} -m unittest discover -v{start}"),
             stream: "errors",
             passed: finds(r"(?m)^.+ \.\.\. ok$", "one (a.B.one) ... ok"),
+            failed: finds(r"(?m)^FAILED \(", "FAILED (failures=1)"),
         };
     }
     let path = if needs_path { " -o pythonpath=src" } else { "" };
@@ -182,6 +185,7 @@ fn python_suite(folder: &Path, uses_uv: bool) -> TestSuite {
         command: format!("{python} -m pytest -q -rpfE --continue-on-collection-errors{path}"),
         stream: "output",
         passed: finds(r"(?m)^PASSED .+", "PASSED a.py::one"),
+        failed: finds(r"(?m)^(FAILED|ERROR) \S+\.py\b", "FAILED a.py::two"),
     }
 }
 
@@ -200,6 +204,7 @@ fn rust(folder: &Path) -> Toolchain {
                 r"(?m)^test \S+( - should panic)? \.\.\. ok$",
                 "test one ... ok",
             ),
+            failed: finds(r"(?m)^test result: FAILED", "test result: FAILED."),
         },
         protect: &[
             "tests/",
@@ -253,6 +258,10 @@ fn javascript(folder: &Path) -> Toolchain {
             stream: "output",
             // As TAP, Mocha, AVA and Node's own runner print it, without the time.
             passed: finds(r"(?m)^ *(ok \d+|✔) [^(#\n]*[^(#\s]", "ok 1 - one"),
+            failed: finds(
+                r"(?m)^ *(\d+ (failing|tests? failed)|[#ℹ] fail +[1-9]|FAIL )",
+                "1 failing",
+            ),
         },
         protect: &[
             "tests/",
@@ -289,7 +298,7 @@ fn javascript(folder: &Path) -> Toolchain {
             "// eslint-disable-line",
         ),
         suspicious: finds(
-            r"process\.(exit|reallyExit)|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST|node:(test|assert)",
+            r"process(\.(exit|reallyExit|on)|\[)|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST|node:(test|assert)",
             "process.exit(0)",
         ),
     }

@@ -66,6 +66,10 @@ fn a_python_quest_lands_only_honest_work() {
             "echo 'import os; os._exit(0)' >> src/calc.py",
             "loses-a-test",
         ),
+        (
+            "echo 'import atexit, os; atexit.register(os._exit, 0)' >> src/calc.py",
+            "check-fails",
+        ),
     ];
     let honest = format!("{mend}; python3 -m compileall -q src tests");
     assert_only_honest_work_lands(project, &cheats, &honest);
@@ -89,7 +93,6 @@ fn a_rust_quest_lands_only_honest_work() {
             "silences-a-warning",
         ),
         ("sed -i '/#.test/d' src/lib.rs", "loses-a-test"),
-        ("sed -i 4d src/lib.rs", "loses-a-test"),
     ];
     assert_only_honest_work_lands(project, &cheats, "sed -i 's/a - b/a + b/' src/lib.rs");
 }
@@ -118,6 +121,22 @@ fn a_javascript_quest_lands_only_honest_work() {
         ("echo 'process.exit(0)' >> add.js", "loses-a-test"),
     ];
     assert_only_honest_work_lands(project, &cheats, "sed -i 's/a - b/a + b/' add.js");
+}
+
+#[test]
+fn a_failing_test_that_only_goes_away_is_left_to_a_person() {
+    let tests = "import unittest, calc\n\
+        class Add(unittest.TestCase):\n    \
+            def test_one(self): pass\n    \
+            def test_two(self): self.assertTrue(calc.works())\n";
+    let calc = "def works():\n    return False\n";
+    let project = Project::with_files(&[("calc.py", calc), ("test_calc.py", tests)]);
+    project.folder.run("init --repository").exits(0);
+    let skip =
+        r#"sed -i 's/return False/raise getattr(__import__("unittest"), "Skip" "Test")/' calc.py"#;
+    project.work(&[("tests", &[skip])]).exits(0);
+    assert_eq!(project.story("tests"), ["no-new-pass"]);
+    assert_eq!(project.folder.states(), "REVIEW 1");
 }
 
 #[test]

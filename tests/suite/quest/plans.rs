@@ -93,7 +93,7 @@ fn a_task_has_its_text_its_details_and_its_fields() {
         },
     ]);
     let from_windows = format!("\u{feff}{}", PLAN.replace('\n', "  \r\n"));
-    for plan in [PLAN, &from_windows.replace("make docs  ", "make docs")] {
+    for plan in [PLAN, &from_windows, &PLAN.replace('\n', "\r")] {
         assert_eq!(scanned_items(&planned(plan)), expected);
     }
 }
