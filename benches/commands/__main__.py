@@ -21,6 +21,7 @@ from batches import batches
 from chains import chains
 from decisions import decisions
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
+from order import order
 from repeats import repeats
 from repository import repository
 from slow_model import slow_model
@@ -205,6 +206,7 @@ BENCHMARKS = {
         large,
         documents,
         mcp,
+        order,
         repeats,
         batches,
         decisions,
