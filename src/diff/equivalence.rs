@@ -5,15 +5,14 @@
 
 use std::fmt;
 
+use super::gates::GateComparison;
 use crate::document::AnyDocument;
-use crate::gate::{Gate, Ruling};
-use crate::program::{EndpointOp, Program};
+use crate::gate::Ruling;
+use crate::program::Program;
 use crate::proof::{Disagreement, disagreement};
-use crate::search::{Abstraction, Budget, GateWitness, Key, Keys, find_witness};
+use crate::search::{GateWitness, Keys};
 use crate::turn::Turn;
-use crate::value::{Text, Value};
-
-const MAX_WORK: usize = 20_000_000;
+use crate::value::Value;
 
 /// The answer, with its reason in words.
 pub(super) enum Equivalence {
@@ -23,10 +22,10 @@ pub(super) enum Equivalence {
 }
 
 impl Equivalence {
-    pub fn of(old: &AnyDocument, new: &AnyDocument, now: &Text) -> Self {
-        use AnyDocument::{Plain, Quest, Turn};
+    /// Of two documents that are not both gates.
+    pub fn of(old: &AnyDocument, new: &AnyDocument) -> Self {
+        use AnyDocument::{Plain, Turn};
         match (old, new) {
-            (Quest(old), Quest(new)) => Self::of_gates(&old.gate, &new.gate, now),
             (Turn(_), Turn(_)) | (Plain(_), Plain(_))
                 if same_program(old.program(), new.program()) =>
             {
@@ -54,36 +53,40 @@ impl Equivalence {
         }
     }
 
-    fn of_gates(old: &Gate, new: &Gate, now: &Text) -> Self {
-        let budget = Budget::new(MAX_WORK);
-        let abstraction = Abstraction::of_both([old, new], &budget);
-        if !verdicts_agree(old, new, abstraction.as_ref()) {
-            return match find_witness([old, new], abstraction.as_ref(), now) {
-                Some(witness) => Self::shown_by(witness),
-                None => Self::unknown(
-                    "no submission was found on which the gates disagree, but there may be one",
-                ),
+    pub fn of_gates(comparison: &GateComparison) -> Self {
+        let [old, new] = comparison.gates.map(|gate| &gate.program);
+        if let Some(witness) = &comparison.witness {
+            return Self::Differs {
+                witness: witness_value(witness),
+                story: story(witness),
             };
         }
-        let has_actions = !old.program.actions.is_empty() || !new.program.actions.is_empty();
-        if has_actions && !same_program(&old.program, &new.program) {
+        if !comparison.verdicts_agree {
+            return Self::unknown(
+                "no submission was found on which the gates disagree, but there may be one",
+            );
+        }
+        let has_actions = !old.actions.is_empty() || !new.actions.is_empty();
+        if has_actions && !same_program(old, new) {
             return Self::unknown("the verdicts always agree, but the documents also have actions");
         }
         Self::Same("the gates give the same verdict and root cause on every item and submission")
     }
+}
 
-    fn shown_by(GateWitness { sample, rulings }: GateWitness) -> Self {
-        let indented = |ruling: Ruling| ruling.to_string().replace('\n', "\n            ");
-        let [old, new] = rulings.map(indented);
-        let item = sample.item.to_json();
-        let submission = sample.submission.to_json();
-        Self::Differs {
-            story: format!(
-                "item:       {item}\nsubmission: {submission}\nold:        {old}\nnew:        {new}"
-            ),
-            witness: Value::object([("item", sample.item), ("submission", sample.submission)]),
-        }
-    }
+/// `{item, submission}`, as `reins judge` takes it.
+pub(super) fn witness_value(witness: &GateWitness) -> Value {
+    let sample = witness.sample.clone();
+    Value::object([("item", sample.item), ("submission", sample.submission)])
+}
+
+/// The sample, and what each gate says of it.
+pub(super) fn story(GateWitness { sample, rulings }: &GateWitness) -> String {
+    let indented = |ruling: &Ruling| ruling.to_string().replace('\n', "\n            ");
+    let [old, new] = rulings.each_ref().map(indented);
+    let item = sample.item.to_json();
+    let submission = sample.submission.to_json();
+    format!("item:       {item}\nsubmission: {submission}\nold:        {old}\nnew:        {new}")
 }
 
 impl fmt::Display for Equivalence {
@@ -100,40 +103,4 @@ fn same_program(old: &Program, new: &Program) -> bool {
     let mut old_keys = Keys::new(old);
     let mut new_keys = old_keys.for_other(new);
     old_keys.program() == new_keys.program()
-}
-
-/// Whether the gates are proved to give the same verdict and root cause.
-fn verdicts_agree(old: &Gate, new: &Gate, abstraction: Option<&Abstraction>) -> bool {
-    let mut old_keys = Keys::new(&old.program);
-    let mut new_keys = old_keys.for_other(&new.program);
-    if preconditions(&mut old_keys, old) != preconditions(&mut new_keys, new) {
-        return false;
-    }
-    let is_same_case = old_keys.case(old.case()) == new_keys.case(new.case())
-        && old_keys.aliases() == new_keys.aliases();
-    is_same_case || abstraction.is_some_and(never_differ)
-}
-
-fn never_differ(abstraction: &Abstraction) -> bool {
-    let gates: Vec<_> = abstraction.symbolic_gates().collect();
-    let [Some(old), Some(new)] = &gates[..] else {
-        return false;
-    };
-    old.may_differ(new).is_some_and(|set| set.is_false())
-}
-
-/// What a gate asks of a reply before any rule sees it.
-fn preconditions(keys: &mut Keys, gate: &Gate) -> Vec<Key> {
-    let mut asked = vec![keys.of_type(gate.reply_type())];
-    if let Some(endpoint) = gate.program.endpoint("gate") {
-        for operation in &endpoint.orders {
-            if let EndpointOp::Require(requirement) = operation {
-                asked.push(keys.requirement(requirement));
-            }
-        }
-    }
-    for requirement in &gate.case().requirements {
-        asked.push(keys.requirement(requirement));
-    }
-    asked
 }

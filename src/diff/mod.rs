@@ -4,19 +4,27 @@
 //! |---|---|
 //! | `changes` | the lines that differ |
 //! | `equivalence` | whether the two documents mean the same, or a witness that they do not |
+//! | `gates`, `preconditions` | the proofs and the searches behind that, for two gates |
+//! | `direction` | whether a gate has become stricter or looser |
 //! | `flips` | the recorded attempts that would come out otherwise |
 
 mod changes;
+mod direction;
 mod equivalence;
 mod flips;
+mod gates;
+mod preconditions;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 pub use changes::Change;
+pub use direction::Direction;
 pub use flips::{Flip, FlipCheck, gate_flip, turn_flip};
+pub use gates::passes_no_more;
 
-use self::equivalence::Equivalence;
+use self::equivalence::{Equivalence, witness_value};
+use self::gates::GateComparison;
 use crate::document::AnyDocument;
 use crate::program::{EndpointOp, Program};
 use crate::value::{Text, Value};
@@ -28,6 +36,12 @@ pub struct Diff {
     pub equivalent: Option<bool>,
     /// For gates, `{item, submission}`. For turns, the situation.
     pub witness: Option<Value>,
+    /// Only gates have one. `None` if they pass the same, or if that could not be told.
+    pub direction: Option<Direction>,
+    /// An `{item, submission}` that only the old gate passes, if one was found.
+    pub no_longer_passed: Option<Value>,
+    /// Likewise, one that only the new gate passes.
+    pub newly_passed: Option<Value>,
     /// The answer in words, with the witness.
     pub explanation: String,
     pub changes: Vec<Change>,
@@ -45,8 +59,23 @@ pub struct NewAction {
 
 /// Compares two versions of a document. A gate reads `now` as given.
 pub fn diff(old: &AnyDocument, new: &AnyDocument, now: &Text) -> Diff {
-    let equivalence = Equivalence::of(old, new, now);
-    let explanation = equivalence.to_string();
+    let gates = old.gate().zip(new.gate());
+    let comparison = gates.map(|(old, new)| GateComparison::of([old, new], now));
+    let equivalence = match &comparison {
+        Some(comparison) => Equivalence::of_gates(comparison),
+        None => Equivalence::of(old, new),
+    };
+    let mut explanation = equivalence.to_string();
+    let comparison = comparison.filter(|it| !it.verdicts_agree);
+    let mut sole_passes = [None, None];
+    if let Some(comparison) = &comparison {
+        explanation += &format!("\n\n{}", comparison.explain_direction());
+        sole_passes = comparison
+            .sole_passes
+            .each_ref()
+            .map(|it| it.as_ref().map(witness_value));
+    }
+    let [no_longer_passed, newly_passed] = sole_passes;
     let (equivalent, witness) = match equivalence {
         Equivalence::Same(_) => (Some(true), None),
         Equivalence::Differs { witness, .. } => (Some(false), Some(witness)),
@@ -55,6 +84,9 @@ pub fn diff(old: &AnyDocument, new: &AnyDocument, now: &Text) -> Diff {
     Diff {
         equivalent,
         witness,
+        direction: comparison.and_then(|it| it.direction()),
+        no_longer_passed,
+        newly_passed,
         explanation,
         changes: changes::between(old.program(), new.program()),
         new_actions: new_actions(old.program(), new.program()),

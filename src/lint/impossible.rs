@@ -3,7 +3,7 @@
 use biodivine_lib_bdd::Bdd;
 
 use crate::gate::Gate;
-use crate::program::Node;
+use crate::program::Case;
 use crate::search::{Abstraction, Budget, SymbolicGate};
 use crate::syntax::tree::Role;
 
@@ -33,8 +33,8 @@ impl Impossible {
         let never = |set: &Bdd| abstraction.are_disjoint(set, &possible);
         let never_passes = symbolic.passes().is_some_and(|set| never(&set));
         let mut never_counting = Vec::new();
-        for (index, node) in gate.case().nodes.iter().enumerate() {
-            if let Some(why) = why_never(&symbolic, index, node, never) {
+        for index in 0..gate.case().nodes.len() {
+            if let Some(why) = why_never(&symbolic, index, gate.case(), never) {
                 never_counting.push((index, why));
             }
         }
@@ -48,12 +48,18 @@ impl Impossible {
 fn why_never(
     symbolic: &SymbolicGate,
     index: usize,
-    node: &Node,
+    case: &Case,
     never: impl Fn(&Bdd) -> bool,
 ) -> Option<NeverCounts> {
+    let node = &case.nodes[index];
     let role = node.role?;
+    // A node that the reply leaves undecided is tried each way, and so may hold.
     if never(symbolic.holds(index)) {
         return Some(NeverCounts::NeverHolds);
+    }
+    // It then fails the reply if it matters at all, even by what it does to other nodes.
+    if !never(&symbolic.is_undecided(index)?) && acts_on_others(case, index) {
+        return None;
     }
     if node.level.is_none() || role == Role::General {
         return None;
@@ -65,4 +71,16 @@ fn why_never(
         return Some(NeverCounts::Superseded);
     }
     None
+}
+
+/// Whether the node at `index` supersedes another, or attacks one that is not a claim.
+fn acts_on_others(case: &Case, index: usize) -> bool {
+    case.nodes.iter().any(|other| {
+        let is_attacked = other
+            .attackers
+            .iter()
+            .any(|attack| attack.attacker == index);
+        (is_attacked && other.role != Some(Role::General))
+            || other.superseders.iter().any(|(upper, _)| *upper == index)
+    })
 }

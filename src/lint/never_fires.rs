@@ -9,7 +9,8 @@ pub static LINT: Lint = Lint {
     code: warning(
         "never-fires",
         "No item and submission can make this rule count: its tests contradict each other, or it \
-         is always excused or superseded. Whatever it was written to catch gets past it.",
+         is always excused or superseded. Whatever it was written to catch gets past it. A \
+         rule that a reply can leave undecided fails that reply, and so is not reported.",
     ),
     bad: "\
 ## tangl:Definitions

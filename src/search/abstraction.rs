@@ -12,191 +12,178 @@
 use std::sync::OnceLock;
 
 use biodivine_lib_bdd::Bdd;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::formula::{SymbolicGate, atoms};
-use super::keys::{Key, Keys, can_be_left_out};
+use super::formula::{SymbolicGate, new_atoms};
+use super::keys::Keys;
 use super::logic::{Budget, Logic, TestResult, TruthSets};
+use super::sketch::{
+    ChoiceSketch, FreeVariable, Purpose, Sketch, Sketchbook, Sketcher, TestSketch, VariableKind,
+};
 use super::sums::{Interval, Sum};
-use super::tested_values::{TestSide, TestedValue, TestedValues};
-use super::totality::is_total;
+use super::tested_values::{Side, TestSide, TestedValue};
 use crate::eval::{Answers, Evaluator};
 use crate::gate::Gate;
-use crate::program::{Check, Condition, ConditionKind, Expr, ExprKind, Part, Program, Test};
+use crate::program::{
+    Check, Condition, ConditionKind, Expr, ExprKind, Origins, Program, Test, with_stack,
+};
 use crate::value::Value;
-
-/// The ways to be undecided. Where two operands differ, the later one wins.
-const UNDECIDED: [TestResult; 2] = [
-    TestResult::UndecidedBySubmission,
-    TestResult::UndecidedOtherwise,
-];
-/// What adding one atom takes from the budget.
-const ATOM_COST: usize = 100;
 
 /// A finite stand-in for all the items and submissions of one or two gates.
 pub struct Abstraction<'a> {
-    logic: Logic<'a>,
+    pub(super) logic: Logic<'a>,
     gates: Vec<AbstractGate<'a>>,
-    tested: TestedValues<'a>,
-    /// The variable of each tested value. It ranges over that one's values, then any [`UNDECIDED`].
-    variables: Vec<usize>,
+    pub(super) book: Sketchbook<'a>,
+    /// The variable of each tested value.
+    pub(super) variables: Vec<usize>,
 }
 
 struct AbstractGate<'a> {
     gate: &'a Gate,
     keys: Keys<'a>,
     /// By the id of the condition.
-    atoms: FxHashMap<u32, Atom<'a>>,
+    atoms: FxHashMap<u32, Sketch<'a>>,
+    /// The variable for the guess of each node.
+    guesses: Vec<usize>,
 }
 
-struct Atom<'a> {
-    /// Present if it is a test that a few values of its operands can show in full.
-    operands: Option<Vec<TestSide<'a>>>,
-    /// The variable that stands for it otherwise.
-    free_variable: usize,
-    /// What it comes to for each value of that variable.
-    results: Vec<TestResult>,
-}
-
-/// What a variable stands for.
-#[derive(Clone, Copy)]
-enum VariableKind {
-    Tested(usize),
-    Free { size: usize },
-}
-
-/// Gathers the variables in the order in which the atoms need them, which keeps the diagrams small.
-struct AbstractionBuilder<'a> {
-    tracks_undecided: bool,
-    tested: TestedValues<'a>,
-    variables: Vec<VariableKind>,
-    /// By an atom's positive wording and the number of its results.
-    free_variables: FxHashMap<(Key, usize), usize>,
-}
-
-impl<'a> AbstractionBuilder<'a> {
-    /// The ways in which `part` can be undecided, as far as they are tracked.
-    fn undecided(&self, program: &Program, part: Part) -> &'static [TestResult] {
-        if self.tracks_undecided && !is_total(program, part) {
-            &UNDECIDED
-        } else {
-            &[]
+impl<'a> AbstractGate<'a> {
+    fn new(gate: &'a Gate, mut keys: Keys<'a>, book: &mut Sketchbook<'a>) -> Option<Self> {
+        let mut atoms = FxHashMap::default();
+        let mut guesses = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut alike = FxHashMap::default();
+        for node in &gate.case().nodes {
+            let mut sketcher = Sketcher {
+                book,
+                keys: &mut keys,
+                program: &gate.program,
+            };
+            for atom in new_atoms(gate, node, &mut seen) {
+                atoms.insert(atom.id, sketcher.sketch(atom)?);
+            }
+            let key = keys.condition(&node.condition);
+            let earlier_alike = alike.entry(key).or_default();
+            guesses.push(book.guess(key, *earlier_alike));
+            *earlier_alike += 1;
         }
-    }
-
-    fn add(&mut self, keys: &mut Keys, program: &'a Program, condition: &'a Condition) -> Atom<'a> {
-        let signed = keys.signed(condition);
-        let mut results = vec![(!signed.is_negated).into(), signed.is_negated.into()];
-        results.extend(self.undecided(program, Part::Condition(condition)));
-        if can_be_left_out(condition) {
-            results.push(TestResult::Fails);
-        }
-
-        let tested_before = self.tested.all.len();
-        let operands = match &condition.kind {
-            ConditionKind::Test(test) => self.tested.add(keys, program, test),
-            _ => None,
-        };
-        let newly_tested = tested_before..self.tested.all.len();
-        self.variables
-            .extend(newly_tested.map(VariableKind::Tested));
-
-        let size = results.len();
-        let shared = self.free_variables.entry((signed.key, size));
-        let free_variable = *shared.or_insert_with(|| {
-            self.variables.push(VariableKind::Free { size });
-            self.variables.len() - 1
-        });
-        Atom {
-            operands,
-            free_variable,
-            results,
-        }
-    }
-
-    /// How many values a variable has.
-    fn size(&self, variable: VariableKind) -> usize {
-        let tested = match variable {
-            VariableKind::Free { size } => return size,
-            VariableKind::Tested(index) => &self.tested.all[index],
-        };
-        if tested.values.is_empty() {
-            return 0;
-        }
-        let undecided = self.undecided(tested.program, Part::Value(tested.expr));
-        tested.values.len() + undecided.len()
+        Some(Self {
+            gate,
+            keys,
+            atoms,
+            guesses,
+        })
     }
 }
 
 impl<'a> Abstraction<'a> {
-    /// For what one gate can never do. An undecided rule is taken as decided each way, since it
-    /// lets nothing pass that would not pass both ways.
+    /// For what one gate can never do. A rule that is undecided through no fault of the reply is
+    /// taken as decided each way, since it then counts against nothing and lets nothing pass that
+    /// would not pass both ways.
     pub fn of(gate: &'a Gate, budget: &'a Budget) -> Option<Self> {
-        Self::new(&[gate], false, budget)
+        Self::new(&[gate], Purpose::Lint, budget)
     }
 
     /// For comparing two gates, undecided rules and all.
     pub fn of_both(gates: [&'a Gate; 2], budget: &'a Budget) -> Option<Self> {
-        Self::new(&gates, true, budget)
+        Self::new(&gates, Purpose::Comparison, budget)
     }
 
-    fn new(gates: &[&'a Gate], tracks_undecided: bool, budget: &'a Budget) -> Option<Self> {
+    fn new(gates: &[&'a Gate], purpose: Purpose, budget: &'a Budget) -> Option<Self> {
         // A host's predicate may hold in part, which no variable here can stand for.
         let needs_host = |gate: &&Gate| gate.program.host_needed(&gate.orders()).is_some();
         if gates.iter().any(needs_host) {
             return None;
         }
-        let mut builder = AbstractionBuilder {
-            tracks_undecided,
-            tested: TestedValues::default(),
-            variables: Vec::new(),
-            free_variables: FxHashMap::default(),
-        };
+        let mut book = Sketchbook::new(purpose, budget);
         let shared_keys = Keys::new(&gates.first()?.program);
         let mut abstract_gates = Vec::new();
         for &gate in gates {
-            let mut keys = shared_keys.for_other(&gate.program);
-            let mut by_id = FxHashMap::default();
-            for atom in atoms(gate) {
-                budget.spend(ATOM_COST)?;
-                by_id.insert(atom.id, builder.add(&mut keys, &gate.program, atom));
-            }
-            abstract_gates.push(AbstractGate {
-                gate,
-                keys,
-                atoms: by_id,
-            });
+            let keys = shared_keys.for_other(&gate.program);
+            abstract_gates.push(AbstractGate::new(gate, keys, &mut book)?);
         }
-        builder.tested.choose_values(budget)?;
+        book.tested.choose_values(budget)?;
 
-        let kinds = &builder.variables;
-        let sizes: Vec<_> = kinds.iter().map(|kind| builder.size(*kind)).collect();
+        let kinds = &book.variables;
+        let size = |kind: &VariableKind| match *kind {
+            VariableKind::Free { size } => size,
+            VariableKind::Tested(index) => book.tested.all[index].values.len(),
+        };
+        let sizes: Vec<_> = kinds.iter().map(size).collect();
         let is_tested = |variable: &usize| matches!(kinds[*variable], VariableKind::Tested(_));
         Some(Self {
             logic: Logic::new(&sizes, budget)?,
             gates: abstract_gates,
             variables: (0..kinds.len()).filter(is_tested).collect(),
-            tested: builder.tested,
+            book,
         })
     }
 
     /// Each gate as sets of situations, in the order in which they were given.
     pub fn symbolic_gates(&self) -> impl Iterator<Item = Option<SymbolicGate<'_>>> {
         self.gates.iter().map(|it| {
-            SymbolicGate::new(&self.logic, it.gate, &mut |atom| self.atom_truth(it, atom))
+            let mut atom_truth = |atom: &Condition| self.truth(it.atoms.get(&atom.id)?);
+            SymbolicGate::new(&self.logic, it.gate, &mut atom_truth)?.guessing(&it.guesses)
         })
     }
 
-    fn atom_truth(&self, gate: &AbstractGate, condition: &Condition) -> Option<TruthSets> {
-        let atom = gate.atoms.get(&condition.id)?;
-        if let Some(operands) = &atom.operands
-            && let Some(truth) = self.evaluate_test(&gate.gate.program, condition, operands)
-        {
-            return Some(truth);
+    pub(super) fn truth(&self, sketch: &Sketch) -> Option<TruthSets> {
+        match sketch {
+            Sketch::Free(free) => self.free_truth(free),
+            Sketch::Test(test) => self.test_truth(test),
+            Sketch::Not(inner) => Some(self.truth(inner)?.negated()),
+            Sketch::Choice(choice) => with_stack(|| self.choice_truth(choice)),
+            Sketch::Joined(members) => {
+                let mut so_far = self.logic.everywhere(TestResult::Holds);
+                for (connective, member) in members {
+                    so_far = self.logic.join(*connective, so_far, self.truth(member)?)?;
+                }
+                Some(so_far)
+            }
         }
-        self.logic.tabulate(&[atom.free_variable], |choices| {
-            atom.results.get(*choices.first()?).copied()
-        })
+    }
+
+    pub(super) fn free_truth(&self, free: &FreeVariable) -> Option<TruthSets> {
+        let result = |choices: &[usize]| free.results.get(*choices.first()?).copied();
+        self.logic.tabulate(&[free.variable], result)
+    }
+
+    pub(super) fn test_truth(&self, sketch: &TestSketch) -> Option<TruthSets> {
+        let core = match self.evaluate_core(sketch) {
+            Some(core) => core,
+            None if sketch.is_core => self.free_truth(&sketch.fallback)?,
+            None => return self.free_truth(&sketch.fallback),
+        };
+        if sketch.presences.is_empty() {
+            return Some(core);
+        }
+        // Kleene's `and` is how the sides combine: one left out decides, whatever the other is.
+        let logic = &self.logic;
+        let mut presence = logic.everywhere(TestResult::Holds);
+        for side in &sketch.presences {
+            presence = logic.both(&presence, &self.free_truth(side)?)?;
+        }
+        let are_there = presence.holds.clone();
+        let holds_if_left_out = matches!(sketch.test.check, Check::Empty) && !sketch.test.negative;
+        let without_core = if holds_if_left_out {
+            presence.negated()
+        } else {
+            presence
+        };
+        logic.choose_truth(&are_there, &core, &without_core)
+    }
+
+    fn choice_truth(&self, choice: &ChoiceSketch) -> Option<TruthSets> {
+        let logic = &self.logic;
+        let condition = self.truth(&choice.condition)?;
+        let otherwise = self.truth(&choice.otherwise)?;
+        let unless_held = logic.choose_truth(&condition.fails, &otherwise, &condition)?;
+        let truth =
+            logic.choose_truth(&condition.holds, &self.truth(&choice.then)?, &unless_held)?;
+        match &choice.other_presence {
+            Some(presence) => logic.both(&self.free_truth(presence)?, &truth),
+            None => Some(truth),
+        }
     }
 
     fn variables_of(&self, tested: &[usize]) -> Vec<usize> {
@@ -204,52 +191,33 @@ impl<'a> Abstraction<'a> {
     }
 
     /// Has the evaluator make the test on every combination of its operands' values.
-    fn evaluate_test(
-        &self,
-        program: &Program,
-        condition: &Condition,
-        operands: &[TestSide],
-    ) -> Option<TruthSets> {
-        let stand_in = test_of_inputs(condition)?;
+    fn evaluate_core(&self, sketch: &TestSketch) -> Option<TruthSets> {
+        let operands = sketch.operands.as_ref()?;
+        let test = StandInTest::of(sketch)?;
         let mut involved: Vec<_> = operands.iter().filter_map(TestSide::tested).collect();
         involved.dedup();
-        let answers = Answers::default();
         let result_for = |choices: &[usize]| {
             let mut inputs = [Value::Null, Value::Null];
-            let mut undecided = None;
-            let mut is_left_out = false;
             for (input, operand) in inputs.iter_mut().zip(operands) {
-                let (values, choice) = match operand {
-                    TestSide::Constant(value) => (std::slice::from_ref(*value), 0),
+                *input = match operand {
+                    TestSide::Constant(value) => Value::clone(value),
                     TestSide::Tested(index) => {
                         let position = involved.iter().position(|it| it == index)?;
-                        (&self.tested.all[*index].values[..], choices[position])
+                        self.book.tested.all[*index].values[choices[position]].clone()
                     }
                 };
-                match values.get(choice) {
-                    Some(value) => {
-                        is_left_out |= value.is_null();
-                        *input = value.clone();
-                    }
-                    None => undecided = undecided.max(Some(choice - values.len())),
-                }
             }
-            // An operand that is left out decides the test, whatever the other one is.
-            if !is_left_out && let Some(way) = undecided {
-                return UNDECIDED.get(way).copied();
-            }
-            let truth = Evaluator::new(program, &inputs, &answers).truth(&stand_in, &[]);
-            truth.ok().map(TestResult::from)
+            test.holds_of(&inputs).map(TestResult::from)
         };
-        let variables = self.variables_of(&involved);
-        self.logic.tabulate(&variables, result_for)
+        self.logic
+            .tabulate(&self.variables_of(&involved), result_for)
     }
 
     /// Where no sum lies outside what its terms allow. `a`, `b` and `a + b` are three variables,
     /// and nothing else ties them together.
     pub fn sums_add_up(&mut self) -> Option<Bdd> {
         let mut impossible = Vec::new();
-        for (index, total) in self.tested.all.iter().enumerate() {
+        for (index, total) in self.book.tested.all.iter().enumerate() {
             let Some(sum) = Sum::of(total.program, total.expr) else {
                 continue;
             };
@@ -257,7 +225,7 @@ impl<'a> Abstraction<'a> {
             let keys = &mut self.gates.iter_mut().find(is_owner)?.keys;
             let terms: Vec<_> = sum
                 .terms()
-                .map(|term| self.tested.by_key.get(&keys.value(term)).copied())
+                .map(|term| self.book.tested.by_key.get(&keys.value(term)).copied())
                 .collect();
             impossible.extend(self.where_sum_fails(&sum, index, &terms));
         }
@@ -275,7 +243,7 @@ impl<'a> Abstraction<'a> {
         let adds_up = |choices: &[usize]| {
             let interval = |index: usize| -> Option<Interval> {
                 let choice = choices[involved.binary_search(&index).ok()?];
-                self.tested.all[index].interval(choice)
+                self.book.tested.all[index].interval(choice)
             };
             let terms = terms
                 .iter()
@@ -287,42 +255,68 @@ impl<'a> Abstraction<'a> {
         Some(self.logic.tabulate(&variables, adds_up)?.fails)
     }
 
+    /// Whether it is proved that whatever is in `inner` is in `outer` too.
+    pub fn is_within(&self, inner: &Bdd, outer: &Bdd) -> bool {
+        let outside = self.logic.and_not(inner, outer);
+        outside.is_some_and(|outside| self.is_impossible(&outside))
+    }
+
     /// Whether the two sets are proved to share no situation.
     pub fn are_disjoint(&self, a: &Bdd, b: &Bdd) -> bool {
         self.logic.and(a, b).is_some_and(|both| both.is_false())
     }
 
     pub(super) fn tested_values(&self) -> &[TestedValue<'a>] {
-        &self.tested.all
+        &self.book.tested.all
     }
 }
 
-/// The same test, with the first input as its left side and the second as its right.
-fn test_of_inputs(condition: &Condition) -> Option<Condition> {
-    let ConditionKind::Test(test) = &condition.kind else {
-        return None;
-    };
-    let input = |slot, side: &Expr| Expr {
-        kind: ExprKind::Input(slot),
-        info: side.info.clone(),
-        span: side.span,
-    };
-    let check = match &test.check {
-        Check::Empty => Check::Empty,
-        Check::AlreadyPassed => return None,
-        Check::Valid(ty) => Check::Valid(ty.clone()),
-        Check::Matches(pattern) => Check::Matches(pattern.clone()),
-        Check::Against(relation, right, _) => {
-            Check::Against(*relation, input(1, right), OnceLock::new())
-        }
-    };
-    let test = Test {
-        left: input(0, &test.left),
-        check,
-        ..**test
-    };
-    Some(Condition {
-        kind: ConditionKind::Test(Box::new(test)),
-        ..*condition
-    })
+/// A test, with the first input as its left side and the second as its right.
+pub(super) struct StandInTest<'a> {
+    program: &'a Program,
+    condition: Condition,
+}
+
+impl<'a> StandInTest<'a> {
+    /// `None` if the test needs more than its sides.
+    pub fn of(sketch: &TestSketch<'a>) -> Option<Self> {
+        let input = |slot: usize| {
+            let Side { expr, .. } = sketch.sides.get(slot)?;
+            Some(Expr {
+                kind: ExprKind::Input(slot),
+                info: expr.info.clone(),
+                span: expr.span,
+            })
+        };
+        let check = match &sketch.test.check {
+            Check::Empty => Check::Empty,
+            Check::AlreadyPassed => return None,
+            Check::Valid(ty) => Check::Valid(ty.clone()),
+            Check::Matches(pattern) => Check::Matches(pattern.clone()),
+            Check::Against(relation, ..) => Check::Against(*relation, input(1)?, OnceLock::new()),
+        };
+        let test = Test {
+            left: input(0)?,
+            check,
+            ..*sketch.test
+        };
+        let condition = Condition {
+            span: test.left.span,
+            kind: ConditionKind::Test(Box::new(test)),
+            origins: Origins::empty(),
+            binders: 0,
+            id: 0,
+        };
+        Some(Self {
+            program: sketch.program,
+            condition,
+        })
+    }
+
+    /// `None` if it is undecided.
+    pub fn holds_of(&self, sides: &[Value; 2]) -> Option<bool> {
+        let answers = Answers::default();
+        let evaluator = Evaluator::new(self.program, sides, &answers);
+        evaluator.truth(&self.condition, &[]).ok()
+    }
 }

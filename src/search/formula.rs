@@ -3,19 +3,14 @@
 //! `and`, `or` and `not` are operations on sets. Attacks are not, as they are arithmetic. For those
 //! the evaluator itself is asked, on each way that the nodes involved can hold or not.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use biodivine_lib_bdd::Bdd;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::keys::same_graph;
 use super::logic::{Logic, TestResult, TruthSets};
 use crate::eval::{Range, Weight, establishes, weigh};
 use crate::gate::Gate;
-use crate::program::{Case, Condition, ConditionKind, Node, Origins, Part, with_stack};
-use crate::syntax::tree::{Connective, Level, Role};
-use crate::value::Text;
+use crate::program::{Case, Condition, ConditionKind, Node, Part, with_stack};
+use crate::syntax::tree::{Level, Role};
 
 /// The degree of a node that may hold or not.
 const UNKNOWN_DEGREE: Range = Range {
@@ -26,10 +21,21 @@ const UNKNOWN_DEGREE: Range = Range {
 /// The conditions that a gate's rules are joined from, in order. A checked case is one, and so are
 /// the atoms within it.
 pub fn atoms(gate: &Gate) -> Vec<&Condition> {
-    let mut atoms = Vec::new();
     let mut seen = FxHashSet::default();
-    let mut pending: Vec<_> = gate.case().parts().collect();
-    pending.reverse();
+    let nodes = gate.case().nodes.iter();
+    nodes
+        .flat_map(|node| new_atoms(gate, node, &mut seen))
+        .collect()
+}
+
+/// The atoms of one node, without those whose ids were `seen` before.
+pub fn new_atoms<'g>(
+    gate: &'g Gate,
+    node: &'g Node,
+    seen: &mut FxHashSet<u32>,
+) -> Vec<&'g Condition> {
+    let mut atoms = Vec::new();
+    let mut pending = vec![Part::Condition(&node.condition)];
     while let Some(part) = pending.pop() {
         let Part::Condition(condition) = part else {
             continue;
@@ -54,19 +60,26 @@ pub fn atoms(gate: &Gate) -> Vec<&Condition> {
 }
 
 /// One way not to pass.
-struct Objection {
-    level: Level,
-    node: usize,
+pub(super) struct Objection {
+    pub level: Level,
+    pub node: usize,
     /// Where it counts.
-    situations: Bdd,
+    pub situations: Bdd,
 }
 
-/// What each of a gate's nodes comes to, in every situation at once. Its sets are true to the gate
-/// wherever every node is decided.
+/// What each of a gate's nodes comes to, in every situation at once.
+///
+/// The gate tries an undecided node each way. So each node has a variable for its *guess*, and
+/// where it is undecided it holds if that says so. Without guesses, it does not hold there.
+#[derive(Clone)]
 pub struct SymbolicGate<'t> {
-    logic: &'t Logic<'t>,
-    case: &'t Case,
-    nodes: Vec<TruthSets>,
+    pub(super) logic: &'t Logic<'t>,
+    pub(super) case: &'t Case,
+    pub(super) nodes: Vec<TruthSets>,
+    /// For each node, or for none.
+    pub(super) guesses: Vec<usize>,
+    /// Where each node holds, or is guessed to.
+    holding: Vec<Bdd>,
 }
 
 impl<'t> SymbolicGate<'t> {
@@ -82,16 +95,45 @@ impl<'t> SymbolicGate<'t> {
             rules: FxHashMap::default(),
             cases: FxHashMap::default(),
         };
-        Some(Self {
+        Some(Self::of_nodes(
             logic,
-            case: gate.case(),
-            nodes: builder.nodes(gate.case())?,
-        })
+            gate.case(),
+            builder.nodes(gate.case())?,
+        ))
     }
 
-    /// Where the node's condition holds.
+    /// It has no guesses.
+    pub(super) fn of_nodes(logic: &'t Logic, case: &'t Case, nodes: Vec<TruthSets>) -> Self {
+        Self {
+            logic,
+            case,
+            guesses: Vec::new(),
+            holding: nodes.iter().map(|truth| truth.holds.clone()).collect(),
+            nodes,
+        }
+    }
+
+    /// The same gate, with these variables for the guesses of its nodes.
+    pub(super) fn guessing(mut self, guesses: &[usize]) -> Option<Self> {
+        let logic = self.logic;
+        for ((holding, truth), &guess) in self.holding.iter_mut().zip(&self.nodes).zip(guesses) {
+            let undecided = logic.undecided(truth)?;
+            if !undecided.is_false() {
+                *holding = logic.or(holding, &logic.and(&undecided, &logic.is_set(guess))?)?;
+            }
+        }
+        self.guesses = guesses.to_vec();
+        Some(self)
+    }
+
+    /// Where the node's condition holds, or is undecided and guessed to.
     pub fn holds(&self, node: usize) -> &Bdd {
-        &self.nodes[node].holds
+        &self.holding[node]
+    }
+
+    /// Where the node's condition is undecided.
+    pub fn is_undecided(&self, node: usize) -> Option<Bdd> {
+        self.logic.undecided(&self.nodes[node])
     }
 
     /// Where the node holds and is not excused.
@@ -119,7 +161,7 @@ impl<'t> SymbolicGate<'t> {
         self.logic.and_not(&applies, &self.logic.any(&superseders)?)
     }
 
-    fn objections(&self) -> Option<Vec<Objection>> {
+    pub(super) fn objections(&self) -> Option<Vec<Objection>> {
         let mut objections = Vec::new();
         for (index, node) in self.case.nodes.iter().enumerate() {
             if let Some(level) = node.level {
@@ -143,51 +185,20 @@ impl<'t> SymbolicGate<'t> {
         Some(objections)
     }
 
-    /// Where the verdict is PASS.
+    /// Where nothing counts, with each undecided node as it is guessed.
     pub fn passes(&self) -> Option<Bdd> {
         let objections = self.objections()?.into_iter();
         let sets: Vec<_> = objections.map(|it| it.situations).collect();
         Some(self.logic.any(&sets)?.into_not())
     }
 
-    /// How many nodes each node supersedes, directly or through others.
-    fn superseded_counts(&self) -> Option<Vec<usize>> {
-        let nodes = &self.case.nodes;
-        let superseders = |lower: usize| nodes[lower].superseders.iter().map(|(upper, _)| *upper);
-        let mut counts = vec![0; nodes.len()];
-        for lower in 0..nodes.len() {
-            let uppers = reachable(superseders(lower).collect(), superseders);
-            self.logic.budget.spend(uppers.len())?;
-            for upper in uppers {
-                counts[upper] += 1;
-            }
+    /// Where the verdict is PASS: nothing counts, however the undecided nodes are decided.
+    pub fn surely_passes(&self) -> Option<Bdd> {
+        let mut sets = Vec::new();
+        for objection in self.objections()? {
+            sets.push(self.logic.for_some(&self.guesses, &objection.situations)?);
         }
-        Some(counts)
-    }
-
-    /// Where each level decides the verdict, with each root cause.
-    fn rulings(&self) -> Option<BTreeMap<(Level, &'t Text), Bdd>> {
-        let logic = self.logic;
-        let superseded = self.superseded_counts()?;
-        let mut objections = self.objections()?;
-        // The gate's own order: the gravest level, then among failures the node that supersedes
-        // the most, then the first declared.
-        objections.sort_by_key(|it| {
-            let rank = (it.level == Level::Fail).then(|| superseded[it.node]);
-            (Reverse((it.level, rank)), it.node)
-        });
-        let mut rulings = BTreeMap::new();
-        let mut decided_earlier = logic.constant(false);
-        for objection in objections {
-            let root_cause = &self.case.nodes[objection.node].name;
-            let decided_here = logic.and_not(&objection.situations, &decided_earlier)?;
-            let ruling = rulings
-                .entry((objection.level, root_cause))
-                .or_insert_with(|| logic.constant(false));
-            *ruling = logic.or(ruling, &decided_here)?;
-            decided_earlier = logic.or(&decided_earlier, &objection.situations)?;
-        }
-        Some(rulings)
+        Some(self.logic.any(&sets)?.into_not())
     }
 
     /// Where any node is undecided.
@@ -197,49 +208,6 @@ impl<'t> SymbolicGate<'t> {
             sets.push(self.logic.undecided(truth)?);
         }
         self.logic.any(&sets)
-    }
-
-    /// Where the verdict or the root cause would differ if every undecided rule were false.
-    pub(super) fn rulings_differ(&self, other: &Self) -> Option<Bdd> {
-        let ours = self.rulings()?;
-        let mut theirs = other.rulings()?;
-        let mut sets = Vec::new();
-        for (ruling, our_set) in ours {
-            sets.push(match theirs.remove(&ruling) {
-                Some(their_set) => self.logic.xor(&our_set, &their_set)?,
-                None => our_set,
-            });
-        }
-        sets.extend(theirs.into_values());
-        self.logic.any(&sets)
-    }
-
-    /// Where the two are not the same graph with the same result at each node.
-    fn nodes_differ(&self, other: &Self) -> Option<Bdd> {
-        let logic = self.logic;
-        let mut sets = vec![logic.constant(!same_graph(self.case, other.case))];
-        for (ours, theirs) in self.nodes.iter().zip(&other.nodes) {
-            sets.push(logic.xor(&ours.holds, &theirs.holds)?);
-            sets.push(logic.xor(&ours.fails, &theirs.fails)?);
-            sets.push(logic.xor(&ours.undecided_otherwise, &theirs.undecided_otherwise)?);
-        }
-        logic.any(&sets)
-    }
-
-    /// Where the two gates might disagree. Rulings are compared only where every rule is decided.
-    /// Elsewhere the gates are known to agree only if they are alike node for node.
-    pub fn may_differ(&self, other: &Self) -> Option<Bdd> {
-        let nodes_differ = self.nodes_differ(other)?;
-        let mut nodes = self.case.nodes.iter().chain(&other.case.nodes);
-        if nodes_differ.is_false() || !nodes.all(screens_as_it_judges) {
-            return Some(nodes_differ);
-        }
-        let not_known_to_agree = self.logic.any(&[
-            self.undecided()?,
-            other.undecided()?,
-            self.rulings_differ(other)?,
-        ])?;
-        self.logic.and(&nodes_differ, &not_known_to_agree)
     }
 
     /// Where `question` is true of the evaluator's own weights. It gives `None` while the weights
@@ -278,16 +246,8 @@ impl<'t> SymbolicGate<'t> {
     }
 }
 
-/// Screening comes before the reply is read, so it can give another root cause than the tally
-/// would. This is true of a node for which it cannot.
-fn screens_as_it_judges(node: &Node) -> bool {
-    let stands_alone = node.attackers.is_empty() && node.superseders.is_empty();
-    node.level < Some(Level::Skip)
-        || (stands_alone && !node.condition.origins.contains(Origins::SUBMISSION))
-}
-
 /// `pending` and all that `next` leads to from it, once each.
-fn reachable<I: Iterator<Item = usize>>(
+pub(super) fn reachable<I: Iterator<Item = usize>>(
     mut pending: Vec<usize>,
     next: impl Fn(usize) -> I,
 ) -> Vec<usize> {
@@ -327,11 +287,7 @@ impl FormulaBuilder<'_> {
             ConditionKind::List(list) => {
                 let mut so_far = logic.everywhere(TestResult::Holds);
                 for (connective, next) in list {
-                    let next = self.truth(next)?;
-                    so_far = match connective {
-                        Connective::And => logic.both(&so_far, &next)?,
-                        Connective::Or => logic.either(so_far, next)?,
-                    };
+                    so_far = logic.join(*connective, so_far, self.truth(next)?)?;
                 }
                 Some(so_far)
             }
@@ -359,11 +315,7 @@ impl FormulaBuilder<'_> {
     fn established(&mut self, condition: &Condition, case: &Case) -> Option<TruthSets> {
         let logic = self.logic;
         let atom = (self.atom)(condition)?;
-        let inner = SymbolicGate {
-            logic,
-            case,
-            nodes: self.nodes(case)?,
-        };
+        let inner = SymbolicGate::of_nodes(logic, case, self.nodes(case)?);
         let has_requirements = logic.constant(!case.requirements.is_empty());
         let as_atom = logic.or(&inner.undecided()?, &has_requirements)?;
         let every_node: Vec<_> = (0..case.nodes.len()).collect();

@@ -133,6 +133,8 @@ enum CheckForm {
     Valid(Key),
     Matches(Text),
     Against(Relation),
+    /// Which of two values is the greater, whichever way that is asked.
+    Order,
     AlreadyPassed,
 }
 
@@ -274,7 +276,7 @@ impl<'p> Keys<'p> {
         key
     }
 
-    fn constant(&self, value: &Value) -> Key {
+    pub fn constant(&self, value: &Value) -> Key {
         self.intern(PartForm::Constant(value.clone()), Vec::new())
     }
 
@@ -359,6 +361,24 @@ impl<'p> Keys<'p> {
             key: self.intern(form, children),
             is_negated,
         }
+    }
+
+    /// As [`Self::signed`], for `test` made on values that have these keys.
+    pub fn test_on(&mut self, test: &Test, sides: Vec<Key>) -> SignedKey {
+        let (form, is_negated) = self.test_form(test);
+        SignedKey {
+            key: self.intern(form, sides),
+            is_negated,
+        }
+    }
+
+    /// The same for every comparison of the sizes of these two values.
+    pub fn order_of(&self, sides: Vec<Key>) -> Key {
+        let form = PartForm::Test {
+            check: CheckForm::Order,
+            ignoring_case: false,
+        };
+        self.intern(form, sides)
     }
 
     /// The test's positive form, and whether it says the opposite of that.

@@ -3,6 +3,9 @@
 use std::cell::Cell;
 
 use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet, op_function};
+use rustc_hash::FxHashSet;
+
+use crate::syntax::tree::Connective;
 
 /// The most combinations of values that one test is tried on.
 pub const MAX_CELLS: usize = 20_000;
@@ -27,7 +30,7 @@ impl Budget {
 }
 
 /// What a condition comes to in one situation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TestResult {
     Holds,
     Fails,
@@ -154,6 +157,28 @@ impl<'b> Logic<'b> {
         self.or(&self.and(test, then)?, &self.and_not(otherwise, test)?)
     }
 
+    /// Where a variable of two values has the second.
+    pub fn is_set(&self, variable: usize) -> Bdd {
+        self.set.mk_var(self.variables[variable].bits[0])
+    }
+
+    /// Where it makes a difference to `set` which of its two values `variable` has.
+    pub fn depends_on(&self, set: &Bdd, variable: usize) -> Option<Bdd> {
+        self.budget.spend(set.size())?;
+        let bit = self.variables[variable].bits[0];
+        self.xor(&set.var_restrict(bit, false), &set.var_restrict(bit, true))
+    }
+
+    /// Where some values of `variables` would put a situation in `set`.
+    pub fn for_some(&self, variables: &[usize], set: &Bdd) -> Option<Bdd> {
+        self.budget.spend(set.size())?;
+        let bits = variables.iter().flat_map(|&it| &self.variables[it].bits);
+        let bits: FxHashSet<_> = bits.copied().collect();
+        let result = set.exists_trigger(|bit| bits.contains(&bit));
+        self.budget.spend(result.size())?;
+        Some(result)
+    }
+
     /// The union, taken by halves so that most steps are small.
     pub fn any(&self, sets: &[Bdd]) -> Option<Bdd> {
         match sets {
@@ -182,9 +207,30 @@ impl<'b> Logic<'b> {
         })
     }
 
-    /// Kleene's `or`.
-    pub fn either(&self, a: TruthSets, b: TruthSets) -> Option<TruthSets> {
-        Some(self.both(&a.negated(), &b.negated())?.negated())
+    /// Kleene's `and` or `or`.
+    pub fn join(&self, connective: Connective, a: TruthSets, b: TruthSets) -> Option<TruthSets> {
+        match connective {
+            Connective::And => self.both(&a, &b),
+            Connective::Or => Some(self.both(&a.negated(), &b.negated())?.negated()),
+        }
+    }
+
+    /// `then` within `test`, and `otherwise` outside it.
+    pub fn choose_truth(
+        &self,
+        test: &Bdd,
+        then: &TruthSets,
+        otherwise: &TruthSets,
+    ) -> Option<TruthSets> {
+        Some(TruthSets {
+            holds: self.choose(test, &then.holds, &otherwise.holds)?,
+            fails: self.choose(test, &then.fails, &otherwise.fails)?,
+            undecided_otherwise: self.choose(
+                test,
+                &then.undecided_otherwise,
+                &otherwise.undecided_otherwise,
+            )?,
+        })
     }
 
     /// Builds a condition from its truth table over some different `variables`. `result_for` is

@@ -16,20 +16,26 @@
 //! | Files | Hold |
 //! |---|---|
 //! | `logic` | sets of situations, and the budget |
-//! | `formula` | a gate as such sets, given those of its atoms |
-//! | `abstraction`, `tested_values`, `numbers`, `sums`, `totality` | what proofs are made on |
-//! | `samples`, `pool`, `near` | real values to try |
+//! | `formula`, `rulings` | a gate and its verdicts as such sets, given those of its atoms |
+//! | `abstraction`, `sketch`, `tested_values`, `numbers`, `calendar`, `totality` | what proofs are made on |
+//! | `implications`, `sums` | the situations that no real submission has |
+//! | `samples`, `pool`, `near`, `random` | real values to try |
 //! | `witness` | the search for a sample that two gates judge differently |
 //! | `keys` | whether two parts of programs say the same |
 
 mod abstraction;
+mod calendar;
 mod formula;
+mod implications;
 mod keys;
 mod logic;
 mod near;
 mod numbers;
 mod pool;
+mod random;
+mod rulings;
 mod samples;
+mod sketch;
 mod sums;
 mod tested_values;
 mod totality;
@@ -40,7 +46,7 @@ pub use formula::SymbolicGate;
 pub use keys::{Key, Keys, can_be_left_out};
 pub use logic::Budget;
 pub use samples::{Sample, Samples};
-pub use witness::{GateWitness, find_witness};
+pub use witness::{GateWitness, find_pass_of_one, find_witness};
 
 use crate::value::Value;
 

@@ -3,6 +3,8 @@
 //! A rule changes its answer at the edges of what it mentions, so a pool has each constant and what
 //! lies just beside it. The likeliest values come first, as a pool may be cut short.
 
+use jiff::Span;
+use jiff::civil::Date;
 use regex_syntax::hir::{Class, Hir, HirKind};
 use rust_decimal::prelude::ToPrimitive;
 use rustc_hash::FxHashSet;
@@ -128,6 +130,7 @@ impl Hints {
                 numbers.extend(a.checked_mul(b));
             }
         }
+        numbers.extend(few.map(|n| -n));
         numbers.extend([Decimal::new(5, 1), Decimal::new(5, 3)]);
         numbers.extend([100, 1_000_000_007].map(Decimal::from));
         numbers.extend(beside_mentioned(Decimal::new(1, 3)));
@@ -169,6 +172,7 @@ impl Hints {
         let mut texts = vec![ordinary.to_owned()];
         texts.extend(others.map(str::to_owned));
         texts.extend_from_slice(&words);
+        texts.extend(self.dates_apart(few));
         for size in self.sizes() {
             // So many characters, words, and sentences or lines.
             texts.extend(["x", "x ", "X.\n"].map(|unit| unit.repeat(size)));
@@ -184,6 +188,22 @@ impl Hints {
             }
         }
         texts.into_iter().map(Value::from).collect()
+    }
+
+    /// The dates that lie some mentioned number of days, or of years, from those among `words`.
+    fn dates_apart(&self, words: &[String]) -> Vec<String> {
+        let counts = self.mentioned_numbers().filter_map(|n| n.to_i64());
+        let counts = counts
+            .take(MAX_PAIRED)
+            .flat_map(|n| [n, n.saturating_add(1)]);
+        let spans = counts.flat_map(|n| [Span::new().try_days(n), Span::new().try_years(n)]);
+        let spans: Vec<_> = spans.flatten().flat_map(|span| [span, -span]).collect();
+        let mut dates = Vec::new();
+        for date in words.iter().filter_map(|word| word.parse::<Date>().ok()) {
+            let apart = spans.iter().filter_map(|span| date.checked_add(*span).ok());
+            dates.extend(apart.map(|date| date.to_string()));
+        }
+        dates
     }
 
     /// Texts for the patterns to match, then the constants that are text.
@@ -220,7 +240,7 @@ fn empty_list() -> Value {
 /// Texts that some tests of `word` take for it, and others do not.
 fn variations(word: &str) -> Vec<String> {
     let mut texts = Vec::new();
-    if let Ok(day) = word.parse::<jiff::civil::Date>() {
+    if let Ok(day) = word.parse::<Date>() {
         let neighbours = [day.yesterday(), day.tomorrow()].into_iter().flatten();
         texts.extend(neighbours.map(|day| day.to_string()));
     }

@@ -3,22 +3,24 @@
 //! The item and the submission are cut into *leaves*, the fields that are given values whole. Each
 //! leaf learns the constants and patterns of the atoms that read it, and makes a pool from them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abstraction::Abstraction;
 use super::formula::atoms;
+use super::keys::Keys;
 use super::logic::Budget;
 use super::pool::Hints;
 use super::{drop_repeats, entries_or_self};
 use crate::document::examples::{example_inputs, with_path};
-use crate::eval::Answers;
-use crate::gate::{Gate, GateStep, JudgeContext};
+use crate::eval::{Answer, Question};
+use crate::gate::{Gate, GateStep, JudgeContext, Ruling};
 use crate::program::{
     Check, Condition, ConditionKind, Expr, ExprKind, ITEM, Part, Program, SUBMISSION,
 };
 use crate::syntax::tree::Relation;
+use crate::value::moment::Moment;
 use crate::value::{Text, Type, Value};
 
 /// An item and a submission. A submission that is text is a raw reply.
@@ -76,14 +78,30 @@ impl Sample {
         size(&self.item) + size(&self.submission)
     }
 
-    /// The real gate's judgment, with no ground fetched.
+    /// The real gate's judgment, with no ground fetched, and as the first item to be judged.
     pub fn judge(&self, gate: &Gate, now: &Text) -> GateStep {
-        let context = JudgeContext {
-            item: &self.item,
-            now,
-            answers: &Answers::default(),
+        let submission = gate.read(&self.submission.to_string());
+        let answer = |question: &Question, _: JudgeContext| match question {
+            Question::AlreadyPassed(_) => Ok(Answer::Value(false.into())),
+            ground => Err(ground.clone()),
         };
-        gate.judge(&gate.read(&self.submission.to_string()), context)
+        match gate.judge_with(&submission, &self.item, now, answer) {
+            Ok(Ruling::Verdict(verdict)) => GateStep::Verdict(verdict),
+            Ok(Ruling::Trouble(why)) => GateStep::Trouble(why),
+            Err(ground) => GateStep::Ask(ground),
+        }
+    }
+
+    /// The value at `path`, or null.
+    pub(super) fn at(&self, path: &FieldPath) -> &Value {
+        let root = if path.input == ITEM {
+            &self.item
+        } else {
+            &self.submission
+        };
+        path.names
+            .iter()
+            .fold(root, |owner, name| owner.field(name))
     }
 
     /// The rows of the gate's examples.
@@ -114,7 +132,7 @@ pub(super) struct Leaf {
     pub path: FieldPath,
     /// One for each gate that declares it.
     declarations: Vec<Declaration>,
-    hints: Hints,
+    pub hints: Hints,
 }
 
 struct Declaration {
@@ -240,6 +258,21 @@ impl Samples {
         Some(())
     }
 
+    /// The leaves of the atoms that only one of the two gates has.
+    pub(super) fn telling_leaves(&self, gates: [&Gate; 2]) -> Vec<usize> {
+        let shared = Keys::new(&gates[0].program);
+        let mut by_key: BTreeMap<_, [Option<&Vec<usize>>; 2]> = BTreeMap::new();
+        for (side, gate) in gates.into_iter().enumerate() {
+            let mut keys = shared.for_other(&gate.program);
+            for atom in atoms(gate) {
+                by_key.entry(keys.condition(atom)).or_default()[side] =
+                    self.reads[side].get(&atom.id);
+            }
+        }
+        let in_one = by_key.into_values().filter_map(|[old, new]| old.xor(new));
+        in_one.flatten().copied().collect()
+    }
+
     /// The leaves of each atom that reads more than one.
     pub(super) fn joint_reads(&self) -> impl Iterator<Item = &[usize]> {
         let reads = self.reads.iter().flat_map(FxHashMap::values);
@@ -315,6 +348,17 @@ impl Samples {
             if let Some(leaf) = self.leaves.iter_mut().find(|leaf| leaf.path == path) {
                 leaf.hints.values.extend(tested.values.iter().cloned());
             }
+        }
+    }
+
+    /// Has each date tried at `now` and at the distances from it that its tests mention.
+    pub(super) fn add_today(&mut self, now: &str) {
+        let Some(today) = Moment::parse(now).and_then(Moment::date) else {
+            return;
+        };
+        let is_date = |leaf: &&mut Leaf| leaf.declarations.iter().any(|it| it.ty == Type::Date);
+        for leaf in self.leaves.iter_mut().filter(is_date) {
+            leaf.hints.constants.push(today.to_string().into());
         }
     }
 

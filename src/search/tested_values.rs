@@ -5,13 +5,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::calendar::{DAY_ENDS, date_of, day_number, second_number, time_of};
 use super::keys::{Key, Keys};
 use super::logic::Budget;
 use super::numbers::representatives;
 use super::sums::{Interval, Sum};
-use super::totality::is_total;
+use super::totality::{is_number, order_results};
 use super::{drop_repeats, entries_or_self};
-use crate::program::{Check, Expr, ExprKind, Part, Program, Test};
+use crate::program::{Check, Expr, ExprKind, Program, Test};
 use crate::syntax::tree::{Relation, Unary};
 use crate::value::{Decimal, Type, Value, text};
 
@@ -22,9 +23,11 @@ const MAX_LIST_LENGTH: usize = 256;
 pub struct TestedValue<'p> {
     pub program: &'p Program,
     pub expr: &'p Expr,
-    /// Its representatives, with null for being left out. Empty if none could be found.
+    /// Its representatives, for where it is there. Empty if none could be found.
     pub values: Vec<Value>,
-    /// The numbers that it is compared with. In the end they are its whole group's, and sorted.
+    class: TypeClass,
+    /// The numbers that it is compared with, or the days or seconds. In the end they are its whole group's,
+    /// and sorted.
     numbers: Vec<Decimal>,
     /// The texts that it is compared with.
     texts: Vec<Value>,
@@ -49,11 +52,38 @@ impl TestSide<'_> {
     }
 }
 
+/// A value that a test is made on.
+#[derive(Clone, Copy)]
+pub struct Side<'p> {
+    pub expr: &'p Expr,
+    /// What it is known to be. That may be one entry of a list, which `expr` stands for.
+    pub constant: Option<&'p Value>,
+}
+
+impl<'p> Side<'p> {
+    pub fn of(expr: &'p Expr) -> Self {
+        let constant = match &expr.kind {
+            ExprKind::Constant(value, _) => Some(value),
+            _ => None,
+        };
+        Self { expr, constant }
+    }
+
+    pub fn key(self, keys: &mut Keys) -> Key {
+        match self.constant {
+            Some(value) => keys.constant(value),
+            None => keys.value(self.expr),
+        }
+    }
+}
+
 /// The types that can have representatives.
 #[derive(Clone, Copy, PartialEq)]
 enum TypeClass {
     Choice,
     Number,
+    Date,
+    Time,
     Text,
 }
 
@@ -61,7 +91,10 @@ impl TypeClass {
     fn of(ty: &Type) -> Option<Self> {
         match ty {
             Type::Boolean | Type::OneOf(_) => Some(Self::Choice),
-            Type::Integer | Type::Number => Some(Self::Number),
+            // Where its size is compared with a number, it is either a number or undecided.
+            Type::Integer | Type::Number | Type::Anything => Some(Self::Number),
+            Type::Date => Some(Self::Date),
+            Type::Time => Some(Self::Time),
             _ => ty.is_textual().then_some(Self::Text),
         }
     }
@@ -79,27 +112,37 @@ impl<'p> TestedValues<'p> {
         &mut self,
         keys: &mut Keys,
         program: &'p Program,
-        test: &'p Test,
+        test: &Test,
+        sides: &[Side<'p>],
     ) -> Option<Vec<TestSide<'p>>> {
-        let class = representable_class(program, test)?;
-        let constants = || test.sides().filter_map(constant).flat_map(entries_or_self);
+        let class = representable_class(test, sides)?;
+        let constants = || {
+            sides
+                .iter()
+                .filter_map(|it| it.constant)
+                .flat_map(entries_or_self)
+        };
         if constants().count() > MAX_LIST_LENGTH {
             return None;
         }
         let mut operands = Vec::new();
-        for side in test.sides() {
-            if let Some(value) = constant(side) {
+        for side in sides {
+            if let Some(value) = side.constant {
                 operands.push(TestSide::Constant(value));
                 continue;
             }
-            let index = self.index_of(keys.value(side), program, side);
-            let numbers = constants().filter_map(Value::as_number);
+            let index = self.index_of(side.key(keys), program, side.expr, class);
+            let numbers = constants().filter_map(|constant| match class {
+                TypeClass::Date => day_number(constant),
+                TypeClass::Time => second_number(constant),
+                _ => constant.as_number(),
+            });
             let texts = constants().filter(|value| value.as_text().is_some());
             self.all[index].numbers.extend(numbers);
             self.all[index].texts.extend(texts.cloned());
             operands.push(TestSide::Tested(index));
         }
-        if class == TypeClass::Number
+        if matches!(class, TypeClass::Number | TypeClass::Date | TypeClass::Time)
             && let [TestSide::Tested(left), TestSide::Tested(right)] = operands[..]
         {
             self.merge_groups(self.all[left].group, self.all[right].group);
@@ -115,15 +158,25 @@ impl<'p> TestedValues<'p> {
         }
     }
 
-    fn index_of(&mut self, key: Key, program: &'p Program, expr: &'p Expr) -> usize {
+    fn index_of(
+        &mut self,
+        key: Key,
+        program: &'p Program,
+        expr: &'p Expr,
+        class: TypeClass,
+    ) -> usize {
         *self.by_key.entry(key).or_insert_with(|| {
             let index = self.all.len();
-            let lower_bound = is_never_negative(program, expr).then_some(Decimal::ZERO);
+            let bounds = match class {
+                TypeClass::Time => DAY_ENDS.map(Decimal::from).to_vec(),
+                _ => Vec::from_iter(is_never_negative(program, expr).then_some(Decimal::ZERO)),
+            };
             self.all.push(TestedValue {
                 program,
                 expr,
                 values: Vec::new(),
-                numbers: Vec::from_iter(lower_bound),
+                class,
+                numbers: bounds,
                 texts: Vec::new(),
                 group: index,
             });
@@ -136,7 +189,7 @@ impl<'p> TestedValues<'p> {
         let mut groups: FxHashMap<usize, Vec<&mut TestedValue>> = FxHashMap::default();
         for tested in &mut self.all {
             match &tested.expr.info.ty {
-                Type::Integer | Type::Number => {
+                Type::Integer | Type::Number | Type::Anything | Type::Date | Type::Time => {
                     groups.entry(tested.group).or_default().push(tested);
                 }
                 Type::Boolean => tested.set_values([true.into(), false.into()]),
@@ -153,15 +206,13 @@ impl<'p> TestedValues<'p> {
 
 impl TestedValue<'_> {
     fn is_whole(&self) -> bool {
-        Sum::of(self.program, self.expr).is_some_and(|sum| sum.is_whole())
+        self.class == TypeClass::Date
+            || Sum::of(self.program, self.expr).is_some_and(|sum| sum.is_whole())
             || self.expr.info.ty == Type::Integer
     }
 
     fn set_values(&mut self, values: impl IntoIterator<Item = Value>) {
         self.values = values.into_iter().collect();
-        if self.expr.info.optional {
-            self.values.push(Value::Null);
-        }
     }
 
     /// All the numbers that its representative of this index stands for, if it stands for numbers.
@@ -176,32 +227,40 @@ impl TestedValue<'_> {
     }
 }
 
-fn constant(side: &Expr) -> Option<&Value> {
-    match &side.kind {
-        ExprKind::Constant(value, _) => Some(value),
-        _ => None,
-    }
-}
-
 /// The one class of the sides that are not constants, if representatives can stand for them here.
-fn representable_class(program: &Program, test: &Test) -> Option<TypeClass> {
-    let variable_sides = test.sides().filter(|side| constant(side).is_none());
-    let classes: Vec<_> = variable_sides
-        .map(|side| TypeClass::of(&side.info.ty))
+fn representable_class(test: &Test, sides: &[Side]) -> Option<TypeClass> {
+    let variable_sides = || sides.iter().filter(|side| side.constant.is_none());
+    let classes: Vec<_> = variable_sides()
+        .map(|side| TypeClass::of(&side.expr.info.ty))
         .collect::<Option<_>>()?;
     let class = classes.first().copied().unwrap_or(TypeClass::Choice);
     if classes.iter().any(|other| *other != class) {
         return None;
     }
+    let is_of_order = order_results(test).is_some();
+    if variable_sides().any(|side| side.expr.info.ty == Type::Anything) {
+        let has_number = sides.iter().any(|side| is_number(&side.expr.info.ty));
+        return (is_of_order && has_number).then_some(class);
+    }
+    let is_of_equality = matches!(
+        test.check,
+        Check::Against(Relation::Equals | Relation::In, ..)
+    );
+    let mut constants = sides
+        .iter()
+        .filter_map(|side| side.constant)
+        .flat_map(entries_or_self);
     let is_representable = match (&test.check, class) {
         (Check::AlreadyPassed, _) => false,
-        (Check::Empty, _) | (Check::Valid(_), TypeClass::Choice) => {
-            is_total(program, Part::Value(&test.left))
+        (Check::Empty, _) | (_, TypeClass::Choice) | (Check::Against(..), TypeClass::Number) => {
+            true
         }
-        (_, TypeClass::Choice) | (Check::Against(..), TypeClass::Number) => true,
-        (Check::Against(Relation::Equals | Relation::In, ..), TypeClass::Text) => {
-            classes.len() == 1 && !test.ignoring_case
+        (_, TypeClass::Date) => {
+            (is_of_order || is_of_equality) && constants.all(|it| Type::Date.accepts(it))
         }
+        // "9:30" is as late as "09:30" and does not equal it, so one cannot stand for the other.
+        (_, TypeClass::Time) => is_of_order && constants.all(|it| Type::Time.accepts(it)),
+        (_, TypeClass::Text) => is_of_equality && classes.len() == 1 && !test.ignoring_case,
         _ => false,
     };
     is_representable.then_some(class)
@@ -226,7 +285,12 @@ fn choose_numbers(group: Vec<&mut TestedValue>, budget: &Budget) -> Option<()> {
             .iter()
             .filter(|number| !is_never_negative || **number >= Decimal::ZERO)
             .filter(|number| !is_whole || number.is_integer());
-        tested.set_values(possible.map(|number| Value::from(*number)));
+        let value_of = match tested.class {
+            TypeClass::Date => date_of,
+            TypeClass::Time => time_of,
+            _ => |number: Decimal| Some(number.into()),
+        };
+        tested.set_values(possible.copied().filter_map(value_of));
         tested.numbers.clone_from(&constants);
     }
     Some(())

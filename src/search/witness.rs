@@ -6,18 +6,22 @@
 //! 1. the gates' examples, and small slips in them;
 //! 2. samples from decision diagrams over each field's pool of values, which find a difference that
 //!    needs several fields at once, and slips in those;
-//! 3. any of these with one field changed to each value of its pool.
+//! 3. any of these with one field changed to each value of its pool;
+//! 4. any of these changed at random, again and again.
 
 use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::abstraction::Abstraction;
 use super::drop_repeats;
 use super::formula::SymbolicGate;
 use super::logic::{Budget, Logic, MAX_CELLS, TestResult, TruthSets};
 use super::near::near;
+use super::random::Mutator;
 use super::samples::{FieldPath, Leaf, Sample, Samples};
 use crate::eval::{Answers, Evaluator};
-use crate::gate::{Gate, GateStep, JudgeContext, Ruling};
+use crate::gate::{Gate, GateStep, JudgeContext, Outcome, Ruling, SHAPE_RULE};
 use crate::program::{Condition, ConditionKind, Origins, SUBMISSION};
 use crate::value::{Text, Type, Value};
 
@@ -28,6 +32,9 @@ const MAX_SHARED_CELLS: usize = 200_000;
 const MIN_CELLS: usize = 64;
 /// How many for a test on more than three fields, which no number of combinations would cover.
 const MAX_WIDE_CELLS: usize = 256;
+const MAX_RANDOM_GUESSES: usize = 4000;
+/// How many samples that pass are kept to be varied.
+const MAX_SEEDS_ALIKE: usize = 32;
 
 /// A sample, and what the old gate and the new one say of it.
 #[derive(Clone, Debug)]
@@ -43,20 +50,64 @@ pub fn find_witness(
     abstraction: Option<&Abstraction>,
     now: &Text,
 ) -> Option<GateWitness> {
+    find(gates, Difference::Any, abstraction, now)
+}
+
+/// Finds a sample that the gate of index `side` passes, and the other does not.
+pub fn find_pass_of_one(
+    gates: [&Gate; 2],
+    side: usize,
+    abstraction: Option<&Abstraction>,
+    now: &Text,
+) -> Option<GateWitness> {
+    find(gates, Difference::PassOf(side), abstraction, now)
+}
+
+fn find(
+    gates: [&Gate; 2],
+    sought: Difference,
+    abstraction: Option<&Abstraction>,
+    now: &Text,
+) -> Option<GateWitness> {
     let mut checker = GuessChecker {
         gates,
+        sought,
         now,
         fallback: None,
+        seeds: Vec::new(),
+        seed_counts: FxHashMap::default(),
     };
     checker.search(abstraction).or(checker.fallback)
+}
+
+impl GateWitness {
+    /// The index of the gate that passes it, if only one does.
+    pub fn passed_by(&self) -> Option<usize> {
+        let is_pass =
+            |ruling: &Ruling| matches!(ruling, Ruling::Verdict(it) if it.outcome == Outcome::Pass);
+        self.rulings.iter().position(is_pass)
+    }
+}
+
+/// What a search looks for.
+#[derive(Clone, Copy)]
+enum Difference {
+    Any,
+    /// A PASS from the gate of this index alone.
+    PassOf(usize),
 }
 
 /// Puts guesses to the real gates.
 struct GuessChecker<'g> {
     gates: [&'g Gate; 2],
+    sought: Difference,
     now: &'g Text,
     /// The first witness on which one of the gates had trouble.
     fallback: Option<GateWitness>,
+    /// The guesses to vary at random: a few for each set of rules that has counted so far. One that
+    /// gets past more rules than any before it thus becomes a start for the next.
+    seeds: Vec<Sample>,
+    seed_counts: FxHashMap<Vec<Text>, usize>,
 }
 
 impl GuessChecker<'_> {
@@ -69,11 +120,13 @@ impl GuessChecker<'_> {
 
         let budget = Budget::new(MAX_WORK);
         let mut samples = Samples::new(&self.gates, &budget)?;
+        samples.add_today(self.now);
         if let Some(abstraction) = abstraction {
             samples.add_representatives(abstraction);
         }
         let pools: Vec<_> = samples.leaves.iter().map(Leaf::pool).collect();
         let search = PoolSearch {
+            sought: self.sought,
             gates: self.gates,
             samples: &samples,
             pools: narrow_pools(&samples, &pools),
@@ -87,34 +140,82 @@ impl GuessChecker<'_> {
             return Some(witness);
         }
 
+        let suited = suited_pools(&samples, &pools);
         let changes = field_changes(&samples, pools);
         let changed = changes.iter().flat_map(|(path, value)| {
             let seeds = suggested.iter().chain(&examples);
             seeds.map(|seed| seed.clone().with(path, value.clone()))
         });
-        self.first_witness(changed)
+        // With no reply that can be read, only the screening is left to differ.
+        let unreadable = self.seeds.clone().into_iter().map(|seed| Sample {
+            submission: Value::Null,
+            ..seed
+        });
+        if let Some(witness) = self.first_witness(changed.chain(unreadable)) {
+            return Some(witness);
+        }
+
+        let telling = samples.telling_leaves(self.gates);
+        let mut mutator = Mutator::new(&samples, suited, telling, self.now);
+        let budget = Budget::new(MAX_WORK / 4);
+        for _ in 0..MAX_RANDOM_GUESSES {
+            let guess = mutator.vary(&self.seeds)?;
+            if let Some(witness) = self.try_guess(guess, &budget)? {
+                return Some(witness);
+            }
+        }
+        None
     }
 
     /// The first of `guesses` with two different verdicts, among as many as can be afforded.
     fn first_witness(&mut self, guesses: impl Iterator<Item = Sample>) -> Option<GateWitness> {
         let budget = Budget::new(MAX_WORK / 4);
-        // A sample is read once for every rule, and a few times besides.
-        let readings: usize = self.gates.iter().map(|it| it.case().nodes.len() + 5).sum();
-        for sample in guesses {
-            budget.spend(sample.size() * readings)?;
-            let Some(witness) = self.confirm(sample) else {
-                continue;
-            };
-            if matches!(witness.rulings, [Ruling::Verdict(_), Ruling::Verdict(_)]) {
+        for guess in guesses {
+            if let Some(witness) = self.try_guess(guess, &budget)? {
                 return Some(witness);
             }
-            self.fallback.get_or_insert(witness);
         }
         None
     }
 
-    fn confirm(&self, sample: Sample) -> Option<GateWitness> {
-        let [old, new] = self.gates.map(|gate| match sample.judge(gate, self.now) {
+    /// The witness that `guess` is, if it has two verdicts. `None` once the budget is spent.
+    fn try_guess(&mut self, guess: Sample, budget: &Budget) -> Option<Option<GateWitness>> {
+        // A sample is read once for every rule, and a few times besides.
+        let readings: usize = self.gates.iter().map(|it| it.case().nodes.len() + 5).sum();
+        budget.spend(guess.size() * readings)?;
+        let Some(witness) = self.confirm(guess) else {
+            return Some(None);
+        };
+        if matches!(witness.rulings, [Ruling::Verdict(_), Ruling::Verdict(_)]) {
+            return Some(Some(witness));
+        }
+        self.fallback.get_or_insert(witness);
+        Some(None)
+    }
+
+    fn keep_as_seed(&mut self, sample: &Sample, steps: &[GateStep; 2]) {
+        let mut counted = Vec::new();
+        for step in steps {
+            if let GateStep::Verdict(verdict) = step {
+                counted.extend(verdict.facts.iter().map(|fact| fact.rule.clone()));
+            }
+        }
+        if counted.iter().any(|rule| rule == SHAPE_RULE) && !self.seeds.is_empty() {
+            return;
+        }
+        // The fewer rules count, the likelier it is that one more change shows the edit.
+        let wanted = (MAX_SEEDS_ALIKE >> counted.len().min(8)).max(1);
+        let count = self.seed_counts.entry(counted).or_default();
+        if *count < wanted {
+            *count += 1;
+            self.seeds.push(sample.clone());
+        }
+    }
+
+    fn confirm(&mut self, sample: Sample) -> Option<GateWitness> {
+        let steps = self.gates.map(|gate| sample.judge(gate, self.now));
+        self.keep_as_seed(&sample, &steps);
+        let [old, new] = steps.map(|step| match step {
             GateStep::Verdict(verdict) => Some(Ruling::Verdict(verdict)),
             GateStep::Trouble(why) => Some(Ruling::Trouble(why)),
             GateStep::Ask(_) => None,
@@ -126,7 +227,14 @@ impl GuessChecker<'_> {
         };
         let differ = outcome_and_cause(&rulings[0]) != outcome_and_cause(&rulings[1]);
         let takes_item = |gate: &&Gate| gate.item_type().accepts(&sample.item);
-        (differ && self.gates.iter().all(takes_item)).then_some(GateWitness { sample, rulings })
+        if !differ || !self.gates.iter().all(takes_item) {
+            return None;
+        }
+        let witness = GateWitness { sample, rulings };
+        match self.sought {
+            Difference::PassOf(side) if witness.passed_by() != Some(side) => None,
+            _ => Some(witness),
+        }
     }
 }
 
@@ -164,8 +272,8 @@ fn field_changes(samples: &Samples, pools: Vec<Vec<Value>>) -> Vec<(&FieldPath, 
     ranked.into_iter().map(|(_, change)| change).collect()
 }
 
-/// The values that both gates take, cut until every test can be tried on all their combinations.
-fn narrow_pools(samples: &Samples, pools: &[Vec<Value>]) -> Vec<Vec<Value>> {
+/// The values that both gates take.
+fn suited_pools(samples: &Samples, pools: &[Vec<Value>]) -> Vec<Vec<Value>> {
     let mut narrowed = Vec::new();
     for (leaf, pool) in samples.leaves.iter().zip(pools) {
         let mut suited: Vec<_> = pool
@@ -178,6 +286,12 @@ fn narrow_pools(samples: &Samples, pools: &[Vec<Value>]) -> Vec<Vec<Value>> {
         }
         narrowed.push(suited);
     }
+    narrowed
+}
+
+/// Those, cut until every test can be tried on all their combinations.
+fn narrow_pools(samples: &Samples, pools: &[Vec<Value>]) -> Vec<Vec<Value>> {
+    let mut narrowed = suited_pools(samples, pools);
     let joint_atoms = samples.joint_reads().count().max(1);
     let fair_share = (MAX_SHARED_CELLS / joint_atoms).clamp(MIN_CELLS, MAX_CELLS);
     for leaves in samples.joint_reads().collect::<BTreeSet<_>>() {
@@ -202,6 +316,7 @@ fn combinations(leaves: &[usize], pools: &[Vec<Value>]) -> usize {
 
 /// Both gates as decision diagrams, with a variable for each leaf that ranges over its pool.
 struct PoolSearch<'s> {
+    sought: Difference,
     gates: [&'s Gate; 2],
     samples: &'s Samples,
     pools: Vec<Vec<Value>>,
@@ -218,12 +333,15 @@ impl PoolSearch<'_> {
             SymbolicGate::new(&logic, self.gates[side], &mut atom_truth)
         });
         let (old, new) = old.zip(new)?;
-        let differ = old.rulings_differ(&new)?;
+        let differ = old.differs_when_decided(&new)?;
         let undecided = logic.or(&old.undecided()?, &new.undecided()?)?;
         let passes = [old.passes()?, new.passes()?];
         let surely_differ = logic.and_not(&differ, &undecided)?;
-        let only_one_passes = logic.and(&surely_differ, &logic.any(&passes)?)?;
-        let may_differ = old.may_differ(&new);
+        let only_one_passes = match self.sought {
+            Difference::Any => logic.and(&surely_differ, &logic.any(&passes)?)?,
+            Difference::PassOf(side) => logic.and(&surely_differ, &passes[side])?,
+        };
+        let may_differ = old.nodes_differ(&new);
         let may_differ_undecided = may_differ.and_then(|set| logic.and(&set, &undecided));
 
         let mut sets = vec![only_one_passes, surely_differ, differ];

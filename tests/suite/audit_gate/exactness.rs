@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use tangeul::diff::diff;
+use tangeul::diff::{Direction, diff};
 use tangeul::document::AnyDocument;
 use tangeul::eval::Answers;
 use tangeul::gate::{GateStep, JudgeContext, Outcome, Verdict};
@@ -174,14 +174,37 @@ fn edited(with_doubts: bool) -> impl Strategy<Value = [String; 2]> {
     edits.prop_filter("the edit is refused", |[_, new]| stored(new).is_some())
 }
 
+#[derive(Debug, PartialEq)]
+struct Comparison {
+    equivalent: Option<bool>,
+    direction: Option<Direction>,
+}
+
 /// What `diff` says, and what brute force does.
-fn equivalence(texts: &[String; 2]) -> (Option<bool>, bool) {
+fn compare(texts: &[String; 2]) -> (Comparison, Comparison) {
     let [old, new] = texts.each_ref().map(|text| stored(text).unwrap());
-    let agree = verdicts(&old)
+    let pairs: Vec<_> = verdicts(&old).into_iter().zip(verdicts(&new)).collect();
+    let agree = pairs
         .iter()
-        .zip(verdicts(&new))
         .all(|(a, b)| a.outcome == b.outcome && a.root_cause == b.root_cause);
-    (diff(&old, &new, &NOW.into()).equivalent, agree)
+    let passes = |verdict: &Verdict| verdict.outcome == Outcome::Pass;
+    let only_old_passes = pairs.iter().any(|(old, new)| passes(old) && !passes(new));
+    let only_new_passes = pairs.iter().any(|(old, new)| passes(new) && !passes(old));
+    let found = Comparison {
+        equivalent: Some(agree),
+        direction: match (only_old_passes, only_new_passes) {
+            (true, true) => Some(Direction::Both),
+            (true, false) => Some(Direction::Stricter),
+            (false, true) => Some(Direction::Looser),
+            (false, false) => None,
+        },
+    };
+    let said = diff(&old, &new, &NOW.into());
+    let said = Comparison {
+        equivalent: said.equivalent,
+        direction: said.direction,
+    };
+    (said, found)
 }
 
 /// A gate of two rules, the second behind `checking`, on tests that the proofs know only in part.
@@ -230,6 +253,15 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
+    fn nothing_false_is_proved_beside_undecided_rules(texts in edited(true)) {
+        let (said, found) = compare(&texts);
+        prop_assert!(found.equivalent == Some(true) || said.equivalent != Some(true));
+        // A witness may lie beyond the few submissions that brute force tries.
+        let is_proved = matches!(said.direction, Some(Direction::Stricter | Direction::Looser));
+        prop_assert!(!is_proved || found.direction.is_none() || said.direction == found.direction);
+    }
+
+    #[test]
     fn nothing_false_is_proved_of_absent_lists_and_found_dates(old in loosely_known(), new in loosely_known()) {
         let [old, new] = [&old, &new].map(|text| stored(text).unwrap());
         let outcomes = |document| -> Vec<_> {
@@ -251,15 +283,21 @@ proptest! {
     #![proptest_config(seeded(120))]
 
     #[test]
-    fn equivalence_is_exact(texts in edited(false)) {
-        let (said, agree) = equivalence(&texts);
-        prop_assert_eq!(said, Some(agree));
+    fn equivalence_and_direction_are_exact(texts in edited(false)) {
+        let (said, found) = compare(&texts);
+        prop_assert_eq!(said, found);
     }
 
     #[test]
-    fn equivalence_is_never_claimed_falsely_beside_undecided_rules(texts in edited(true)) {
-        let (said, agree) = equivalence(&texts);
-        prop_assert!(agree || said != Some(true));
+    fn a_rule_that_counts_by_being_undecided_is_not_said_never_to_fire(draft in draft(true)) {
+        let document = stored(&draft.text()).unwrap();
+        let reported = messages(&document, "never-fires").join(" ");
+        let claims = &document.gate().unwrap().case().claims;
+        let nodes = &document.gate().unwrap().case().nodes;
+        for fact in verdicts(&document).iter().flat_map(|verdict| &verdict.facts) {
+            let is_claim = claims.iter().any(|&claim| nodes[claim].name == fact.rule);
+            prop_assert!(is_claim || !reported.contains(fact.rule.as_str()), "{}", fact.rule);
+        }
     }
 
     #[test]

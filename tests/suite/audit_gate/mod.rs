@@ -3,6 +3,7 @@
 mod check;
 mod codes;
 mod diff;
+mod direction;
 mod exactness;
 mod lints;
 
