@@ -22,6 +22,7 @@ from chains import chains
 from decisions import decisions
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
 from order import order
+from pairs import pairs
 from repeats import repeats
 from repository import repository
 from slow_model import slow_model
@@ -207,6 +208,7 @@ BENCHMARKS = {
         documents,
         mcp,
         order,
+        pairs,
         repeats,
         batches,
         decisions,
