@@ -60,6 +60,12 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
              `reins log --key` has them."
         ));
     }
+    if counts.attachments_left_out > 0 {
+        let attachments = counted(counts.attachments_left_out, "attachment");
+        notice(format_args!(
+            "warning: the page leaves out {attachments}. `reins serve` shows each one."
+        ));
+    }
     Ok(Exit::Done)
 }
 

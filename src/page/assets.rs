@@ -34,7 +34,8 @@ impl PageCode {
         let scripts = SHARED_SCRIPTS.iter().chain(scripts);
         Self {
             script: scripts.map(|file| without_imports(file)).collect(),
-            style: [SHARED_STYLES, styles].concat().concat(),
+            // A browser hashes the text with any carriage returns taken out.
+            style: [SHARED_STYLES, styles].concat().concat().replace('\r', ""),
         }
     }
 

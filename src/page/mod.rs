@@ -3,7 +3,7 @@
 //!
 //! | Files | Hold |
 //! |---|---|
-//! | `assets`, `templates`, `words` | the code of a page, its HTML, and its words in each language |
+//! | `assets`, `templates`, `words` | a page's code, its HTML, and its words in each language |
 //! | `leaves`, `quotations`, `story` | an item, as data for the script |
 //! | `overview` | the tally, the pictures and the promises, as values for the templates |
 

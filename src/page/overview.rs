@@ -9,6 +9,7 @@ use crate::load::Documents;
 use crate::log::{DocumentHashes, Log, Tally};
 use crate::picture::Picture;
 use crate::proof::{self, Standing};
+use crate::runner::Accuracy;
 use crate::turn::{Cost, State, Turn};
 
 /// The stored documents that have these hashes, unless this version of reins cannot build them.
@@ -74,6 +75,30 @@ fn cost_values(cost: Cost) -> Value {
         is_partial => cost.is_partial,
         is_estimated => cost.is_estimated,
     }
+}
+
+/// What `accuracy.html` says of a quest, which is nothing if it has no `truth`.
+pub fn accuracy(accuracy: Option<Accuracy>) -> Value {
+    let Some(accuracy) = accuracy else {
+        return context! { accuracy => () };
+    };
+    let confusions = accuracy.confusions.iter().map(|it| {
+        context! {
+            field => cell(&it.field),
+            truth => cell(&it.truth),
+            answer => cell(&it.answer),
+            count => it.count,
+        }
+    });
+    let failed = accuracy.right_replies_failed.iter();
+    let failed = failed.map(|(rule, count)| context! { rule => cell(rule), count => *count });
+    let accuracy = context! {
+        right => accuracy.right,
+        wrong => accuracy.wrong,
+        confusions => confusions.collect::<Value>(),
+        failed => failed.collect::<Value>(),
+    };
+    context! { accuracy }
 }
 
 fn root_causes(tally: &Tally, gate: Option<&Gate>) -> Value {

@@ -10,9 +10,9 @@ use super::{cell, readable_time};
 use crate::Result;
 use crate::eval::{Answer, Question};
 use crate::gate::{Outcome, Verdict};
-use crate::log::{Adoption, Conclusion, Review, ReviewState, StoredItem};
+use crate::log::{Adoption, Conclusion, Log, Review, ReviewState, StoredItem};
 use crate::runner::{Commits, Records};
-use crate::turn::{Attempt, Decision, Entry, Mark, State, current_round};
+use crate::turn::{AttachedFile, Attempt, Decision, Entry, Mark, State, current_round};
 use crate::value::{Text, Value};
 
 /// An item as a list shows it.
@@ -37,7 +37,8 @@ pub struct ItemRow {
 pub struct Story {
     pub row: ItemRow,
     pub quotations: Vec<Quotation>,
-    pub attachments: Vec<ShownAttachment>,
+    /// The script asks for their bytes by their hashes.
+    pub attachments: Vec<AttachedFile>,
     /// What its answer, or else its last attempt, changes in the repository.
     pub change: Option<ShownChange>,
     /// The verdict on the same.
@@ -45,14 +46,6 @@ pub struct Story {
     pub entries: Vec<ShownEntry>,
     /// Whether any text was too long to show whole.
     pub is_cut: bool,
-}
-
-/// A file that was sent with the prompt. The script asks for its bytes by their hash.
-#[derive(Serialize)]
-pub struct ShownAttachment {
-    pub path: String,
-    pub media_type: &'static str,
-    pub hash: String,
 }
 
 #[derive(Serialize)]
@@ -203,7 +196,7 @@ impl<'i> ReadItem<'i> {
     }
 
     /// No text in it is longer than `max_chars`, unless it is a diff.
-    pub fn story(&self, context: &StoryContext, max_chars: usize) -> Result<Story> {
+    pub fn story(&self, log: &mut Log, context: &StoryContext, max_chars: usize) -> Result<Story> {
         let cutter = &mut TextCutter::new(max_chars);
         let row = self.row(cutter)?;
         let attempt = self.shown_attempt();
@@ -212,7 +205,7 @@ impl<'i> ReadItem<'i> {
         Ok(Story {
             quotations: quotations(&row.source, answer.unwrap_or(&Value::Null)),
             row,
-            attachments: Vec::new(),
+            attachments: log.files_answered_with(self.stored)?,
             change: attempt.and_then(|attempt| shown_change(attempt, context, cutter)),
             verdict: attempt.and_then(|attempt| ShownVerdict::of_attempt(attempt, cutter)),
             entries: entries

@@ -33,7 +33,7 @@ impl Guard {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
     }
 
-    /// Refuses a request unless it has the token, and comes from the server's own page or from none.
+    /// Refuses a request unless it has the token, and comes from our own page or from none.
     pub fn check(&self, headers: &HeaderMap, token: &str) -> Result<()> {
         let host = headers.get(HOST).and_then(|host| host.to_str().ok());
         let Some(host) = host.filter(|host| self.is_own_host(host)) else {

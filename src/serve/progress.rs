@@ -69,8 +69,9 @@ pub fn figures(bench: &Workbench, locale: Locale) -> Result<Figures> {
     })
 }
 
-pub fn accuracy(_bench: &Workbench, locale: Locale) -> Result<Fragment> {
-    let html = templates::render("accuracy.html", locale, context! { accuracy => () })?;
+pub fn accuracy(bench: &Workbench, locale: Locale) -> Result<Fragment> {
+    let accuracy = bench.with_records(Records::accuracy)?;
+    let html = templates::render("accuracy.html", locale, overview::accuracy(accuracy))?;
     Ok(Fragment { html })
 }
 

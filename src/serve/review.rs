@@ -86,15 +86,13 @@ pub enum DecisionOutcome {
 }
 
 pub fn reviewable(bench: &Workbench, key: &str) -> Result<Reviewable> {
-    let (stored, context, tally) = bench.with_records(|records| {
-        Ok((
-            records.item(key)?,
-            StoryContext::of(records)?,
-            records.status()?,
-        ))
-    })?;
+    let stored = bench.with_records(|records| records.item(key))?;
     let item = ReadItem::new(&stored)?;
-    let mut story = item.story(&context, MAX_TEXT_CHARS)?;
+    let (mut story, tally) = bench.with_records(|records| {
+        let context = StoryContext::of(records)?;
+        let log = records.required_log()?;
+        Ok((item.story(log, &context, MAX_TEXT_CHARS)?, log.tally()?))
+    })?;
     let form = match stored.state.is_open() {
         true => Ok(None),
         false => bench.with_session(|session| answer_form(session, &mut story)),
@@ -142,13 +140,20 @@ fn pending_decision(review: &Review) -> PendingDecision {
 }
 
 /// The bytes of the item's attachment that has this hash.
-pub fn attachment(_bench: &Workbench, key: &str, _hash: &str) -> Result<Vec<u8>> {
-    let cause = format!("item {key} has no such attachment");
-    Err(Error::of(
-        ErrorKind::NotFound,
-        cause,
-        "Load the page again.",
-    ))
+pub fn attachment(bench: &Workbench, key: &str, hash: &str) -> Result<Vec<u8>> {
+    bench.with_records(|records| {
+        let item = records.item(key)?;
+        let files = records.attached_files(&item)?;
+        let Some(file) = files.iter().find(|file| file.hash == hash) else {
+            let cause = format!("item {key} has no such attachment");
+            return Err(Error::of(
+                ErrorKind::NotFound,
+                cause,
+                "Load the page again.",
+            ));
+        };
+        Ok(records.attachment(file)?.bytes.to_vec())
+    })
 }
 
 pub fn judge(bench: &Workbench, edit: EditedAnswer) -> Result<JudgedEdit> {

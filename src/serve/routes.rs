@@ -11,6 +11,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::workbench::Workbench;
 use super::{editing, preview, progress, review, search};
+use crate::load::load_gate;
 use crate::page::assets::{PageCode, web_files};
 use crate::page::{overview, templates};
 use crate::syntax::Locale;
@@ -73,12 +74,10 @@ pub fn answer(bench: &Workbench, code: &PageCode, asked: &Asked) -> Result<Conte
 
 /// The page is in the language that was chosen, or else in Korean if the gate or the browser is.
 fn page(bench: &Workbench, code: &PageCode, asked: &Asked) -> Result<Content> {
-    let of_gate = bench.with_session(|session| {
-        let gate = &session.documents().quest.gate;
-        Ok((overview::title(Some(gate)), gate.program.locale))
-    });
-    // The page is where a gate with errors gets mended, so it must open.
-    let (title, gate_locale) = of_gate.unwrap_or((overview::title(None), Locale::English));
+    // The page is where a gate with errors gets mended, so it must open without one.
+    let quest = load_gate(&bench.places.quest).ok();
+    let gate = quest.as_ref().map(|(quest, _)| &quest.gate);
+    let gate_locale = gate.map(|gate| gate.program.locale).unwrap_or_default();
     let usual = if asked.prefers_korean {
         Locale::Korean
     } else {
@@ -86,7 +85,7 @@ fn page(bench: &Workbench, code: &PageCode, asked: &Asked) -> Result<Content> {
     };
     let locale = asked.locale().unwrap_or(usual);
     let values = context! {
-        title,
+        title => overview::title(gate),
         reviewer => bench.reviewer.as_str(),
         script => Value::from_safe_string(code.script.clone()),
         ..templates::head_values(code, locale)?

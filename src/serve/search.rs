@@ -4,6 +4,7 @@
 //! search that has not filled its page in a moment pauses, to be taken up by the next request. So
 //! no request is long, and a search that nobody waits for ends by itself.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use regex::{Regex, RegexBuilder};
@@ -21,8 +22,9 @@ use crate::runner::normalize_key;
 use crate::value::{Value, text};
 
 const MAX_ROWS: u32 = 200;
-/// The most items that are read from the Log at once.
-const MAX_STRETCH: u32 = 512;
+/// The most items that the Log sifts at once, and the most of them that are then read together.
+const MAX_STRETCH: u32 = 4096;
+const ITEMS_AT_ONCE: usize = 32;
 const PAUSE_AFTER: Duration = Duration::from_millis(200);
 /// How many leaves of its source and of its answer a row keeps.
 const MAX_ROW_LEAVES: usize = 12;
@@ -80,27 +82,23 @@ impl<'a> Search<'a> {
         self.words.is_some() || !self.cause.is_empty() || !self.undecided_by.is_empty()
     }
 
+    /// A pattern that rules out most items before any is parsed.
+    fn sieve(&self) -> Result<Option<Regex>> {
+        // A cause that is too long for a cell ends in an ellipsis.
+        let cause = escaped_for_json(self.cause.trim_end_matches('…'));
+        match &self.words {
+            Some(words) => pattern_for(&[words.typed, &escaped_for_json(words.typed)]).map(Some),
+            None if cause.is_empty() => Ok(None),
+            None => pattern_for(&[&format!("\"root_cause\":\"{cause}")]).map(Some),
+        }
+    }
+
     /// The row of an item that `browsing` allows, if it matches the rest of the search.
     fn row_of(&self, stored: &StoredItem) -> Result<Option<ItemRow>> {
-        // Most items are ruled out before anything is parsed.
-        let has_cause = || {
-            stored
-                .links
-                .iter()
-                .any(|link| link.text.contains("\"root_cause\":\""))
-        };
-        if self
-            .words
-            .as_ref()
-            .is_some_and(|words| !words.may_be_in(stored))
-            || !(self.cause.is_empty() || has_cause())
-        {
-            return Ok(None);
-        }
-
         let item = ReadItem::new(stored)?;
         let mut deciders = item.conclusion.decisions.iter().map(|review| &review.by);
-        let is_decided = deciders.any(|by| text::same(by, self.undecided_by, true));
+        let is_decided = !self.undecided_by.is_empty()
+            && deciders.any(|by| text::same(by, self.undecided_by, true));
         let has_words = match &self.words {
             Some(words) => words.is_in(&item)?,
             None => true,
@@ -175,12 +173,17 @@ pub fn find(bench: &Workbench, search: &Search) -> Result<FoundItems> {
         }
         let log = records.required_log()?;
         let tally = log.tally()?;
-        let (rows, resume) = read_on(log, search)?;
+        let exact = search.exact(log)?;
+        // The item of a whole key is shown at once, and the rest are looked for afterwards.
+        let (rows, resume) = match exact {
+            Some(_) => (Vec::new(), Some(0)),
+            None => read_on(log, search)?,
+        };
         // Ids count the items in scan order, nearly enough for a share.
         let share = (resume.unwrap_or(0) as f64 / tally.total().max(1) as f64).min(1.0);
         Ok(FoundItems {
             rows,
-            exact: search.exact(log)?,
+            exact,
             resume,
             searched: if search.browsing.is_backwards {
                 1.0 - share
@@ -195,21 +198,24 @@ pub fn find(bench: &Workbench, search: &Search) -> Result<FoundItems> {
 /// The rows that are found before the search pauses, and the id to go on from.
 fn read_on(log: &mut Log, search: &Search) -> Result<(Vec<ItemRow>, Option<i64>)> {
     let started = Instant::now();
+    let sieve = search.sieve()?;
     let mut rows = Vec::new();
     let mut from = search.from.unwrap_or(0);
     let mut stretch = search.limit;
     while started.elapsed() < PAUSE_AFTER {
-        let items = log.browse(search.browsing, from, stretch)?;
-        for item in &items {
-            from = item.id;
-            rows.extend(search.row_of(item)?);
-            if rows.len() == search.limit as usize {
-                return Ok((rows, Some(from)));
+        let sifted = log.sift(search.browsing, from, stretch, sieve.as_ref())?;
+        for ids in sifted.kept.chunks(ITEMS_AT_ONCE) {
+            for item in log.items_with_ids(ids)? {
+                rows.extend(search.row_of(&item)?);
+                if rows.len() == search.limit as usize || started.elapsed() > PAUSE_AFTER {
+                    return Ok((rows, Some(item.id)));
+                }
             }
         }
-        if items.len() < stretch as usize {
+        let Some(last) = sifted.last else {
             return Ok((rows, None));
-        }
+        };
+        from = last;
         stretch = MAX_STRETCH.min(2 * stretch);
     }
     Ok((rows, Some(from)))
@@ -219,8 +225,6 @@ fn read_on(log: &mut Log, search: &Search) -> Result<(Vec<ItemRow>, Option<i64>)
 struct SoughtWords<'a> {
     typed: &'a str,
     in_text: Regex,
-    /// The same, as they would stand in a JSON text.
-    in_json: Regex,
 }
 
 impl<'a> SoughtWords<'a> {
@@ -228,21 +232,8 @@ impl<'a> SoughtWords<'a> {
         if typed.is_empty() {
             return Ok(None);
         }
-        let json = Value::from(typed).to_json();
-        Ok(Some(Self {
-            typed,
-            in_text: pattern_for(typed)?,
-            in_json: pattern_for(&json[1..json.len() - 1])?,
-        }))
-    }
-
-    fn may_be_in(&self, item: &StoredItem) -> bool {
-        self.in_text.is_match(&item.key)
-            || self.in_json.is_match(&item.content)
-            || item
-                .links
-                .iter()
-                .any(|link| self.in_json.is_match(&link.text))
+        let in_text = pattern_for(&[typed])?;
+        Ok(Some(Self { typed, in_text }))
     }
 
     fn is_in(&self, item: &ReadItem) -> Result<bool> {
@@ -257,11 +248,20 @@ impl<'a> SoughtWords<'a> {
     }
 }
 
-/// Matches the words whether their accents and syllables are composed or not.
-fn pattern_for(words: &str) -> Result<Regex> {
-    let composed = regex::escape(&words.nfc().collect::<String>());
-    let decomposed = regex::escape(&words.nfd().collect::<String>());
-    let mut pattern = RegexBuilder::new(&format!("{composed}|{decomposed}"));
+/// `text` as it stands inside a JSON string.
+fn escaped_for_json(text: &str) -> String {
+    let json = Value::from(text).to_json();
+    json[1..json.len() - 1].to_owned()
+}
+
+/// Matches any of the texts, whether their accents and syllables are composed or not.
+fn pattern_for(texts: &[&str]) -> Result<Regex> {
+    let mut spellings = BTreeSet::new();
+    for text in texts {
+        spellings.insert(regex::escape(&text.nfc().collect::<String>()));
+        spellings.insert(regex::escape(&text.nfd().collect::<String>()));
+    }
+    let mut pattern = RegexBuilder::new(&Vec::from_iter(spellings).join("|"));
     pattern
         .case_insensitive(true)
         .build()

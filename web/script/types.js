@@ -26,7 +26,7 @@
  * @typedef {{path: string, leaf: number, start: number, end: number}} Quotation
  */
 
-/** @typedef {{rule: string, place: string, expected: string, actual: string, evidence: string}} Fact */
+/** @typedef {Record<"rule" | "place" | "expected" | "actual" | "evidence", string>} Fact */
 
 /**
  * A verdict, or with no `outcome` the reason that there is none.

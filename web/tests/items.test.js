@@ -76,4 +76,6 @@ test("the list is searched and opened by keyboard", async (t) => {
   await lists(page, ["k2"]);
   await press(page, "j", "Enter");
   await shows(page, ".item h1", "k2");
+  await page.goBack();
+  await shows(page, ".list a:focus", "k2");
 });

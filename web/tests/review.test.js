@@ -71,7 +71,7 @@ test("an edit is judged as it is typed, and recorded only if the gate allows it"
   assert.deepEqual([state, submission.email, review.corrected], ["REVIEW", "u1@example.com", true]);
 });
 
-test("an item with no answer is corrected, and the gate is overridden only with a note", async (t) => {
+test("an item with no answer is corrected, and overriding the gate needs a note", async (t) => {
   const quest = Quest.worked(t);
   const page = await quest.serve("#item?key=k4");
   await press(page, "a");
@@ -100,6 +100,18 @@ test("keys work under a Korean layout, and one that is held decides once", async
   await press(page, "n");
   await isOn(page, "k3");
   assert.equal(quest.result("k1").review.accepted, true);
+  assert.equal(quest.result("k2").review, undefined);
+});
+
+test("a double click decides one item", async (t) => {
+  const quest = Quest.worked(t);
+  const page = await quest.serve("#item?key=k1&review=waiting");
+  const accept = page.getByRole("button", { name: "Accept" });
+  await accept.click();
+  await isOn(page, "k2");
+  await accept.dispatchEvent("click", { detail: 2 });
+  await press(page, "n");
+  await isOn(page, "k3");
   assert.equal(quest.result("k2").review, undefined);
 });
 

@@ -1,7 +1,7 @@
 // A scratch quest, its server, and a page in Chromium that fails a test on any error.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -9,6 +9,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
@@ -28,8 +29,9 @@ after(() => browser.close());
 
 export class Quest {
   constructor(test) {
-    this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "reins-page-"));
-    this.cleanups = [() => fs.rmSync(this.folder, { recursive: true })];
+    this.home = fs.mkdtempSync(path.join(os.tmpdir(), "reins-page-"));
+    this.folder = path.join(this.home, "quest");
+    this.cleanups = [() => fs.rmSync(this.home, { recursive: true })];
     this.faults = [];
     test.after(async () => {
       for (const cleanup of this.cleanups.reverse()) await cleanup();
@@ -87,8 +89,24 @@ export class Quest {
     this.write(name, values.map((value) => `${JSON.stringify(value)}\n`).join(""));
   }
 
+  /** How reins is started: in the folder, with no key, proxy or Log from the environment. */
+  get settings() {
+    const env = { PATH: process.env.PATH, HOME: this.home, OPENAI_API_KEY: "none" };
+    return { cwd: this.folder, env, encoding: "utf8", stdio: "pipe" };
+  }
+
   run(...words) {
-    return execFileSync(REINS, words, { cwd: this.folder, encoding: "utf8", stdio: "pipe" });
+    return execFileSync(REINS, words, this.settings);
+  }
+
+  /** Like `run`, but this process can meanwhile answer as the model. */
+  runAside(...words) {
+    return promisify(execFile)(REINS, words, this.settings);
+  }
+
+  git(...words) {
+    const author = ["-c", "user.name=Kim", "-c", "user.email=kim@example.com"];
+    return execFileSync("git", [...author, ...words], this.settings);
   }
 
   loop(...words) {
@@ -110,7 +128,7 @@ export class Quest {
   async serve(hash = "", options = {}) {
     if (!this.address) {
       const words = ["serve", "--json", "--by", "kim"];
-      const server = spawn(REINS, words, { cwd: this.folder, stdio: ["ignore", "pipe", "ignore"] });
+      const server = spawn(REINS, words, { ...this.settings, stdio: ["ignore", "pipe", "ignore"] });
       const exited = once(server, "exit");
       this.cleanups.push(() => server.kill() && exited);
       const [line] = await once(createInterface(server.stdout), "line");

@@ -32,17 +32,23 @@ function showItem(query) {
   source.pointAtVerdict();
 }
 
-function route() {
+/** Where the summary was left for an item, so that Back returns to the same place. */
+let leftAt = { address: "", top: 0 };
+
+/** @param {HashChangeEvent} [event] */
+async function route(event) {
   const { view, query } = currentAddress();
-  const wasHidden = byId("summary").hidden;
-  byId("summary").hidden = view === "item";
+  const summary = byId("summary");
+  const wasShown = !summary.hidden;
+  if (view === "item" && wasShown) leftAt = { address: event?.oldURL ?? "", top: scrollY };
+  summary.hidden = view === "item";
   fill(byId("opened"));
   if (view === "item") return showItem(query);
 
-  const isFiltering = !wasHidden && list.element.contains(document.activeElement);
-  list.show(view === "items" ? query : {}).then(() => {
-    if (!isFiltering) document.getElementById(view)?.scrollIntoView();
-  });
+  const isFiltering = wasShown && list.element.contains(document.activeElement);
+  await list.show(view === "items" ? query : {});
+  if (!wasShown && leftAt.address === location.href) scrollTo(0, leftAt.top);
+  else if (!isFiltering) document.getElementById(view)?.scrollIntoView();
 }
 
 byId("unscripted").replaceWith(list.element);

@@ -1,11 +1,13 @@
 // The items that a report holds. `src/report/batches.rs` writes them, and says how they are packed.
 
-import { byId } from "../shared/dom.js";
+import { sleep } from "../shared/dom.js";
+import { say } from "../shared/words.js";
 
 /** How many items a search looks at before it lets the page be drawn. */
 const ITEMS_PER_STEP = 20_000;
 
-/** @typedef {Omit<Row, "source" | "answer"> & {sampled: boolean, batch: number, place: number}} Listed */
+/** @typedef {{sampled: boolean, batch: number, place: number}} Position */
+/** @typedef {Omit<Row, "source" | "answer"> & Position} Listed */
 /** @typedef {{lines: string[], shapes: string[][], stories: unknown[]}} Batch */
 
 /** @implements {ItemStore} */
@@ -68,7 +70,7 @@ export class ReportStore {
 
   /** @type {ItemStore["find"]} */
   async find(query) {
-    await new Promise((resolve) => setTimeout(resolve));
+    await sleep(0);
     const sought = folded(query.q?.trim() ?? "");
     const count = this.#items.length;
     const step = query.before ? -1 : 1;
@@ -95,7 +97,9 @@ export class ReportStore {
 
   /** @type {ItemStore["attachment"]} */
   async attachment(_key, { hash }) {
-    const [, base64] = byId(`attachment-${hash}`).textContent.split(",");
+    const element = document.getElementById(`attachment-${hash}`);
+    if (!element) throw new Error(say("This page does not hold the file. reins serve shows it."));
+    const [, base64] = element.textContent.split(",");
     return new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]);
   }
 }

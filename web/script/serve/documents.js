@@ -16,6 +16,14 @@ export async function documentsView(query) {
   return new DocumentPage(role, await callServer("document", { role }));
 }
 
+/** @type {(role: string) => string} The name under which an edit outlasts a reload. */
+const draftName = (role) => `draft of ${role}`;
+
+/** @type {() => boolean} */
+export function hasUnsavedDocuments() {
+  return ["gate", "turn"].some((role) => sessionStorage.getItem(draftName(role)) !== null);
+}
+
 /** @implements {View} */
 class DocumentPage {
   #findings = make("div", { className: "findings", ariaLive: "polite" });
@@ -39,22 +47,22 @@ class DocumentPage {
    */
   constructor(role, onDisk) {
     this.#role = role;
-    const draft = JSON.parse(sessionStorage.getItem(`draft of ${role}`) ?? "null");
+    const draft = JSON.parse(sessionStorage.getItem(draftName(role)) ?? "null");
     this.#file = /** @type {DocumentFile} */ (draft?.file ?? onDisk);
     this.#editor = new DocumentEditor(onDisk.name, draft?.text ?? onDisk.text);
     this.#save.className = "entry primary";
-    if (this.#file.version !== onDisk.version) this.#showConflict(null);
+    if (this.#file.version !== onDisk.version) this.#showConflict();
 
     const checkSoon = afterPause(CHECK_PAUSE_MILLISECONDS, () => this.#check());
     this.#editor.input.addEventListener("input", () => {
-      this.#keepDraft();
       this.#showStage();
       checkSoon();
+      this.#keepDraft();
     });
     const side = [this.#trouble, this.#findings, this.#flips, this.#effects];
     this.element = make(
       "div",
-      { className: "documents", onkeydown: (event) => this.#onKey(event) },
+      "documents",
       this.#header(),
       make("div", "sides", this.#editor.element, make("aside", { tabIndex: 0 }, ...side)),
       this.#pictures,
@@ -62,7 +70,10 @@ class DocumentPage {
     this.#showStage();
   }
 
-  keys = { e: () => this.#editor.input.focus() };
+  keys = {
+    e: () => this.#editor.input.focus(),
+    "ctrl+s": () => (this.#save.disabled ? this.#preview : this.#save).click(),
+  };
 
   onShown() {
     this.#check();
@@ -92,9 +103,8 @@ class DocumentPage {
     return this.#text !== this.#file.text;
   }
 
-  /** An edit outlasts a reload, and a visit to another view. */
   #keepDraft() {
-    const name = `draft of ${this.#role}`;
+    const name = draftName(this.#role);
     if (!this.#isEdited()) return sessionStorage.removeItem(name);
     sessionStorage.setItem(name, JSON.stringify({ file: this.#file, text: this.#text }));
   }
@@ -108,16 +118,6 @@ class DocumentPage {
     for (const part of [this.#effects, this.#flips, this.#pictures]) {
       part.classList.toggle("outdated", !isPreviewed);
     }
-  }
-
-  /**
-   * Ctrl+S shows the preview, and pressed again it saves.
-   * @param {KeyboardEvent} event
-   */
-  #onKey(event) {
-    if (event.code !== "KeyS" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    if (!event.repeat) (this.#save.disabled ? this.#preview : this.#save).click();
   }
 
   /**
@@ -185,23 +185,23 @@ class DocumentPage {
       this.#file = await callServer("save", {}, edit);
       this.#keepDraft();
       fill(this.#trouble);
-      announce("pass", say("Saved {name}. The next run uses it.", { name: this.#file.name }));
+      announce("pass", say("Saved {name}.", { name: this.#file.name }));
       await this.#showPreview();
     } catch (error) {
-      if (error instanceof ServerError && error.isConflict) this.#showConflict(error);
+      if (error instanceof ServerError && error.isConflict) this.#showConflict().focus();
       else fill(this.#trouble, errorBox(error));
     }
     this.#showStage();
   }
 
-  /** @param {?Error} error */
-  #showConflict(error) {
+  /** Gives the button that it shows. */
+  #showConflict() {
     const words = say("{name} has changed on disk since you began, and will not be overwritten.", {
       name: this.#file.name,
     });
     const open = button(say("Open it as it is now"), () => this.#reopen());
     fill(this.#trouble, errorBox(words), open);
-    if (error) open.focus();
+    return open;
   }
 
   /** Loads the file again. The edit stays on the page, to be copied from. */

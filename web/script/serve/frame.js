@@ -1,4 +1,4 @@
-// What stands around every view: the reviewer's name, the count of waiting items and the status line.
+// Around every view: the reviewer's name, the count of waiting items and the status line.
 
 import { byId, fill, make } from "../shared/dom.js";
 import { grouped } from "../shared/words.js";

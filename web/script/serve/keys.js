@@ -1,19 +1,20 @@
 // Commands of one key.
 
 /**
- * Carries out the command for each key that is pressed outside a field. Escape leaves a field.
+ * Carries out the command for each key that is pressed outside a field, or anywhere with Ctrl.
+ * Escape leaves a field.
  * @param {() => Record<string, () => unknown>} commands Those in force now.
  */
 export function listenForKeys(commands) {
   addEventListener("keydown", (event) => {
     const { target } = event;
-    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (document.querySelector("dialog[open]")) return;
-    if (target instanceof HTMLElement && target.matches("input, textarea, select")) {
+    if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
+    const hasControl = event.ctrlKey || event.metaKey;
+    if (!hasControl && target instanceof HTMLElement && target.matches("input, textarea, select")) {
       if (event.key === "Escape" && !event.isComposing) target.blur();
       return;
     }
-    const key = latinKey(event);
+    const key = (hasControl ? "ctrl+" : "") + latinKey(event);
     const command = commands()[key];
     if (!command) return;
     event.preventDefault();

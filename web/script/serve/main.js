@@ -5,7 +5,7 @@ import { byId, errorBox, fill, make } from "../shared/dom.js";
 import { listenForKeys } from "./keys.js";
 import { ItemList } from "../shared/list.js";
 import { callServer, serverStore } from "./api.js";
-import { documentsView } from "./documents.js";
+import { documentsView, hasUnsavedDocuments } from "./documents.js";
 import { showWaiting } from "./frame.js";
 import { progressView } from "./progress.js";
 import { queueView } from "./queue.js";
@@ -89,7 +89,9 @@ byId("language").onclick = () => {
   address.searchParams.set("lang", byId("language").lang);
   location.assign(address);
 };
-addEventListener("beforeunload", (event) => hasUnrecordedEdits() && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (hasUnrecordedEdits() || hasUnsavedDocuments()) event.preventDefault();
+});
 addEventListener("hashchange", route);
 listenForKeys(() => ({ ...KEYS_EVERYWHERE, ...shownView?.keys }));
 route();

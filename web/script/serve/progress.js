@@ -1,10 +1,12 @@
 // The Progress view, which follows the Log while loops run elsewhere.
 
-import { errorBox, fill, make } from "../shared/dom.js";
+import { errorBox, fill, make, sleep } from "../shared/dom.js";
 import { callServer, fromTemplate } from "./api.js";
 import { showWaiting } from "./frame.js";
 
 const REFRESH_MILLISECONDS = 1500;
+/** How many times as long as it took to work out the accuracy the server then rests from it. */
+const ACCURACY_REST = 20;
 
 /** @type {() => Promise<View>} */
 export async function progressView() {
@@ -29,22 +31,24 @@ export async function progressView() {
 
   async function keepRefreshing() {
     while (element.isConnected) {
-      await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
+      await sleep(REFRESH_MILLISECONDS);
       if (element.isConnected && !document.hidden) await refresh();
     }
   }
 
-  // This reads the whole Log, so it is done once for each visit.
-  async function showAccuracy() {
-    try {
-      fill(accuracy, ...fromTemplate((await callServer("accuracy")).html));
-    } catch (error) {
-      fill(accuracy, errorBox(error));
+  // This reads the whole Log, so the longer it takes, the more seldom it is asked for.
+  async function followAccuracy() {
+    while (element.isConnected) {
+      const started = performance.now();
+      // If the server is in trouble, the figures above say so.
+      const answer = document.hidden ? null : await callServer("accuracy").catch(() => null);
+      if (answer) replaceKeepingFocus(accuracy, fromTemplate(answer.html));
+      await sleep(REFRESH_MILLISECONDS + ACCURACY_REST * (performance.now() - started));
     }
   }
 
   await refresh();
-  return { element, onShown: () => void Promise.all([keepRefreshing(), showAccuracy()]) };
+  return { element, onShown: () => void Promise.all([keepRefreshing(), followAccuracy()]) };
 }
 
 /** @type {(parent: HTMLElement, children: Node[]) => void} */

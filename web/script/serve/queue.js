@@ -15,10 +15,13 @@ import { announce, reviewerName, showWaiting } from "./frame.js";
 export async function firstInQueue(query) {
   const here = location.hash;
   const own = query.review === "waiting" ? { ...query, undecided_by: reviewerName() } : query;
+  let hasPaused = false;
   const { rows } = await gather(serverStore, own, 1, ({ searched }) => {
+    hasPaused = true;
     announce("", say("Searching: {percent}%", { percent: Math.floor(100 * searched) }));
     return location.hash === here;
   });
+  if (hasPaused) announce("");
   return rows.length > 0 ? addressOf("item", { key: rows[0].key, ...filtersOf(query) }) : null;
 }
 

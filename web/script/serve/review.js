@@ -112,6 +112,8 @@ class Review {
     this.#reject.className = "fail";
     this.#correct.className = "entry";
     this.#correct.hidden = !this.#editor;
+    // The second click of a double one would fall on the next item's button.
+    side.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
     this.#note.onkeydown = (event) => {
       if (event.key === "Enter" && !event.isComposing) this.#note.blur();
     };
@@ -254,6 +256,8 @@ class Review {
         dispatchEvent(new Event("hashchange")),
       );
       fill(this.#trouble, errorBox(error), isOutdated && reload);
+      // A gate that cannot judge an edit may be overridden too.
+      this.#override.hidden = isOutdated || !this.#editor?.isEdited();
     }
     // Once the address has moved on, this view takes no more decisions.
     this.#isBusy = location.hash !== this.#address;

@@ -46,6 +46,11 @@ export function errorBox(error) {
   return make("p", { className: "notice fail", role: "alert" }, words);
 }
 
+/** @type {(milliseconds: number) => Promise<void>} */
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
 /**
  * Has `work` run once the calls have paused for `milliseconds`.
  * @type {(milliseconds: number, work: () => unknown) => () => void}

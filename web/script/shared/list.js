@@ -20,12 +20,17 @@ export class ItemList {
   #later = make("a", "button", say("Next"));
   /** Counts the searches, so that one which has been overtaken stops. */
   #searches = 0;
+  /** The address of the item that was opened last. Its row gets the focus back. */
+  #opened = "";
   #store;
 
   /** @param {ItemStore} store */
   constructor(store) {
     this.#store = store;
     this.#form = this.#filterForm();
+    this.#rows.onclick = ({ target }) => {
+      if (target instanceof HTMLAnchorElement) this.#opened = target.href;
+    };
     const headings = [say("Item"), say("State"), say("Source"), say("Answer"), say("Root causes")];
     const head = make("tr", "", ...headings.map((heading) => make("th", "", heading)));
     this.element = make(
@@ -132,7 +137,9 @@ export class ItemList {
     const rows = exact ? [exact, ...page.filter((row) => row.id !== exact.id)] : page;
     const focused = this.#links().findIndex((link) => link === document.activeElement);
     fill(this.#rows, ...rows.map((row) => listRow(row, filters)));
-    this.#links()[focused]?.focus();
+    const opened = this.#links().find((link) => link.href === this.#opened);
+    (opened ?? this.#links()[focused])?.focus();
+    if (opened || isFinished) this.#opened = "";
 
     const hasMore = found.rows.length > PAGE_SIZE;
     const hasEarlier = query.before ? hasMore : Boolean(query.after);

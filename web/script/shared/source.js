@@ -2,7 +2,7 @@
 // diff.
 
 import { diffBox } from "./diff.js";
-import { errorBox, fill, make } from "./dom.js";
+import { errorBox, fill, make, spelled } from "./dom.js";
 import { say } from "./words.js";
 
 /** A longer text gets its name above it, and not beside it. */
@@ -122,7 +122,8 @@ export function leafBox({ name, text }, element) {
 
 /** @type {(store: ItemStore, key: string, attachment: Attachment) => HTMLElement} */
 function attachmentBox(store, key, attachment) {
-  const { path, media_type } = attachment;
+  const { media_type } = attachment;
+  const path = spelled(attachment.path);
   const box = make("div", "leaf attachment", make("h3", "", path));
   const show = (/** @type {Blob} */ bytes) => {
     // A script in a PDF can read the PDF's address, so that must not hold the token.
