@@ -22,6 +22,7 @@ from chains import chains
 from decisions import decisions
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
 from order import order
+from page import page
 from pairs import pairs
 from repeats import repeats
 from repository import repository
@@ -209,6 +210,7 @@ BENCHMARKS = {
         mcp,
         order,
         pairs,
+        page,
         repeats,
         batches,
         decisions,
