@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tempfile::TempDir;
 
-use super::accuracy::{Accuracy, AccuracyCounter, Labels};
+use super::accuracy::{Accuracy, AccuracyCounts, Labels};
 use super::draw::{Draw, DrawnItems};
 use super::model_pool::{ModelPool, Plan};
 use super::places::Places;
@@ -168,18 +168,18 @@ impl Session {
         let summary = summary?;
 
         let quest = &self.runtime.documents.quest;
-        let mut accuracy = AccuracyCounter::new(quest);
+        let mut accuracy = AccuracyCounts::default();
         let mut items = Vec::new();
         records.each_item(None, |item| {
             items.push(TriedItem::of(&item, quest)?);
-            accuracy.add(&item)
+            accuracy.add(quest, &item, item.links.len())
         })?;
         Ok(Trial {
             summary,
             of_items: drawn.total,
             seed: drawn.seed,
             items,
-            accuracy: (!quest.truth.is_empty()).then(|| accuracy.finish()),
+            accuracy: (!quest.truth.is_empty()).then(|| accuracy.to_accuracy()),
         })
     }
 }

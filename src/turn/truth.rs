@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 
 use super::codes::{BAD_SETTING, READS_TRUTH};
+use super::quest::Quest;
 use super::spans::span_of_key;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::gate::Gate;
@@ -204,6 +205,20 @@ pub(super) fn reads_truth(reader: &str, label: &str, span: Span) -> Diagnostic {
     let help = "Leave it out, since whatever reads the answer cannot be measured by it. If it is \
                 not the answer, correct `truth` in the front matter.";
     READS_TRUTH.at(span, message, help)
+}
+
+/// Refuses a `path` below an item that leads to a right answer of one of the `feeders`, nearest
+/// first. Each `parent` on it is the item of the next of them.
+pub(super) fn refuse_reader_in_chain(
+    feeders: &[&Quest],
+    path: &[Text],
+    span: Span,
+) -> Option<Diagnostic> {
+    let parents = (0..path.len()).filter(|&index| path[index] == "parent");
+    let mut below_each = parents.map(|index| &path[index + 1..]).zip(feeders);
+    below_each
+        .any(|(below, feeder)| feeder.truth.covers(below))
+        .then(|| reads_truth("this", &path.join("."), span))
 }
 
 fn unknown_answer(field: &str, gate: &Gate, span: Span) -> Diagnostic {

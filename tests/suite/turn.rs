@@ -251,3 +251,17 @@ fn their_names_are_checked_at_load() {
         );
     }
 }
+
+#[test]
+fn what_a_task_slices_is_read_like_anything_else() {
+    let item = r#"{"id": "a", "n": 1, "text": "one two"}"#;
+    let task = "{{ define.kinds[1:] | join }} {{ (define['kinds'] | join)[:1] }} {{ shape[:6] }} \
+                {{ item.text[-3:] ~ 'item.none' }}";
+    let next = prompted(task, item).run("next --json").exits(0).json();
+    assert_eq!(next["prompt"], "b a a JSON twoitem.none");
+
+    prompted("{{ define.knids[:1] }}", item)
+        .run("check")
+        .exits(1);
+    prompted("{{ item.txet[:1] }}", item).run("next").exits(2);
+}

@@ -36,6 +36,8 @@ pub(super) struct Prompts {
     parts: BTreeMap<String, PartInputs>,
     /// The paths below `item` that some part cannot be written without, and where each is read.
     pub item_paths: Vec<(Vec<Text>, Span)>,
+    /// Every path below `item` that some part spells out, likewise.
+    pub named_paths: Vec<(Vec<Text>, Span)>,
     /// The item's fields that no template is given.
     truth: Truth,
 }
@@ -73,6 +75,7 @@ impl Prompts {
             templates: environment(),
             parts: BTreeMap::new(),
             item_paths: Vec::new(),
+            named_paths: Vec::new(),
             truth: truth.clone(),
         };
         let mut faults = Vec::new();
@@ -123,9 +126,14 @@ impl Prompts {
             let message = format!("{title} {}", bad.fault);
             faults.push(BAD_TEMPLATE.at(span_of(bad.name), message, bad.help));
         }
-        for path in names.item_paths().iter().filter(|it| self.truth.covers(it)) {
-            let label = path.join(".");
-            faults.push(reads_truth(title, &label, span_of(&label)));
+        for path in names.item_paths() {
+            let dotted = path.join(".");
+            let span = span_of(&dotted);
+            if self.truth.covers(&path) {
+                faults.push(reads_truth(title, &dotted, span));
+            }
+            self.named_paths
+                .push((path.into_iter().map(Text::from).collect(), span));
         }
         for column in names.needed_columns(program) {
             self.item_paths.push((vec![column], block.span));

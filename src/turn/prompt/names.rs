@@ -29,11 +29,13 @@ impl<'t> TemplateNames<'t> {
     /// The names in `template`, whose source is `text`.
     pub fn of(template: &minijinja::Template, text: &'t str) -> Self {
         let mut paths: Vec<_> = template.undeclared_variables(true).into_iter().collect();
+        let tags = Tags::of(text);
+        let sliced = tags.paths_beside_slices().into_iter();
+        let ours = sliced.filter(|path| VARIABLES.contains(&first_name(path)));
+        paths.extend(ours.map(str::to_owned));
         paths.sort();
-        Self {
-            paths,
-            tags: Tags::of(text),
-        }
+        paths.dedup();
+        Self { paths, tags }
     }
 
     pub fn uses(&self, variable: &str) -> bool {

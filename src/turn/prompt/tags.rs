@@ -1,8 +1,9 @@
 //! The little that must be read from a template's own text.
 //!
 //! minijinja lists the paths that a template reads, such as `item.source`. That list stops at a
-//! subscript, takes a method for a field, and does not say what is conditional, and minijinja's
-//! parser is not part of its stable API. So these three things are read from the tags themselves.
+//! subscript, leaves out what is sliced, takes a method for a field, and does not say what is
+//! conditional, and minijinja's parser is not part of its stable API. So these things are read from
+//! the tags themselves.
 
 use regex::{Regex, regex};
 
@@ -46,6 +47,16 @@ impl<'t> Tags<'t> {
             }
         }
         names
+    }
+
+    /// Each path, such as `item.text`, in the tags that have a slice such as `[:500]`.
+    pub fn paths_beside_slices(&self) -> Vec<&'t str> {
+        let slice = regex!(r"\[[^\[\]]*:");
+        // A string is matched only so that nothing inside it is.
+        let path = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|([\w.]+)"#);
+        let tags = self.0.iter().filter(|tag| slice.is_match(tag));
+        let found = tags.flat_map(|tag| path.captures_iter(tag));
+        found.filter_map(|it| Some(it.get(1)?.as_str())).collect()
     }
 
     /// Whether `variable.name` is called as a method.

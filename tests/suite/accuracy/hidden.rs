@@ -38,6 +38,7 @@ fn a_prompt_that_names_the_answer_is_refused() {
         "{{ item.label }}",
         "{{ item['label'] }}",
         "{{ item.Label }}",
+        "{{ item.label[:3] }}",
         "{{ item.get('label', '') }}",
         "{{ item | attr('label') }}",
         "{% if item.label %}x{% endif %}",
@@ -170,5 +171,41 @@ fn a_label_may_be_nested_declared_or_absent() {
         folder.reword("- `submission` means", &shape);
         let shown = folder.run("next").exits(0).stdout;
         assert!(shown.contains("k0") && !shown.contains(SECRET), "{shown}");
+    }
+}
+
+#[test]
+fn a_later_quest_of_a_chain_is_not_given_it() {
+    let folder = with_rule("`x` means 1", "`kind` equals \"never\"");
+    let first = folder.read("gate.md");
+    folder.write("first.md", edit(&first, "truth: {kind: label}", "jobs: 1"));
+    folder
+        .pipe("submit --quest first.md --key k0", r#"{"kind": "a"}"#)
+        .exits(0);
+    folder.reword("items.jsonl\ntruth: {kind: label}", "{quest: first.md}");
+    let files =
+        "`x` means the file at \"items.jsonl\"\n- `y` means the file at \"first-results.jsonl\"";
+    folder.reword("`x` means 1", files);
+    folder.reword("Go.", "{{ item | tojson }} {{ define.x }} {{ define.y }}");
+    assert_eq!(
+        folder.run("next").exits(0).stdout.matches(SECRET).count(),
+        3
+    );
+
+    folder.write("first.md", first);
+    let shown = folder.run("next").exits(0).stdout;
+    assert!(
+        shown.contains("parent") && !shown.contains(SECRET),
+        "{shown}"
+    );
+
+    let later = folder.read("gate.md");
+    for (old, new) in [
+        ("item | tojson", "item.parent.label"),
+        ("first.md}", "first.md, group: parent.label}"),
+    ] {
+        folder.write("gate.md", edit(&later, old, new));
+        let found = folder.run("check").exits(1).stdout;
+        assert!(found.contains("reads-truth"), "{found}");
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{labelled, numbers, parity};
+use crate::log::postgres_url;
 use crate::support::Folder;
 
 fn accuracy(folder: &Folder) -> Value {
@@ -107,4 +108,61 @@ fn a_reply_that_is_text_is_the_answer() {
     folder.run("loop --model 'exec:echo Even'").exits(0);
     let found = accuracy(&folder);
     assert_eq!([&found["right"], &found["wrong"]], [1, 1]);
+}
+
+#[test]
+fn the_counts_that_are_kept_follow_decisions_and_redos_on_postgres() {
+    let mut folder = numbers(300);
+    if let Some(url) = postgres_url(&folder) {
+        folder.env.push(("REINS_SESSION".into(), url));
+        change_a_log_whose_counts_are_kept(&folder);
+    }
+}
+
+/// Takes 300 [`numbers`] through locks, decisions and redos, and checks the counts after each.
+fn change_a_log_whose_counts_are_kept(folder: &Folder) {
+    folder.scripted("lazy", 300, |_| vec![json!({"kind": "even"})]);
+    folder.scripted("good", 300, |n| vec![json!({"kind": parity(n)})]);
+    let counts_after = |commands: &[&str]| {
+        for command in commands {
+            assert!(matches!(folder.run(command).code, Some(0 | 3)), "{command}");
+        }
+        let found = accuracy(folder);
+        let confused = found["confusions"][0]["count"].as_u64().unwrap_or(0);
+        assert_eq!(found["wrong"], confused);
+        [found["right"].clone(), found["wrong"].clone()]
+    };
+    let files = || std::fs::read_dir(folder.path(".reins")).unwrap().flatten();
+    let is_kept = || files().any(|file| file.file_name().to_string_lossy().starts_with("accuracy"));
+
+    assert_eq!(
+        counts_after(&["loop --model answers:lazy --max-items 250"]),
+        [125, 125]
+    );
+    assert!(is_kept());
+    let more = [
+        "loop --model answers:lazy",
+        "review --key k1 --reject",
+        "review --key k299 --reject",
+    ];
+    assert_eq!(counts_after(&more), [150, 150]);
+    assert_eq!(
+        counts_after(&["redo --rejected", "redo --key k0"]),
+        [149, 148]
+    );
+    assert_eq!(counts_after(&["loop --model answers:good"]), [152, 148]);
+}
+
+#[test]
+fn the_counts_that_are_kept_are_not_taken_for_a_new_log_or_setting() {
+    let folder = numbers(300);
+    change_a_log_whose_counts_are_kept(&folder);
+    for ending in ["", "-wal", "-shm"] {
+        std::fs::remove_file(folder.path(&format!(".reins/gate.db{ending}"))).ok();
+    }
+    std::fs::remove_file(folder.path("gate-results.jsonl")).unwrap();
+    folder.run("loop --model answers:good").exits(0);
+    assert_eq!(accuracy(&folder)["right"], 300);
+    folder.reword("{kind: label}", "{note: label}");
+    assert_eq!(accuracy(&folder)["wrong"], 300);
 }

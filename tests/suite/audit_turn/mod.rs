@@ -6,6 +6,7 @@ mod mutants;
 mod obeyed;
 mod operators;
 mod promises;
+mod recipes;
 mod verify;
 mod with_gate;
 mod world;
