@@ -87,23 +87,7 @@ pub fn grounds_for(
     mut forbidden: Vec<PathBuf>,
     host: Option<SharedHost>,
 ) -> Result<Grounds> {
-    if !quest.truth.is_empty() {
-        // The item files hold the right answers. One that is missing is for `scan` to report.
-        for pattern in quest
-            .settings
-            .items
-            .patterns()
-            .iter()
-            .filter(|it| *it != "-")
-        {
-            let files = crate::items::find(&[pattern], folder, &[]).unwrap_or_default();
-            forbidden.extend(
-                files
-                    .iter()
-                    .filter_map(|file| Some(file.path()?.to_owned())),
-            );
-        }
-    }
+    forbidden.extend(labelled_files(quest, folder));
     require_host(&quest.gate.program, &quest.gate.orders(), host.is_some())?;
     Ok(Grounds::new(GroundsConfig {
         folder: folder.to_owned(),
@@ -113,6 +97,19 @@ pub fn grounds_for(
         host,
         ..GroundsConfig::default()
     }))
+}
+
+/// The item files of `quest`, if they hold its right answers.
+pub fn labelled_files(quest: &Quest, folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for pattern in quest.settings.items.patterns() {
+        if !quest.truth.is_empty() && pattern != "-" {
+            // One that is missing is for `scan` to report.
+            let found = crate::items::find(&[pattern], folder, &[]).unwrap_or_default();
+            files.extend(found.iter().filter_map(|it| Some(it.path()?.to_owned())));
+        }
+    }
+    files
 }
 
 /// Refuses to start `operations` that would come to a host function when there is no host.

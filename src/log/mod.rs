@@ -7,6 +7,7 @@ mod attachments;
 mod batches;
 mod blobs;
 mod browse;
+mod catch_up;
 mod changes;
 mod claims;
 mod commit;

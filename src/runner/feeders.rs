@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::places::{Places, is_same_file};
 use crate::diagnostic::Diagnostic;
-use crate::load::load_gate;
+use crate::load::{labelled_files, load_gate};
 use crate::turn::{Feed, Quest};
 use crate::{Error, ErrorKind, Result};
 
@@ -47,6 +47,19 @@ pub(super) fn feeders(quest: &Quest, places: &Places) -> Result<Vec<Feeder>> {
             quest,
         });
     }
+}
+
+/// The files in which the quests before `quest` have their right answers.
+pub(super) fn labelled_files_of_feeders(quest: &Quest, places: &Places) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    // A chain that cannot be followed is refused when it is scanned.
+    for Feeder { places, quest } in feeders(quest, places).unwrap_or_default() {
+        if !quest.truth.is_empty() {
+            files.extend(labelled_files(&quest, places.folder()));
+            files.extend(places.records());
+        }
+    }
+    files
 }
 
 /// Refuses a quest that is one of the `later` ones, or has the Log of one.

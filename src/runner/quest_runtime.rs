@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::change::QuestRepository;
+use super::feeders::labelled_files_of_feeders;
 use super::host_actions::HostActor;
 use super::passed::{self, OtherAnswers};
 use super::places::Places;
@@ -49,7 +50,9 @@ impl QuestRuntime {
         notify: Notify,
     ) -> Result<Self> {
         let host_actor = HostActor::new(host.clone(), notify);
-        let grounds = grounds_for(&documents.quest, places.folder(), places.records(), host)?;
+        let mut forbidden = places.records();
+        forbidden.extend(labelled_files_of_feeders(&documents.quest, places));
+        let grounds = grounds_for(&documents.quest, places.folder(), forbidden, host)?;
         let edition = DocumentHashes {
             gate: hash_of(&documents.quest.gate.program.sources),
             turn: hash_of(&documents.turn.program.sources),

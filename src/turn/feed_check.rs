@@ -4,6 +4,7 @@ use super::Quest;
 use super::codes::{BAD_SETTING, NOT_FED};
 use super::feed::{Feed, FeedStep, MissingField, field_type, type_at, with_field};
 use super::spans::span_of_key;
+use super::truth::refuse_reader_in_chain;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::suggest;
 use crate::value::{Text, Type};
@@ -20,6 +21,19 @@ impl Quest {
         }
         let items = self.item_type(feed, &answers);
         let mut faults = self.check_declared(feed, &items);
+        for (path, span) in self
+            .gate
+            .program
+            .item_paths
+            .iter()
+            .chain(&self.prompts.named_paths)
+        {
+            faults.extend(refuse_reader_in_chain(feeders, path, *span));
+        }
+        if let FeedStep::Each(path) | FeedStep::Group(path) = &feed.step {
+            let path: Vec<_> = path.split('.').map(Text::from).collect();
+            faults.extend(refuse_reader_in_chain(feeders, &path, self.span_of_items()));
+        }
         for (path, span) in self
             .gate
             .program

@@ -34,6 +34,7 @@ pub fn gate(path: &str, encoding: Option<&'static Encoding>, survey: &FileSurvey
             ("columns", &prompt_lines.join("\n")),
             ("fields", &declarations.join("\n")),
             ("source", source),
+            ("source in prompt", &name_in_prompt(source)),
             ("fallback", fallback),
             ("heading", &format!("`item.{}`", source.replace("|", "\\|"))),
         ],
@@ -77,6 +78,18 @@ fn prompt_line(column: &ColumnSurvey) -> String {
         format!("{name}: {{{{ item[{literal}] }}}}")
     } else {
         format!("{{{{ {literal} }}}}: {{{{ item[{literal}] | default(\"\") }}}}")
+    }
+}
+
+/// A name as the prompt spells it, so that none is taken for a tag or a fence.
+fn name_in_prompt(name: &str) -> String {
+    if name
+        .chars()
+        .all(|c| c.is_alphanumeric() || " _-".contains(c))
+    {
+        name.to_owned()
+    } else {
+        format!("{{{{ {} }}}}", quoted(name))
     }
 }
 

@@ -6,9 +6,10 @@ use super::made::MadeSource;
 use super::source::ItemSource;
 use crate::interrupt::Interrupt;
 use crate::items::{self, Groups, Origin, RowSpool};
+use crate::load::load_gate;
 use crate::log::{Conclusion, Log, Walk};
 use crate::runner::feeders::{feeder_places, feeders};
-use crate::turn::{Feed, FeedStep, digest, value_at};
+use crate::turn::{Feed, FeedStep, Quest, digest, value_at};
 use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Result};
 
@@ -29,7 +30,11 @@ impl MadeSource for AnswerSource<'_> {
         let Some(mut log) = Log::open(&places.log)? else {
             return Ok("no Log".into());
         };
-        let version = log.version_of_answers()?;
+        let mut version = log.version_of_answers()?;
+        // A field that becomes a right answer must leave the rows that were made with it.
+        for pair in &load_gate(&places.quest)?.0.truth.pairs {
+            version = eco_format!("{version} {:?}", pair.label);
+        }
         if self.is_grouped() {
             return Ok(eco_format!("{version} {:?}", self.unfinished_feeder()?));
         }
@@ -40,7 +45,8 @@ impl MadeSource for AnswerSource<'_> {
         let quest = &self.feed.quest;
         // This refuses a cycle, whose rows would nest without end.
         let mut feeders = feeders(&self.source.documents.quest, self.source.places)?;
-        let Some(mut log) = Log::open(&feeders.swap_remove(0).places.log)? else {
+        let feeder = feeders.swap_remove(0);
+        let Some(mut log) = Log::open(&feeder.places.log)? else {
             let why = "it has no answers yet. `reins loop` runs it first.";
             return RowSpool::not_yet(quest, why);
         };
@@ -54,14 +60,18 @@ impl MadeSource for AnswerSource<'_> {
         let mut spool = RowSpool::new(quest)?;
         match &self.feed.step {
             FeedStep::Whole => {
-                self.each_answer(&mut log, interrupt, |key, row| spool.push(Some(key), &row))?;
+                self.each_answer(&feeder.quest, &mut log, interrupt, |key, row| {
+                    spool.push(Some(key), &row)
+                })?;
             }
-            FeedStep::Each(path) => self.each_answer(&mut log, interrupt, |key, row| {
-                self.push_entries(&mut spool, key, &row, path)
-            })?,
+            FeedStep::Each(path) => {
+                self.each_answer(&feeder.quest, &mut log, interrupt, |key, row| {
+                    self.push_entries(&mut spool, key, &row, path)
+                })?
+            }
             FeedStep::Group(path) => {
                 let mut groups = Groups::new()?;
-                self.each_answer(&mut log, interrupt, |_, row| {
+                self.each_answer(&feeder.quest, &mut log, interrupt, |_, row| {
                     groups.push(&group_key(value_at(&row, path)), &row)
                 })?;
                 groups.each(|key, members| {
@@ -96,6 +106,7 @@ impl AnswerSource<'_> {
     /// answers a row that is no longer there, and so what was made from it becomes stale in turn.
     fn each_answer(
         &self,
+        feeder: &Quest,
         log: &mut Log,
         interrupt: &Interrupt,
         mut visit: impl FnMut(&str, Value) -> Result<()>,
@@ -109,7 +120,8 @@ impl AnswerSource<'_> {
             let Some(answer) = conclusion.answer() else {
                 return Ok(());
             };
-            let row = self.with_parent(&item.key, answer, "answer", item.value()?)?;
+            let parent = feeder.visible_item(&item.value()?).into_owned();
+            let row = self.with_parent(&item.key, answer, "answer", parent)?;
             visit(&item.key, row)
         })
     }

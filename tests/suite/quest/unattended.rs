@@ -33,7 +33,7 @@ fn next_and_loop_compose_the_same_bytes_from_the_same_log() {
                    Answer with one JSON object and nothing else.\n\n\
                    Write the address as name@host, exactly as the document spells it.",
         "prompt": "Find the author's e-mail address in this document.\n\nWrite to u0@example.com or u0@gmail.com.\n\n\
-                   Answer as {\"email\": \"<the address>\"}.\n\nFAIL. root cause = email-format\n  \
+                   Answer with a JSON object {\"email\": text}.\n\nFAIL. root cause = email-format\n  \
                    Fact: where=email expected=\"valid email format\" actual=\"kim at example\"",
     });
     assert_eq!(sent, golden);
