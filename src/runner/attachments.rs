@@ -8,12 +8,14 @@ use serde::Serialize;
 use super::model_pool::ModelPool;
 use super::places::Places;
 use super::records::Records;
-use super::scan::attached_paths;
 use crate::log::{Log, StoredItem};
 use crate::models::Attachment;
-use crate::turn::{AttachedFile, MediaType, Quest};
-use crate::value::Text;
+use crate::turn::{AttachedFile, MediaType, Quest, value_at};
+use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Result};
+
+/// The most files that one item may have.
+const MAX_FILES: usize = 100;
 
 /// An attachment as a file that an agent can open.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -104,5 +106,20 @@ fn load(log: &mut Log, file: &AttachedFile) -> Result<Attachment> {
     Ok(Attachment {
         file: file.clone(),
         bytes: bytes.into(),
+    })
+}
+
+/// The paths in the `field` of an item: none, one, or a list.
+pub(super) fn attached_paths<'v>(item: &'v Value, field: &str) -> Result<Vec<&'v str>> {
+    let value = value_at(item, field);
+    let entries = value.as_list().unwrap_or(std::slice::from_ref(value));
+    let filled = entries.iter().filter(|entry| !entry.is_empty());
+    let paths: Option<Vec<_>> = filled.map(|entry| entry.as_text().map(str::trim)).collect();
+    paths.filter(|it| it.len() <= MAX_FILES).ok_or_else(|| {
+        Error::of(
+            ErrorKind::Input,
+            format!("`{field}` is not a path, or a list of at most {MAX_FILES}"),
+            "Name as `attach` a field that holds the path of an image or a PDF.",
+        )
     })
 }

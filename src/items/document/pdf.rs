@@ -14,6 +14,8 @@ use crate::{Error, ErrorKind, Result};
 const MAX_PAGE_BYTES: usize = 32 << 20;
 /// How many texts one page may draw. Each costs hundreds of bytes of memory.
 const MAX_PAGE_TEXTS: usize = 500_000;
+/// How far from its end a file's end mark may be. Some servers add a page of their own after it.
+const MAX_TRAILING_BYTES: usize = 16 << 10;
 /// How many pages are named in a sentence.
 const MAX_NAMED_PAGES: usize = 12;
 
@@ -54,6 +56,10 @@ impl MeteredPage<'_> {
 
 pub(super) fn read(bytes: Vec<u8>) -> Result<FileText> {
     let document = Document::load(bytes).map_err(damaged)?;
+    if !has_its_end(document.bytes()) {
+        let help = "Download or save it again.";
+        return Err(Error::of(ErrorKind::Input, "the file is cut short", help));
+    }
     let fonts = FontCache::default();
     let layers = document.oc_state();
     let mut pages = Vec::new();
@@ -102,10 +108,22 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<FileText> {
 
     let filled: String = document.form_fields().iter().filter_map(filled).collect();
     pages.extend((!filled.is_empty()).then_some(filled));
-    Ok(FileText {
-        text: pages.join("\n"),
-        gaps: describe_gap(&without_text).into_iter().collect(),
-    })
+    let text = pages.join("\n");
+    let mut gaps = Vec::from_iter(describe_gap(&without_text));
+    let unknown = text.matches(char::REPLACEMENT_CHARACTER).count();
+    if unknown > 0 {
+        gaps.push(format!(
+            "glyphs that could not be read, and stand as \u{fffd}: {unknown}."
+        ));
+    }
+    Ok(FileText { text, gaps })
+}
+
+/// The library makes what it can of a file that lacks its end, and that may be the wrong letters.
+fn has_its_end(bytes: &[u8]) -> bool {
+    let length = bytes.iter().rposition(|byte| *byte != 0).unwrap_or(0) + 1;
+    let tail = bytes.get(length.saturating_sub(MAX_TRAILING_BYTES)..length);
+    tail.is_some_and(|tail| memchr::memmem::find(tail, b"%%EOF").is_some())
 }
 
 /// Whether most of it is characters. A font that does not say what its glyphs mean gives none.

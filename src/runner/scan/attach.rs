@@ -7,13 +7,11 @@ use std::path::{Path, PathBuf};
 use super::source::ItemSource;
 use crate::grounds::{MAX_GROUND, permitted_file};
 use crate::log::{Log, Scan, StoredItem, hash_of_attachment};
+use crate::runner::attachments::attached_paths;
 use crate::runner::session::Session;
-use crate::turn::{AttachedFile, MediaType, value_at};
+use crate::turn::{AttachedFile, MediaType};
 use crate::value::{Value, text};
 use crate::{Error, ErrorKind, Result};
-
-/// The most files that one item may have.
-const MAX_FILES: usize = 100;
 
 /// Reads the files that one field of each row names.
 pub(super) struct Attacher<'a> {
@@ -181,19 +179,4 @@ fn copy_files(from: &mut Log, to: &mut Scan, key: &str) -> Result<Vec<AttachedFi
         }
     }
     Ok(files)
-}
-
-/// The paths in the `field` of an item: none, one, or a list.
-pub(in crate::runner) fn attached_paths<'v>(item: &'v Value, field: &str) -> Result<Vec<&'v str>> {
-    let value = value_at(item, field);
-    let entries = value.as_list().unwrap_or(std::slice::from_ref(value));
-    let filled = entries.iter().filter(|entry| !entry.is_empty());
-    let paths: Option<Vec<_>> = filled.map(|entry| entry.as_text().map(str::trim)).collect();
-    paths.filter(|it| it.len() <= MAX_FILES).ok_or_else(|| {
-        Error::of(
-            ErrorKind::Input,
-            format!("`{field}` is not a path, or a list of at most {MAX_FILES}"),
-            "Name as `attach` a field that holds the path of an image or a PDF.",
-        )
-    })
 }

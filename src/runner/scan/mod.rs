@@ -17,7 +17,6 @@ mod withdrawal;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use self::attach::attached_paths;
 pub(super) use self::checks::check_fields;
 pub(super) use self::follower::Follower;
 pub(super) use self::order::{ItemOrder, is_ordered_otherwise, order_sample, update_order};

@@ -147,6 +147,8 @@ fn every_file_that_cannot_be_read_is_named_and_nothing_is_added() {
     folder.write("in/bomb.pdf", bomb);
     folder.write("in/fine.pdf", pdf(&[&at(72, 700, "Fine")]));
     folder.write("in/scan.pdf", pdf(&[""]));
+    let whole = pdf(&[&at(72, 700, "Half")]);
+    folder.write("in/half.pdf", &whole[..whole.len() - 30]);
     folder.write("in/page.pdf", "<html>Not found</html>");
     folder.write("in/cut.docx", &docx("<w:p/>")[..90]);
     let said = folder.run("scan").exits(2).stderr;
@@ -154,6 +156,7 @@ fn every_file_that_cannot_be_read_is_named_and_nothing_is_added() {
         &said,
         &[
             "in/bomb.pdf: page 1 is too large",
+            "in/half.pdf: the file is cut short",
             "in/scan.pdf: it has no text",
             "in/page.pdf: it cannot be read as a PDF",
             "in/cut.docx: it cannot be read as a Word document",
