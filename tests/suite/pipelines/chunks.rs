@@ -58,7 +58,7 @@ fn pieces_are_numbered_and_those_that_an_edit_removes_are_not_worked_on() {
         ("book.txt#2".into(), second)
     );
 
-    folder.write("book.txt", "One here.");
+    folder.write("book.txt", "One here.\n\n");
     folder.always_answer(&[("book.txt#1", json!("read"))]);
     folder.run("loop --model answers:answers.jsonl").exits(0);
     assert_eq!(folder.states(), "PASS 2, TODO 1, stale 1");
