@@ -9,6 +9,7 @@
 //! | `batched_turn` | what stands in for the model under `--batch` |
 //! | `host_actions` | what a turn asks its host to do |
 //! | `records` | the Log and the results file, with all that needs no documents |
+//! | `attachments`, `feeders` | an item's files in the Log; the quests before this one |
 //! | `accuracy` | the answers, held against those that `truth` names |
 //! | `quest_runtime` | the documents and their grounds |
 //! | `change` | the work on a quest's repository |
@@ -17,6 +18,7 @@
 //! | `scan`, then `prepare`, `item_files` | bringing the Log up to date before any turn |
 //! | `review`, then `redo` | what people do to locked items |
 //! | `manual`, `batch`, `unattended`, then `hook`, `trial` | the drivers: `next`, `submit` and the loop |
+//! | `chain` | the loop over a quest and those that feed it |
 //! | `draw`, `compare` | random items for a trial, and several trials side by side |
 
 mod accuracy;
