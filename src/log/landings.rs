@@ -73,6 +73,10 @@ impl TipMove {
 impl Log {
     /// The tip, once there is a base.
     pub fn tip(&mut self) -> Result<Option<RecordedTip>> {
+        self.transaction(Access::Read, Self::current_tip)
+    }
+
+    fn current_tip(&mut self) -> Result<Option<RecordedTip>, StoreError> {
         let sql = "SELECT l.tip, b.tip, CAST(CASE WHEN l.item = 0 AND l.number = 0
                        AND NOT EXISTS (SELECT 1 FROM entries) THEN 1 ELSE 0 END AS BIGINT)
                    FROM landings l CROSS JOIN landings b
@@ -84,7 +88,7 @@ impl Log {
                 is_provisional: row.flag()?,
             })
         };
-        self.transaction(Access::Read, |log| Ok(log.query(sql, &[], read)?.pop()))
+        Ok(self.query(sql, &[], read)?.pop())
     }
 
     /// Makes `commit` the tip, provided that the tip is still `from`. Says whether it was.
@@ -99,7 +103,7 @@ impl Log {
         let sql = "INSERT INTO landings (id, base, item, number, tip, parent, paths, time)
                    SELECT count(*) + 1, count(*) + 1, ?1, ?4, ?2, '', '[]', ?3 FROM landings";
         self.transaction(Access::Exclusive, |log| {
-            let tip = log.tip()?.map(|tip| tip.commit);
+            let tip = log.current_tip()?.map(|tip| tip.commit);
             if tip.as_deref() != from {
                 return Ok(false);
             }
@@ -132,7 +136,7 @@ impl Log {
         if !any_lands(commits) {
             return Ok(());
         }
-        let mut tip = self.tip()?.map(|tip| tip.commit);
+        let mut tip = self.current_tip()?.map(|tip| tip.commit);
         for (commit, holds) in commits.iter().zip(still_hold) {
             if let Some(landing) = commit.landing() {
                 *holds &= tip.as_ref() == Some(&landing.parent);
