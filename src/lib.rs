@@ -87,7 +87,7 @@ pub use child::set_max_commands;
 pub use environment::Environment;
 pub use error::{DocumentError, Error, ErrorKind, Result};
 pub use eval::{Call, CallKind, Ending, Explanation, Host, NodeAccount, Reply};
-pub use gate::{BrokenItem, Fact, Outcome, Ruling, Submission, Verdict};
+pub use gate::{BrokenItem, Fact, Outcome, RuleAccount, Ruling, Submission, Verdict};
 pub use grounds::SharedHost;
 pub use interrupt::Interrupt;
 pub use log::{

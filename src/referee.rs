@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::path::Path;
 
 use crate::Result;
-use crate::gate::{Ruling, Submission};
+use crate::eval::{Answer, Question};
+use crate::gate::{JudgeContext, RuleAccount, Ruling, Submission};
 use crate::grounds::{GroundContext, Grounds, SharedHost};
 use crate::interrupt::{BlockingRuntime, Interrupt};
 use crate::load::{Folder, grounds_for, load_gate, load_gate_text, now};
@@ -79,16 +80,46 @@ impl Referee {
     ) -> Ruling {
         let gate = &self.quest.gate;
         let item = &*self.quest.visible_item(item);
+        let Ok(ruling) = gate.judge_with(submission, item, now, self.answerer(reply, submission));
+        ruling
+    }
+
+    /// As [`Referee::judge_at`], and says why each rule did or did not count.
+    pub fn explain(&self, item: &Value, reply: &str, now: &Text) -> (Ruling, Vec<RuleAccount>) {
+        let gate = &self.quest.gate;
+        let item = &*self.quest.visible_item(item);
+        let submission = self.read(reply);
+        let answer = self.answerer(reply, &submission);
+        let Ok((ruling, answers)) = gate.judge_keeping_answers(&submission, item, now, answer);
+        let verdict = match &ruling {
+            Ruling::Verdict(verdict) => Some(verdict),
+            Ruling::Trouble(_) => None,
+        };
+        let context = JudgeContext {
+            item,
+            now,
+            answers: &answers,
+        };
+        let accounts = gate.account_for(verdict, &submission, context);
+        (ruling, accounts)
+    }
+
+    /// What fetches the grounds for one judgment.
+    fn answerer(
+        &self,
+        reply: &str,
+        submission: &Submission,
+    ) -> impl FnMut(&Question, JudgeContext) -> Result<Answer, Infallible> {
+        let gate = &self.quest.gate;
         let mut grounds = self.grounds.for_attempt();
-        let Ok(ruling) = gate.judge_with(submission, item, now, |question, judge_context| {
+        move |question, judge_context| {
             let context = GroundContext {
                 reply: gate.answer_in(reply),
-                item,
+                item: judge_context.item,
                 context: &gate.host_context(Some(submission), judge_context),
             };
-            Ok::<_, Infallible>(self.blocking.answer(&mut grounds, question, context))
-        });
-        ruling
+            Ok(self.blocking.answer(&mut grounds, question, context))
+        }
     }
 
     /// Whether judging may start a program.

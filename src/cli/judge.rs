@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::value::RawValue;
 
 use super::{Exit, Output, SharedArgs, input};
-use crate::gate::{Outcome, Ruling};
+use crate::gate::{Outcome, RuleAccount, Ruling};
 use crate::load::now;
 use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Interrupt, Referee, Result};
@@ -16,6 +16,9 @@ pub struct Args {
     /// Lines of {"item": …, "submission": …}, or - for standard input. A string is a raw reply
     #[arg(long, value_name = "FILE")]
     batch: PathBuf,
+    /// Say why each rule did or did not count
+    #[arg(long)]
+    explain: bool,
 }
 
 /// A line of the batch. serde puts this name in its messages.
@@ -42,6 +45,14 @@ impl<'l> Line<'l> {
     }
 }
 
+/// A ruling as JSON, with what `--explain` adds.
+#[derive(serde::Serialize)]
+struct Explained<'r> {
+    #[serde(flatten)]
+    ruling: &'r Ruling,
+    rules: &'r [RuleAccount],
+}
+
 pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
     let mut referee = Referee::open(&shared.quest, shared.start_shared_host()?)?;
     // A command has its own process group, so only reins can stop it.
@@ -64,17 +75,28 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         let line: Line = serde_json::from_slice(bytes).map_err(refuse)?;
         let reply = line.reply().map_err(refuse)?;
 
-        let ruling = referee.judge_at(&line.item, &reply, line.now.as_ref().unwrap_or(&started));
+        let now = line.now.as_ref().unwrap_or(&started);
+        let (ruling, rules) = if args.explain {
+            referee.explain(&line.item, &reply, now)
+        } else {
+            (referee.judge_at(&line.item, &reply, now), Vec::new())
+        };
         if interrupt.is_raised() {
             return Ok(Exit::Interrupted);
         }
         if let Ruling::Verdict(verdict) = &ruling {
             any_failed |= verdict.outcome == Outcome::Fail;
         }
-        if shared.json {
+        if shared.json && args.explain {
+            out.json(&Explained {
+                ruling: &ruling,
+                rules: &rules,
+            })?;
+        } else if shared.json {
             out.json(&ruling)?;
         } else {
             out.line(&ruling)?;
+            out.lines(rules.iter().map(|rule| format!("  {rule}")))?;
         }
     }
     Ok(Exit::found_if(any_failed))

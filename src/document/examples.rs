@@ -3,8 +3,8 @@
 use super::columns::{ExampleColumn, read_header};
 use super::supplied;
 use crate::diagnostic::{Diagnostic, Span, codes};
-use crate::eval::{Answer, Question};
-use crate::gate::{Gate, JudgeContext, Outcome, Ruling};
+use crate::eval::{Answer, Answers, Question};
+use crate::gate::{Gate, JudgeContext, Outcome, RuleAccount, Ruling};
 use crate::syntax::tree::{Block, Table};
 use crate::value::{Text, Type, Value, text};
 
@@ -61,21 +61,82 @@ impl RowVerdict {
 /// An error for each row that cannot be read, or that the gate judges otherwise than it says. A row
 /// that gives no `now` is judged at this one.
 pub fn check_examples(gate: &Gate, now: &Text) -> Vec<Diagnostic> {
-    let rows = read_rows(gate, now).into_iter();
+    check_tables(gate, &gate.program.document.examples, now)
+}
+
+/// Likewise for tables that need not be the gate's own.
+pub(crate) fn check_tables(gate: &Gate, tables: &[Table], now: &Text) -> Vec<Diagnostic> {
+    let rows = read_rows(gate, tables, now).into_iter();
     rows.filter_map(|row| row.and_then(|row| row.check(gate)).err())
         .collect()
 }
 
 /// The item and the reply of each row that can be read.
 pub(crate) fn example_inputs(gate: &Gate) -> Vec<(Value, String)> {
-    let rows = read_rows(gate, &Text::new()).into_iter().flatten();
-    rows.map(|row| (row.item().clone(), row.reply(gate)))
+    let Examples(rows) = Examples::of(gate, &Text::new());
+    rows.iter()
+        .map(|row| (row.item().clone(), row.reply(gate)))
         .collect()
 }
 
-fn read_rows<'g>(gate: &'g Gate, now: &Text) -> Vec<Result<ExampleRow<'g>, Diagnostic>> {
+/// The rows that can be read, to be judged by their gate or by a changed copy of it.
+pub(crate) struct Examples<'t>(Vec<ExampleRow<'t>>);
+
+impl<'t> Examples<'t> {
+    pub fn of(gate: &'t Gate, now: &Text) -> Self {
+        Self::in_tables(gate, &gate.program.document.examples, now)
+    }
+
+    pub fn in_tables(gate: &Gate, tables: &'t [Table], now: &Text) -> Self {
+        Self(read_rows(gate, tables, now).into_iter().flatten().collect())
+    }
+
+    /// Whether `gate` judges any row otherwise than it says. One that it cannot judge, for lack of
+    /// a ground, says nothing.
+    pub fn disagree_with(&self, gate: &Gate) -> bool {
+        let disagrees = |row: &ExampleRow| {
+            row.judge(gate)
+                .is_ok_and(|(ruling, _)| !row.agrees_with(&ruling))
+        };
+        self.0.iter().any(disagrees)
+    }
+
+    /// The part of each rule in the verdict of each row.
+    pub fn accounts(&self, gate: &Gate) -> Vec<RuleAccount> {
+        let mut accounts = Vec::new();
+        for row in &self.0 {
+            if let Ok((Ruling::Verdict(verdict), answers)) = row.judge(gate) {
+                let context = JudgeContext {
+                    item: row.item(),
+                    now: &row.now(),
+                    answers: &answers,
+                };
+                let submission = gate.read(&row.reply(gate));
+                accounts.extend(gate.account_for(Some(&verdict), &submission, context));
+            }
+        }
+        accounts
+    }
+}
+
+/// What the `verdict` and `root cause` cells of a row would say of `ruling`.
+pub(super) fn cells_of_ruling(ruling: &Ruling) -> (&'static str, &str) {
+    match ruling {
+        Ruling::Verdict(verdict) => {
+            let root_cause = verdict.root_cause.as_deref();
+            (verdict.outcome.name(), root_cause.unwrap_or_default())
+        }
+        Ruling::Trouble(_) => (RowVerdict::Trouble.name(), ""),
+    }
+}
+
+fn read_rows<'t>(
+    gate: &Gate,
+    tables: &'t [Table],
+    now: &Text,
+) -> Vec<Result<ExampleRow<'t>, Diagnostic>> {
     let mut rows = Vec::new();
-    for table in &gate.program.document.examples {
+    for table in tables {
         match read_header(gate, &table.header) {
             Ok(columns) => rows.extend(read_table(table, &columns, now)),
             Err(faults) => rows.extend(faults.into_iter().map(Err)),
@@ -171,10 +232,13 @@ impl<'t> ExampleRow<'t> {
         self.reply.to_owned()
     }
 
-    /// The gate's ruling, with every ground and host's answer taken from the row.
-    fn judge(&self, gate: &Gate) -> Result<Ruling, Diagnostic> {
+    fn now(&self) -> Text {
+        self.values.field("now").to_string().into()
+    }
+
+    /// The gate's ruling and the answers that it rests on, all of which are taken from the row.
+    fn judge(&self, gate: &Gate) -> Result<(Ruling, Answers), Diagnostic> {
         let submission = gate.read(&self.reply(gate));
-        let now = Text::from(self.values.field("now").to_string());
         let answer = |question: &Question, context: JudgeContext| {
             if let Question::AlreadyPassed(tested) = question {
                 let cells = self.values.field(supplied::ALREADY_PASSED);
@@ -190,7 +254,7 @@ impl<'t> ExampleRow<'t> {
                 (_, answer) => Ok(answer),
             }
         };
-        gate.judge_with(&submission, self.item(), &now, answer)
+        gate.judge_keeping_answers(&submission, self.item(), &self.now(), answer)
     }
 
     fn answer(&self, name: &Text) -> Result<Answer, Diagnostic> {
@@ -202,26 +266,27 @@ impl<'t> ExampleRow<'t> {
         Err(BAD_EXAMPLE.at(self.span, message, help))
     }
 
-    /// Whether the gate judges the row as it says.
-    fn check(&self, gate: &Gate) -> Result<(), Diagnostic> {
-        let ruling = self.judge(gate)?;
-        let (verdict, root_cause) = match &ruling {
-            Ruling::Verdict(it) => (RowVerdict::Outcome(it.outcome), it.root_cause.as_deref()),
-            Ruling::Trouble(_) => (RowVerdict::Trouble, None),
-        };
-        let root_cause = root_cause.unwrap_or_default();
+    fn agrees_with(&self, ruling: &Ruling) -> bool {
+        let (verdict, root_cause) = cells_of_ruling(ruling);
         let cause_agrees =
             self.root_cause.is_empty() || text::same(self.root_cause, root_cause, false);
-        if self.verdict == Some(verdict) && cause_agrees {
+        self.verdict.map(RowVerdict::name) == Some(verdict) && cause_agrees
+    }
+
+    /// Whether the gate judges the row as it says.
+    fn check(&self, gate: &Gate) -> Result<(), Diagnostic> {
+        let (ruling, _) = self.judge(gate)?;
+        if self.agrees_with(&ruling) {
             return Ok(());
         }
 
+        let (verdict, root_cause) = cells_of_ruling(&ruling);
         let name = match self.name {
             "" => "this example".to_owned(),
             name => format!("the example \"{name}\""),
         };
         let expected = with_cause(self.verdict.map_or("", RowVerdict::name), self.root_cause);
-        let actual = with_cause(verdict.name(), root_cause);
+        let actual = with_cause(verdict, root_cause);
         let message = format!("{name} says {expected}, but the gate says {actual}");
         let explanation = match &ruling {
             Ruling::Verdict(verdict) => verdict.feedback(),

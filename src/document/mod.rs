@@ -5,6 +5,7 @@
 
 mod columns;
 pub(crate) mod examples;
+pub(crate) mod new_row;
 mod supplied;
 
 pub use self::examples::check_examples;

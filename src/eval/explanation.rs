@@ -70,7 +70,7 @@ impl<'a> Evaluator<'a> {
         for (index, node) in case.nodes.iter().enumerate() {
             let degree = degrees[index].low;
             let applies = degree > DOES_NOT_HOLD;
-            let mut lines = vec![self.explain_node(node, applies)];
+            let mut lines = vec![self.standing_of(node, applies)];
             if applies {
                 lines.extend(arithmetic(case, index, degree, &weights));
             }
@@ -89,7 +89,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Such as `this counter rule applies, because tax (-3) is less than 0`.
-    fn explain_node(&self, node: &'a Node, applies: bool) -> String {
+    pub fn standing_of(&self, node: &'a Node, applies: bool) -> String {
         let role = match node.role {
             Some(Role::General) => "general rule",
             Some(Role::Counter) => "counter rule",

@@ -64,6 +64,18 @@ pub(super) fn judge<'a>(evaluator: &Evaluator<'a>, case: &'a Case) -> GateStep {
     GateStep::Verdict(verdict(evaluator, case, counted))
 }
 
+/// How far each node holds. One that is undecided is taken not to.
+pub(super) fn settled_degrees<'a>(evaluator: &Evaluator<'a>, case: &'a Case) -> Vec<Range> {
+    match evaluator.evaluate_nodes(case, |_| false) {
+        Ok(nodes) => {
+            nodes
+                .settle(|degrees| possible_outcomes(case, degrees))
+                .degrees
+        }
+        Err(_) => vec![Range::FALSE; case.nodes.len()],
+    }
+}
+
 /// Judges an item before there is a submission: SKIPPED or BLOCKED if no submission could change
 /// that, or a question whose answer might show it.
 pub(super) fn screen<'a>(evaluator: &Evaluator<'a>, case: &'a Case) -> Option<GateStep> {

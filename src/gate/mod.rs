@@ -4,6 +4,7 @@
 //! `facts` says why each node counted. `effects` refuses, as a gate loads, what could never work.
 //! On a repository, `built_in` adds two rules, which read what `candidate` records.
 
+mod account;
 mod aggregate;
 mod built_in;
 mod candidate;
@@ -17,6 +18,7 @@ mod verdict;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+pub use account::RuleAccount;
 pub use built_in::{BREAKS_RULE, PROTECTED_RULE};
 pub use candidate::{BrokenItem, Candidate, Offence, OffenceKind, changed_paths};
 pub use reply::{MAX_REPLY_BYTES, SHAPE_RULE, Submission};
@@ -124,6 +126,11 @@ impl Gate {
     /// The case that judges.
     pub fn case(&self) -> &Case {
         &self.program.cases[self.case]
+    }
+
+    /// The case, for trying a change to it.
+    pub(crate) fn case_mut(&mut self) -> &mut Case {
+        &mut self.program.cases[self.case]
     }
 
     /// The gate's case as the one operation of an endpoint.

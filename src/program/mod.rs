@@ -14,6 +14,7 @@ mod codes;
 mod command;
 mod conditions;
 mod definitions;
+mod edit;
 mod effects;
 mod grounds;
 mod info;

@@ -1,12 +1,13 @@
 //! Findings for programs: JSON, SARIF and GitHub's annotations.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::coverage::LocatedCoverage;
 use crate::diagnostic::{Code, Severity, Source, Span};
 use crate::lint::{self, Checked};
 
@@ -49,16 +50,21 @@ struct FileRange {
     end_column: usize,
 }
 
+/// The path of one of the `sources` of the document at `path`. The first source is the document,
+/// and the others are named from its folder.
+pub fn path_of(path: &Path, sources: &[Source], index: usize) -> PathBuf {
+    match index {
+        0 => path.to_owned(),
+        _ => path.with_file_name(&sources[index].name),
+    }
+}
+
 /// The findings of the document at `path`.
 pub fn locate(path: &Path, checked: &Checked) -> Vec<LocatedFinding> {
     let mut cursors: Vec<_> = checked.sources.iter().map(Source::cursor).collect();
     let mut range_of = |span: Span| {
         let index = span.file as usize;
-        // The first source is the document. The others are named from its folder.
-        let file = match index {
-            0 => path.to_owned(),
-            _ => path.with_file_name(&checked.sources[index].name),
-        };
+        let file = path_of(path, &checked.sources, index);
         let (line, column) = cursors[index].position(span.start);
         let (end_line, end_column) = cursors[index].position(span.end);
         FileRange {
@@ -122,8 +128,17 @@ fn escape_for_github(text: &str) -> String {
 }
 
 /// The findings as `--json` prints them.
-pub fn json(findings: &[LocatedFinding]) -> impl Serialize {
-    BTreeMap::from([("diagnostics", findings)])
+pub fn json(findings: &[LocatedFinding], coverage: Option<&LocatedCoverage>) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Findings<'f> {
+        diagnostics: &'f [LocatedFinding],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        coverage: Option<&'f LocatedCoverage>,
+    }
+    Findings {
+        diagnostics: findings,
+        coverage,
+    }
 }
 
 /// The findings as a SARIF log, which also describes every code that reins has.

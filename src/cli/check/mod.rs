@@ -1,5 +1,6 @@
 //! `reins check`.
 
+mod coverage;
 mod formats;
 mod turn;
 mod watch;
@@ -14,6 +15,7 @@ use crate::lint::Checked;
 use crate::load::{Folder, folder_of, now, read_source};
 use crate::program::{Bundle, DocumentKind};
 use crate::runner::chain_findings;
+use coverage::LocatedCoverage;
 use formats::LocatedFinding;
 use watch::WatchedFiles;
 
@@ -27,6 +29,9 @@ pub struct Args {
     /// Fail on a warning too
     #[arg(long)]
     strict: bool,
+    /// Say which rules no example fires, and which small changes none would notice
+    #[arg(long)]
+    coverage: bool,
     /// Check again whenever a document, a sibling or a list is saved
     #[arg(long)]
     watch: bool,
@@ -74,6 +79,7 @@ fn check_all(
 ) -> Result<Exit> {
     // Text is shown a document at a time. The other formats hold all the findings together.
     let mut findings = Vec::new();
+    let mut all_coverage = args.coverage.then(LocatedCoverage::default);
     let mut any_failed = false;
     let mut any_unreadable = false;
     for path in &args.files {
@@ -91,11 +97,20 @@ fn check_all(
             FindingFormat::Text => show(path, &checked, out)?,
             _ => findings.extend(formats::locate(path, &checked)),
         }
+        if let Some(all) = &mut all_coverage
+            && let Some(coverage) = LocatedCoverage::of(path, &checked)
+        {
+            any_failed |= args.strict && coverage.has_gaps();
+            if args.format == FindingFormat::Text {
+                coverage.show(out)?;
+            }
+            all.add(coverage);
+        }
     }
 
     match args.format {
         FindingFormat::Text => {}
-        FindingFormat::Json => out.json(&formats::json(&findings))?,
+        FindingFormat::Json => out.json(&formats::json(&findings, all_coverage.as_ref()))?,
         FindingFormat::Sarif => out.json(&formats::sarif(&findings))?,
         FindingFormat::Github => {
             out.lines(findings.iter().map(LocatedFinding::github_annotation))?;
