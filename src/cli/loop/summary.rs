@@ -247,7 +247,11 @@ fn next_steps(tally: &Tally, places: &Places) -> Vec<String> {
         lines.push("`reins review` lists the REVIEW items.".to_owned());
     }
     if tally.in_state(State::Done) > 0 {
-        lines.push("`reins export --state DONE` lists the items that ran out of tries.".to_owned());
+        lines.push(
+            "`reins export --state DONE` lists the items that ran out of tries, and \
+             `reins redo --state DONE` opens them again."
+                .to_owned(),
+        );
     }
     lines
 }

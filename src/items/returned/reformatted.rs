@@ -71,6 +71,9 @@ pub fn is_rounding(
         old.abs() < 1e-300
     } else if old_digits == new_digits {
         difference <= old.abs() * 1e-9
+    } else if written.contains('.') && new_digits.len() > KEPT_DIGITS.max(old_digits.len()) {
+        // The digits that were added are the noise of a binary fraction.
+        difference <= old.abs() * 1e-15
     } else if new_digits.len() >= old_digits.len() || new_digits.len() > KEPT_DIGITS + 1 {
         false
     } else if is_shown && is_scientific(written) {
