@@ -86,6 +86,35 @@ impl<'g> GateComparison<'g> {
     }
 }
 
+/// What comes of looking for any one difference between two gates.
+pub(super) enum WitnessSearch {
+    /// It is proved that there is none.
+    Same,
+    Found(Box<GateWitness>),
+    CouldNotTell,
+}
+
+impl WitnessSearch {
+    pub fn of(gates: [&Gate; 2], now: &Text) -> Self {
+        let budget = Budget::new(MAX_WORK);
+        let abstraction = Abstraction::of_both(gates, &budget);
+        let mut comparison = GateComparison::blank(gates);
+        comparison.prove(abstraction.as_ref());
+        if comparison.verdicts_agree {
+            return Self::Same;
+        }
+        let witness = find_witness(gates, abstraction.as_ref(), now);
+        witness.map_or(Self::CouldNotTell, |witness| Self::Found(Box::new(witness)))
+    }
+
+    pub fn witness(&self) -> Option<&GateWitness> {
+        match self {
+            Self::Found(witness) => Some(witness),
+            Self::Same | Self::CouldNotTell => None,
+        }
+    }
+}
+
 /// Whether it is proved that `gate` passes nothing that `other` does not. No witness is looked for.
 pub fn passes_no_more(gate: &Gate, other: &Gate) -> bool {
     let budget = Budget::new(MAX_WORK);

@@ -6,9 +6,11 @@
 //! | `equivalence` | whether the two documents mean the same, or a witness that they do not |
 //! | `gates`, `preconditions` | the proofs and the searches behind that, for two gates |
 //! | `direction` | whether a gate has become stricter or looser |
+//! | `coverage` | the small edits that no example would notice |
 //! | `flips` | the recorded attempts that would come out otherwise |
 
 mod changes;
+mod coverage;
 mod direction;
 mod equivalence;
 mod flips;
@@ -19,6 +21,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 pub use changes::Change;
+pub use coverage::{Coverage, Gap, coverage};
 pub use direction::Direction;
 pub use flips::{Flip, FlipCheck, gate_flip, turn_flip};
 pub use gates::passes_no_more;

@@ -98,7 +98,7 @@ struct JudgedCase<'e, 'a> {
     weights: Vec<Weight>,
 }
 
-impl JudgedCase<'_, '_> {
+impl<'a> JudgedCase<'_, 'a> {
     fn account(&self, index: usize, counts: bool) -> RuleAccount {
         let node = &self.case.nodes[index];
         let (applies, why) = match self.evaluator.truth(&node.condition, &[]) {
@@ -120,7 +120,7 @@ impl JudgedCase<'_, '_> {
         }
     }
 
-    fn why_undecided(&self, doubt: &Doubt, counts: bool) -> String {
+    fn why_undecided(&self, doubt: &Doubt<'a>, counts: bool) -> String {
         if matches!(doubt, Doubt::Pending(_)) {
             return "what it needs was not asked for, as it could not change the verdict".into();
         }

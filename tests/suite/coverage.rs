@@ -14,7 +14,7 @@ const RULES: [&str; 5] = [
     "`large` when `amount` is greater than 500",
     "`signed off` when `approved` equals true",
     "`refund` when `amount` is less than 0",
-    r#"`odd note` when `note` contains "a|b *c*""#,
+    "`odd note` when `note` contains text `a|b *c*`",
     "`bad part` when any of `parts` as `part` satisfies `part` is at least 99.5",
 ];
 const CASE: [&str; 6] = [

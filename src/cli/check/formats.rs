@@ -128,7 +128,10 @@ fn escape_for_github(text: &str) -> String {
 }
 
 /// The findings as `--json` prints them.
-pub fn json(findings: &[LocatedFinding], coverage: Option<&LocatedCoverage>) -> impl Serialize {
+pub fn json<'f>(
+    findings: &'f [LocatedFinding],
+    coverage: Option<&'f LocatedCoverage>,
+) -> impl Serialize {
     #[derive(Serialize)]
     struct Findings<'f> {
         diagnostics: &'f [LocatedFinding],

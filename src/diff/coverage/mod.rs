@@ -63,13 +63,20 @@ pub fn coverage(sources: &Vec<Source>, now: &Text) -> Option<Coverage> {
 
     for mut mutation in Mutation::all_of(gate) {
         mutation.toggle(&mut mutant);
-        let search = (!examples.disagree_with(&mutant)).then(|| WitnessSearch::of([gate, &mutant], now));
+        let search =
+            (!examples.disagree_with(&mutant)).then(|| WitnessSearch::of([gate, &mutant], now));
         let gap = |witness: Option<&GateWitness>| gap_for(&mutation, witness, [gate, &mutant], now);
         let unnoticed = search.as_ref().map(|search| gap(search.witness()));
 
-        if mutation.removed_node().is_some_and(|node| !is_fired(gate, node, &accounts)) {
+        if mutation
+            .removed_node()
+            .is_some_and(|node| !is_fired(gate, node, &accounts))
+        {
             let gap = unnoticed.clone().unwrap_or_else(|| gap(None));
-            coverage.unfired.push(Gap { change: None, ..gap });
+            coverage.unfired.push(Gap {
+                change: None,
+                ..gap
+            });
         }
         if !matches!(search, Some(WitnessSearch::Same)) {
             coverage.changes += 1;
@@ -115,7 +122,9 @@ fn gap_for(
     // Only a row that reads back from Markdown, and then tells the two apart, is offered.
     let layout = layouts.into_iter().flatten().find(|layout| {
         let markdown = format!("## reins:Examples\n\n{}\n{}\n", layout.header, layout.row);
-        let tables = crate::syntax::parse_for_quest(&markdown, 0).document.examples;
+        let tables = crate::syntax::parse_for_quest(&markdown, 0)
+            .document
+            .examples;
         check_tables(gate, &tables, now).is_empty()
             && Examples::in_tables(gate, &tables, now).disagree_with(mutant)
     });

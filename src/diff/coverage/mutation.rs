@@ -115,7 +115,10 @@ fn constant(replaced: &Condition, holds: bool) -> Condition {
 fn edits_of(program: &Program, condition: &Condition, test: &Test) -> Vec<(String, Edit)> {
     let id = condition.id;
     let written = program.written(condition.span);
-    let mut edits = vec![(format!("this test is turned round: {written}"), Edit::TurnRound(id))];
+    let mut edits = vec![(
+        format!("this test is turned round: {written}"),
+        Edit::TurnRound(id),
+    )];
 
     let Check::Against(relation, right, _) = &test.check else {
         return edits;
