@@ -67,7 +67,11 @@ impl CallsSeen {
     /// As many tokens as the longest prompt so far, and more in proportion if this is longer.
     fn high_prompt(&self, bytes: usize) -> u64 {
         let in_proportion = self.prompt_tokens.saturating_mul(bytes as u64);
+        // An attachment or a schema may have taken most of those tokens, and does not grow with the
+        // text. No token is shorter than a byte.
+        let extra_bytes = (bytes as u64).saturating_sub(self.prompt_bytes);
         (in_proportion / self.prompt_bytes.max(1))
+            .min(self.prompt_tokens.saturating_add(extra_bytes))
             .max(self.prompt_tokens)
             .max(Tokens::estimate(bytes))
     }
@@ -204,4 +208,21 @@ impl Accounts {
 /// The bill's counts, with an estimate for each of the two main ones that it lacks.
 pub fn with_estimates(prompt_bytes: usize, bill: &Bill) -> Tokens {
     bill.tokens.or_estimated(prompt_bytes, bill.written_bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CallsSeen;
+
+    #[test]
+    fn feedback_does_not_multiply_the_tokens_of_an_attachment() {
+        let after = |prompt_tokens, prompt_bytes| CallsSeen {
+            prompt_tokens,
+            prompt_bytes,
+            ..CallsSeen::default()
+        };
+        assert_eq!(after(1500, 10).high_prompt(210), 1700);
+        assert_eq!(after(500, 1000).high_prompt(2000), 1000);
+        assert_eq!(after(500, 1000).high_prompt(10), 500);
+    }
 }
