@@ -53,32 +53,45 @@ impl Attachment {
 const PDF_NAME: &str = "attachment.pdf";
 
 impl ModelClient {
-    /// Refuses a file of a kind that this model cannot be sent.
-    pub fn check_takes(&self, file: &AttachedFile) -> Result<()> {
+    fn takes(&self, kind: MediaType) -> bool {
         use MediaType::{Gif, Jpeg, Pdf, Png};
 
-        let kind = file.media_type;
         let backend = self.name.split([':', '?']).next().unwrap_or_default();
-        let takes = match (&self.adapter, backend) {
+        match (&self.adapter, backend) {
             (Adapter::Custom(custom), _) => custom.model.takes(kind),
             (_, "anthropic" | "openai" | "claude" | "answers") => true,
             (_, "ollama" | "codex") => kind.is_image(),
             (_, "gemini") => kind != Gif,
             (_, "xai") => matches!(kind, Png | Jpeg | Pdf),
             _ => false,
-        };
-        if takes {
+        }
+    }
+
+    /// Refuses a file of a kind that this model cannot be sent.
+    pub fn check_takes(&self, file: &AttachedFile) -> Result<()> {
+        let kind = file.media_type;
+        if self.takes(kind) {
             return Ok(());
         }
-        Err(Error::of(
+        Err(self.cannot_be_sent(&format!("{}, which is {kind}", file.path)))
+    }
+
+    /// Refuses a model that can be sent no file, for a quest whose files are not yet known.
+    pub(crate) fn check_takes_any(&self) -> Result<()> {
+        let usual = [MediaType::Png, MediaType::Jpeg, MediaType::Pdf];
+        if usual.into_iter().any(|kind| self.takes(kind)) {
+            return Ok(());
+        }
+        Err(self.cannot_be_sent("an attachment"))
+    }
+
+    fn cannot_be_sent(&self, what: &str) -> Error {
+        Error::of(
             ErrorKind::Model,
-            format!(
-                "`{}` cannot be sent {}, which is {kind}",
-                self.name, file.path
-            ),
+            format!("`{}` cannot be sent {what}", self.name),
             "Use a model of anthropic or openai, which take every kind of attachment. Or \
              remove `attach`, and have `read_with` turn the file into text.",
-        ))
+        )
     }
 }
 

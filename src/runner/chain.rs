@@ -87,7 +87,11 @@ impl Session {
         if !faults.is_empty() {
             return Err(refusal(&quest.gate.program.sources, &faults));
         }
-        self.open_models(plan)?;
+        let will_attach = !before.is_empty() && quest.settings.attach.is_some();
+        let models = self.open_models(plan)?;
+        if will_attach && self.status()?.total() == 0 {
+            models.models().try_for_each(|it| it.check_takes_any())?;
+        }
         self.records.check_results_file()?;
         self.records.check_documents(&self.runtime).map(drop)
     }

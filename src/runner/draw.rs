@@ -12,7 +12,7 @@ use super::session::Session;
 use crate::log::{Fields, Log, NewItem};
 use crate::turn::{State, Truth, digest};
 use crate::value::{Text, Value};
-use crate::{Result, items};
+use crate::{Error, ErrorKind, Result, items};
 
 /// Seeds that reins chooses are below this, so that they are short enough to type again.
 const SEEDS: u64 = 1_000_000;
@@ -138,6 +138,17 @@ impl Session {
             fields.add(&item.content, 0, &mut room);
             urn.offer(item.key, item.file, || Ok(item.content))
         })?;
+        if let Some(feed) = documents.quest.settings.items.feed()
+            && urn.offered == 0
+        {
+            let feeder = self.places().quest.with_file_name(&feed.quest);
+            let feeder = feeder.display();
+            return Err(Error::of(
+                ErrorKind::Usage,
+                format!("{feeder} has given no items to draw from yet"),
+                format!("Run `reins loop --quest {feeder}` first."),
+            ));
+        }
         check_fields(documents, &fields)?;
         Ok(urn.finish())
     }

@@ -123,12 +123,13 @@ impl LoopOutcome {
             Self::Real(_) => Vec::new(),
             Self::Trial(trial) => trial.items.iter().flat_map(tried_item_lines).collect(),
         };
-        lines.extend([
-            String::new(),
-            format!("{}: {}", counted(tally.total(), "item"), brief_tally(tally)),
-            work_of_run(progress),
-            cost_of_run(progress).line(),
-        ]);
+        lines.push(String::new());
+        // A chain may stop before its last quest has an item.
+        if tally.total() > 0 {
+            let items = counted(tally.total(), "item");
+            lines.push(format!("{items}: {}", brief_tally(tally)));
+        }
+        lines.extend([work_of_run(progress), cost_of_run(progress).line()]);
         lines.extend(passes_and_causes(tally));
         lines.extend(match self {
             Self::Real(_) => next_steps(tally, places),

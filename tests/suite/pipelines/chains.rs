@@ -179,6 +179,23 @@ fn a_fault_anywhere_in_the_chain_is_found_before_any_call() {
 }
 
 #[test]
+fn a_model_that_takes_no_attachment_is_refused_before_the_first_quest() {
+    let folder = chain();
+    folder.write("rows.csv", "id,text,scan\n1,ann bo,a.png\n");
+    edit_file(&folder, "each.md", "names}", "names}\nattach: parent.scan");
+    let refused = folder.run("loop --model exec:cat").exits(2).stderr;
+    assert_says(&refused, &["cannot be sent an attachment"]);
+    assert!(!folder.path(".reins/list.db").exists());
+}
+
+#[test]
+fn a_trial_with_nothing_to_draw_from_names_the_quest_to_run() {
+    let folder = chain();
+    let refused = folder.run(&format!("{LOOP} --trial 2")).exits(2).stderr;
+    assert_says(&refused, &["reins loop --quest each.md"]);
+}
+
+#[test]
 fn check_holds_the_declared_item_against_the_feeding_shape() {
     let folder = chain();
     folder.run("check list.md each.md gate.md").exits(0);
