@@ -60,7 +60,7 @@ impl Session {
     pub fn run(&mut self, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Summary> {
         let mut earlier = self.open_feeders()?;
         if earlier.is_empty() {
-            return self.run_stage(plan, watcher);
+            return self.run_stage(plan, Spent::default(), watcher);
         }
         let mut chain: Vec<_> = earlier.iter_mut().rev().chain([self]).collect();
         // A fault in the last quest must not be found only when the first has been paid for.
@@ -97,8 +97,13 @@ impl Session {
     }
 
     /// Runs this quest alone. Items whose source was withdrawn do not leave it unfinished.
-    fn run_stage(&mut self, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Summary> {
-        let mut summary = self.run_alone(plan, watcher)?;
+    fn run_stage(
+        &mut self,
+        plan: &Plan,
+        spent: Spent,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Summary> {
+        let mut summary = self.run_alone(plan, spent, watcher)?;
         if matches!(summary.stopped, Stopped::Waiting { .. })
             && self.records.log()?.count_workable()? == 0
         {
@@ -129,7 +134,7 @@ fn run_chain(
             max_items: plan.max_items.map(|most| most.saturating_sub(worked)),
             ..plan.after(whole.spent)
         };
-        let summary = match session.run_stage(&rest_of_plan, watcher) {
+        let summary = match session.run_stage(&rest_of_plan, whole.spent, watcher) {
             Ok(summary) => summary,
             Err(error) if whole.own.attempts() == 0 => return Err(error),
             Err(error) if error.kind == ErrorKind::Interrupted => {

@@ -27,16 +27,22 @@ use super::session::Session;
 use crate::interrupt::Interrupt;
 use crate::load::line_of;
 use crate::log::{Commit, CommitOutcome};
-use crate::models::Halt;
-use crate::turn::{Driver, Sequel, State, Streaks, TroubleKind, TurnOutcome};
+use crate::models::{Halt, Spent};
+use crate::turn::{Driver, RunFigures, Sequel, State, Streaks, TroubleKind, TurnOutcome};
 use crate::{Error, ErrorKind, Result};
 
 /// How often the results file and the progress are brought up to date, and leases are looked at.
 const TICK: Duration = Duration::from_millis(250);
 
 impl Session {
-    /// Takes turns at this quest's items, without running any quest that feeds it.
-    pub(super) fn run_alone(&mut self, plan: &Plan, watcher: &mut dyn Watcher) -> Result<Summary> {
+    /// Takes turns at this quest's items, without running any quest that feeds it. The turns'
+    /// figures begin at what the run has `spent` on those.
+    pub(super) fn run_alone(
+        &mut self,
+        plan: &Plan,
+        spent: Spent,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Summary> {
         let models = self.open_models(plan)?;
         self.prepare(Work::AllItems)?;
         self.check_shared_paths()?;
@@ -50,6 +56,11 @@ impl Session {
             interrupt,
             watcher,
         );
+        run.streaks.figures = Some(RunFigures {
+            spend: spent.cost.known,
+            tokens: spent.tokens,
+            ..RunFigures::default()
+        });
         run.batches = BatchRun::for_plan(plan, &self.runtime, &models, interrupt, notify);
         let summary = run.following_item_files().run()?;
         Ok(self.with_last_recheck(summary))

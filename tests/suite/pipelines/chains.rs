@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_says, stage};
-use crate::support::{Folder, edit};
+use crate::support::{Folder, TURN, edit};
 
 const LOOP: &str = "loop --model answers:answers.jsonl";
 
@@ -89,6 +89,22 @@ fn limits_cover_the_whole_chain_and_it_resumes_anywhere() {
     let limited = run_json(&chain(), &format!("--max-tokens {}", first_stage + 1), 3);
     assert_eq!(limited["stopped"], "max-tokens");
     assert_eq!(limited["stages"][1]["answers"], 1);
+}
+
+#[test]
+fn a_turn_counts_the_tokens_of_the_earlier_quests() {
+    let first_stage = run_json(&chain(), "", 0)["stages"][0]["tokens"].as_u64();
+    let rule = format!(
+        "- `over budget` when `tokens used` is at least {}\n- `submitted` when",
+        first_stage.unwrap() + 1
+    );
+    let halt = "when `nothing is passing`\n  3. do `ratchet`.`halt the loop` when `over budget`";
+    let turn = edit(TURN, "- `submitted` when", &rule);
+    let folder = chain();
+    folder.write("turn.md", edit(&turn, "when `nothing is passing`", halt));
+    let halted = run_json(&folder, "--jobs 1", 3);
+    assert_eq!(halted["stages"][1]["answers"], 1);
+    folder.run("verify --quest each.md").exits(0);
 }
 
 #[test]
