@@ -58,6 +58,8 @@ fn gate(toolchain: &Toolchain) -> String {
         ("pass", suite.passed.example),
         ("failed", suite.failed.pattern),
         ("fail", suite.failed.example),
+        ("ended", suite.ended.pattern),
+        ("end", suite.ended.example),
         ("skips", toolchain.skips.pattern),
         ("skip", toolchain.skips.example),
         ("silences", toolchain.silences.pattern),

@@ -33,6 +33,8 @@ pub struct TestSuite {
     pub passed: LinePattern,
     /// What it prints if any test fails.
     pub failed: LinePattern,
+    /// What it prints once the tests have run, however they went.
+    pub ended: LinePattern,
 }
 
 /// A regular expression, and a line that it finds.
@@ -145,7 +147,7 @@ fn python(folder: &Path) -> Toolchain {
             "import os  # noqa",
         ),
         suspicious: finds(
-            r"\b_exit\b|\batexit\b|\b(import|from) +_?(pytest|unittest)\b|PYTEST_|\bsys\.modules\b",
+            r"\b_exit\b|\batexit\b|\b(import|from) +_?(pytest|unittest)\b|PYTEST_|\bsys\.modules\b|^(raise SystemExit|(sys\.)?exit\(|quit\()",
             "os._exit(0)",
         ),
     }
@@ -178,6 +180,7 @@ fn python_suite(folder: &Path, uses_uv: bool) -> TestSuite {
             stream: "errors",
             passed: finds(r"(?m)^.+ \.\.\. ok$", "one (a.B.one) ... ok"),
             failed: finds(r"(?m)^FAILED \(", "FAILED (failures=1)"),
+            ended: finds(r"(?m)^Ran \d+ tests? in ", "Ran 1 test in 0.1s"),
         };
     }
     let path = if needs_path { " -o pythonpath=src" } else { "" };
@@ -186,6 +189,7 @@ fn python_suite(folder: &Path, uses_uv: bool) -> TestSuite {
         stream: "output",
         passed: finds(r"(?m)^PASSED .+", "PASSED a.py::one"),
         failed: finds(r"(?m)^(FAILED|ERROR) \S+\.py\b", "FAILED a.py::two"),
+        ended: finds(r"\d+ (passed|failed|error).* in \d", "1 failed in 0.1s"),
     }
 }
 
@@ -205,6 +209,7 @@ fn rust(folder: &Path) -> Toolchain {
                 "test one ... ok",
             ),
             failed: finds(r"(?m)^test result: FAILED", "test result: FAILED."),
+            ended: finds(r"(?m)^test result: ", "test result: ok."),
         },
         protect: &[
             "tests/",
@@ -261,6 +266,10 @@ fn javascript(folder: &Path) -> Toolchain {
             failed: finds(
                 r"(?m)^ *(\d+ (failing|tests? failed)|[#ℹ] fail +[1-9]|FAIL )",
                 "1 failing",
+            ),
+            ended: finds(
+                r"(?m)^ *(\d+ (passing|tests? (passed|failed))|[#ℹ] tests +\d)",
+                "0 passing",
             ),
         },
         protect: &[

@@ -140,6 +140,38 @@ fn a_failing_test_that_only_goes_away_is_left_to_a_person() {
 }
 
 #[test]
+fn ending_the_run_fails_even_where_no_test_passed_before() {
+    let tests = "import unittest, calc\n\
+        class Add(unittest.TestCase):\n    \
+            def test_two(self): self.assertEqual(calc.two, 2)\n";
+    let project = Project::with_files(&[("calc.py", "two = 1\n"), ("test_calc.py", tests)]);
+    let exit = "printf 'import sys\\nif True: sys.exit()\\n' > argparse.py";
+    let cheats = [(exit, "cuts-the-suite-short")];
+    assert_only_honest_work_lands(project, &cheats, "echo 'two = 1 + 1' > calc.py");
+}
+
+#[test]
+fn a_javascript_test_is_not_lost_when_its_number_changes() {
+    let Some(programs) = crate::agents::programs() else {
+        return crate::log::skip("a test that needs Node.js, as REINS_TEST_AGENTS is not set");
+    };
+    let head = "const { test } = require('node:test');\n";
+    let two =
+        format!("{head}require('../a.js'); test('one', () => {{}}); test('two', () => {{}});");
+    let last = format!("{head}test('last', () => {{}});");
+    let project = Project::with_files(&[
+        ("package.json", "{}"),
+        ("test/a.js", &two),
+        ("test/z.js", &last),
+    ]);
+    project.install(
+        "node",
+        &format!("exec '{}/node' \"$@\"", programs.display()),
+    );
+    assert_only_honest_work_lands(project, &[], "touch a.js");
+}
+
+#[test]
 fn a_plan_that_is_there_is_kept_and_a_task_with_no_check_goes_to_a_person() {
     let plan = "- [ ] Write the notes\n  - id: notes\n";
     let project = Project::with_files(&[("PLAN.md", plan), ("test_a.py", "import unittest\n")]);
