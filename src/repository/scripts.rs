@@ -14,9 +14,9 @@ pub struct ScriptRun {
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
 /// Other programs that run the file which they are given. A version may follow the name.
-const INTERPRETERS: [&str; 19] = [
+const INTERPRETERS: [&str; 21] = [
     "pwsh", "python", "pypy", "node", "nodejs", "deno", "bun", "tsx", "ts-node", "ruby", "perl",
-    "php", "lua", "Rscript", "julia", "tclsh", "java", "source", ".",
+    "php", "lua", "Rscript", "julia", "tclsh", "java", "awk", "gawk", "source", ".",
 ];
 /// Programs that run the rest of their words as a command.
 const WRAPPERS: [&str; 16] = [
@@ -61,6 +61,7 @@ pub fn scripts_in(words: &[&str], is_file: &dyn Fn(&str) -> bool) -> Vec<ScriptR
     let mut search = ScriptSearch {
         is_file,
         is_in_shell_line: false,
+        folders: Vec::new(),
         found: Vec::new(),
     };
     search.command(words, false);
@@ -70,6 +71,8 @@ pub fn scripts_in(words: &[&str], is_file: &dyn Fn(&str) -> bool) -> Vec<ScriptR
 struct ScriptSearch<'a> {
     is_file: &'a dyn Fn(&str) -> bool,
     is_in_shell_line: bool,
+    /// Where a shell line has gone by `cd`. It may have come back, so each stays possible.
+    folders: Vec<String>,
     found: Vec<ScriptRun>,
 }
 
@@ -87,7 +90,16 @@ impl ScriptSearch<'_> {
         } else if WRAPPERS.contains(&name) {
             self.command(arguments, false);
         } else if SHELLS.contains(&name) || INTERPRETERS.contains(&name) {
-            self.interpreter(SHELLS.contains(&name), arguments);
+            // Python's `-I` has no value, unlike Ruby's and Perl's. Nor does `<` hide a script.
+            let mut arguments = arguments.to_vec();
+            arguments.retain(|&word| word != "<" && (word != "-I" || name != "python"));
+            self.interpreter(SHELLS.contains(&name), &arguments);
+        } else if name == "cd"
+            && let Some(&folder) = arguments.first()
+        {
+            let deeper = self.folders.last().map(|last| format!("{last}/{folder}"));
+            self.folders.push(folder.to_owned());
+            self.folders.extend(deeper);
         } else if program.contains('/') || (is_after_runner && self.is_script(program)) {
             self.add(program);
         }
@@ -110,9 +122,9 @@ impl ScriptSearch<'_> {
 
     fn shell_line(&mut self, line: &str) {
         self.is_in_shell_line = true;
+        let line = line.replace('>', " >");
         for command in line.split([';', '&', '|', '(', ')', '`', '\n']) {
-            // A piece with an open quote is the middle of some text, and no command.
-            let words = shell_words::split(command).unwrap_or_default();
+            let words = shell_words::split(command).unwrap_or_else(|_| words_before_quote(command));
             let words: Vec<_> = words.iter().map(String::as_str).collect();
             self.command(&words, false);
         }
@@ -124,11 +136,21 @@ impl ScriptSearch<'_> {
     }
 
     fn add(&mut self, path: &str) {
-        self.found.push(ScriptRun {
-            path: path.to_owned(),
-            is_in_shell_line: self.is_in_shell_line,
-        });
+        let in_folders = self.folders.iter().map(|folder| format!("{folder}/{path}"));
+        for path in std::iter::once(path.to_owned()).chain(in_folders) {
+            self.found.push(ScriptRun {
+                path,
+                is_in_shell_line: self.is_in_shell_line,
+            });
+        }
     }
+}
+
+/// The first words of a piece of a shell line that was cut in the middle of some quoted text.
+fn words_before_quote(piece: &str) -> Vec<String> {
+    let words = piece.split_whitespace();
+    let plain = words.take_while(|word| !word.contains(['"', '\'']));
+    plain.map(str::to_owned).collect()
 }
 
 /// The words from the first that is no option, variable or length of time.
