@@ -285,6 +285,11 @@ impl ModelClient {
         reports_cost || self.accounts.has_price()
     }
 
+    /// Whether it is a vendor's API, which can do nothing but reply.
+    pub(crate) fn only_replies(&self) -> bool {
+        matches!(self.adapter, Adapter::Service(_))
+    }
+
     /// How many calls to make at once when the user does not say.
     pub fn default_jobs(&self) -> usize {
         match &self.adapter {

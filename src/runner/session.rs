@@ -9,7 +9,6 @@ use super::model_pool::{CustomModels, ModelPool, Plan};
 use super::places::Places;
 use super::quest_runtime::{Adopt, QuestRuntime};
 use super::records::{Cursor, ExportFormat, Exported, Records, ResultsPage, Verification};
-use crate::Result;
 use crate::grounds::SharedHost;
 use crate::interrupt::{BlockingRuntime, Interrupt};
 use crate::load::Documents;
@@ -17,6 +16,7 @@ use crate::log::Tally;
 use crate::models::Notify;
 use crate::models::custom::Model;
 use crate::turn::{State, TurnState};
+use crate::{Error, ErrorKind, Result};
 
 /// How a [`Session`] is opened.
 #[derive(Clone)]
@@ -154,6 +154,18 @@ impl Session {
         )?;
         if self.runtime.documents.turn.reads(TurnState::SPEND) {
             models.require_prices("a turn that reads `spend`")?;
+        }
+        let plain = models.models().find(|model| model.only_replies());
+        if let Some(model) = plain.filter(|_| !plan.cancel_batches && !self.needs_reply()) {
+            return Err(Error::of(
+                ErrorKind::Usage,
+                format!(
+                    "`{}` cannot edit files, and this quest judges only a change",
+                    model.name()
+                ),
+                "Name an agent, such as claude or codex, or add `writes` to the front matter so \
+                 that the reply is the change.",
+            ));
         }
         Ok(models)
     }

@@ -123,3 +123,10 @@ fn a_reply_that_is_written_is_the_change() {
     assert_eq!(repo.sh("git show reins/gate:out/a.sh | wc -l"), "1");
     repo.assert_verifies();
 }
+
+#[test]
+fn a_model_that_cannot_edit_files_is_refused_before_any_try() {
+    let repo = Repo::new(&checking(""), &[("a", "false")], &[]);
+    let run = repo.run("loop --model ollama:m --base-url http://127.0.0.1:1");
+    assert_says(&run.exits(2), "cannot edit files");
+}
