@@ -4,6 +4,7 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use super::accuracy::{Accuracy, AccuracyCounts, Labels};
+use super::attachments::check_models;
 use super::draw::{Draw, DrawnItems};
 use super::model_pool::{ModelPool, Plan};
 use super::places::Places;
@@ -144,6 +145,22 @@ impl Session {
             records,
             _folder: folder,
         })
+    }
+
+    /// Refuses `models` if one of them cannot take a file of the `drawn` items.
+    pub(super) fn check_attachments(
+        &mut self,
+        drawn: &DrawnItems,
+        models: &ModelPool,
+    ) -> Result<()> {
+        if self.runtime.documents.quest.settings.attach.is_none() {
+            return Ok(());
+        }
+        let mut throwaway = self.throwaway_log()?;
+        let log = throwaway.records.log()?;
+        add_items(log, &drawn.items)?;
+        self.attach_for_trial(log)?;
+        check_models(&self.runtime.documents.quest, log, models)
     }
 
     /// Works the `drawn` items in `throwaway`.

@@ -106,7 +106,7 @@ fn prepare(candidates: &mut [Candidate], draw: Draw) -> Result<Vec<(ThrowawayLog
         plan,
     } in candidates
     {
-        session.open_models(plan)?;
+        let models = session.open_models(plan)?;
         let mut throwaway = session.throwaway_log()?;
         let reader = Some((
             session.places().quest.clone(),
@@ -126,6 +126,7 @@ fn prepare(candidates: &mut [Candidate], draw: Draw) -> Result<Vec<(ThrowawayLog
             None if drawn.items.is_empty() => return Err(nothing_to_draw(draw)),
             None => drawn,
         };
+        session.with_throwaway_repository(|it| it.check_attachments(&drawn, &models))?;
         prepared.push((throwaway, drawn));
     }
     Ok(prepared)

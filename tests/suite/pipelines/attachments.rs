@@ -101,6 +101,16 @@ async fn a_backend_that_cannot_take_a_file_is_refused_before_any_call() {
 }
 
 #[test]
+fn a_comparison_is_refused_before_its_first_run() {
+    let folder = with_rows(&[json!({"id": "picture", "scan": "a.png"})]);
+    folder.always_answer(&[("picture", json!("red"))]);
+    let compare = "compare --model answers:answers.jsonl --model exec:cat";
+    let said = folder.run(compare).exits(2).stderr;
+    assert_says(&said, &["cannot be sent a.png"]);
+    assert!(!said.contains("Run 1 of 2"), "{said}");
+}
+
+#[test]
 fn the_log_keeps_the_bytes_once_and_a_worker_needs_no_file() {
     let rows = ["one", "two"].map(|id| json!({"id": id, "scan": "a.png"}));
     let folder = with_rows(&rows);
