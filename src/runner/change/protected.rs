@@ -12,6 +12,7 @@ use crate::gate::JudgeContext;
 use crate::load::{Documents, folder_of, now};
 use crate::log::{Log, Walk};
 use crate::repository::{Listing, Protection, scripts_in};
+use crate::runner::feeders::{Feeder, feeders};
 use crate::turn::SourceSetting;
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
@@ -33,19 +34,22 @@ impl RepositoryRun<'_> {
         }
 
         let mut protection = Protection::new(self.repository.store.ignores_case);
-        self.add_documents(&mut protection);
-        self.add_patterns(&mut protection)?;
+        let quest = &self.runtime.documents.quest;
+        let feeders = feeders(quest, &self.runtime.home.places)?;
+        self.add_documents(&mut protection, &feeders);
+        self.add_patterns(&mut protection, &feeders)?;
         self.add_scripts(&mut protection, &self.commands(log)?, tip)?;
         let protection = Arc::new(protection);
         *cache = Some((version, protection.clone()));
         Ok(protection)
     }
 
-    fn add_documents(self, protection: &mut Protection) {
+    fn add_documents(self, protection: &mut Protection, feeders: &[Feeder]) {
         let places = &self.runtime.home.places;
         let Documents { quest, turn } = &self.runtime.documents;
         let turn_folder = places.turn.as_deref().map_or(places.folder(), folder_of);
         let mut files = places.own_files();
+        files.extend(feeders.iter().flat_map(|it| it.places.own_files()));
         for (program, folder) in [
             (&quest.gate.program, places.folder()),
             (&turn.program, turn_folder),
@@ -64,11 +68,16 @@ impl RepositoryRun<'_> {
         }
     }
 
-    fn add_patterns(self, protection: &mut Protection) -> Result<()> {
+    fn add_patterns(self, protection: &mut Protection, feeders: &[Feeder]) -> Result<()> {
         let places = &self.runtime.home.places;
         let folder = real_path(places.folder());
-        for pattern in self.runtime.documents.quest.settings.items.patterns() {
-            if let Some(path) = self.in_repository(&folder.join(pattern)) {
+        // In a chain, the item files are those of its first quest.
+        let (first, first_folder) = match feeders.last() {
+            Some(feeder) => (&feeder.quest, real_path(feeder.places.folder())),
+            None => (&self.runtime.documents.quest, folder.clone()),
+        };
+        for pattern in first.settings.items.patterns() {
+            if let Some(path) = self.in_repository(&first_folder.join(pattern)) {
                 // A file's own name may hold what a pattern would take for a wildcard.
                 protection.add_file(&path);
                 protection.add_pattern("", &format!("/{path}")).ok();

@@ -224,3 +224,29 @@ fn the_copy_of_a_quest_in_a_workspace_cannot_be_worked() {
     );
     assert_says(&repo.run(&copy).exits(2), "is a workspace");
 }
+
+#[test]
+fn the_earlier_quests_of_a_chain_are_protected_too() {
+    let first = quest(
+        &[],
+        &[],
+        &["`blank` when `submission` is empty"],
+        &["`blank` is a counter rule"],
+    );
+    let first = format!("---\nitems: items.jsonl\n---\n\n{first}");
+    let run = "`run` means the outcome of command `true`";
+    let last = gate("", &[run], &[FAILS], &[COUNTS]).replace("items.jsonl", "{quest: first.md}");
+    let repo = Repo::new(&last, &[("a", "true")], &[("first.md", &first)]);
+    repo.write("answers.tmp", r#"{"key": "a", "answers": ["x"]}"#);
+    repo.run("loop --quest first.md --model answers:answers.tmp")
+        .exits(0);
+    repo.agent(
+        "a",
+        &["echo >> first.md", "echo >> items.jsonl", "touch a.txt"],
+    );
+    repo.work("").exits(0);
+    assert_eq!(
+        repo.causes("a"),
+        ["protected-path", "protected-path", "PASS"]
+    );
+}
