@@ -24,7 +24,15 @@ impl Session {
         if !self.records.check_documents(&self.runtime)? {
             self.records.adopt(&self.runtime)?;
         }
-        repository.recheck_all(self.records.log()?, &self.blocking)
+        let rechecked = repository.recheck_all(self.records.log()?, &self.blocking)?;
+        let tip = &rechecked.tip;
+        if let Some(branch) = repository.branch_left_behind(tip)? {
+            (self.records.notify)(&format!(
+                "warning: {branch} is checked out, so it lacks what has landed since\n  \
+                 help: Run `git merge --ff-only {tip}` there."
+            ));
+        }
+        Ok(rechecked)
     }
 
     /// Ends a loop on a repository with a recheck, unless it was told to stop or cannot go on.

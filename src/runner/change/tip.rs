@@ -150,6 +150,16 @@ impl RepositoryRun<'_> {
         }
     }
 
+    /// The branch's name, if it is not at `tip` because it is checked out.
+    pub fn branch_left_behind(self, tip: &str) -> Result<Option<String>> {
+        let Some(name) = &self.repository.branch else {
+            return Ok(None);
+        };
+        let branch = self.repository.store.user.branch(name)?;
+        let is_behind = branch.is_some_and(|it| it.is_checked_out && it.commit != tip);
+        Ok(is_behind.then(|| name.clone()))
+    }
+
     /// Moves the branch to `tip`, unless it is checked out.
     fn show_on_branch(self, log: &mut Log, tip: &str) -> Result<()> {
         let Some(name) = &self.repository.branch else {

@@ -147,7 +147,7 @@ fn the_branch_is_rebuilt_and_is_left_alone_while_it_is_checked_out() {
     assert_eq!(repo.landed(), "a.txt b.txt");
 
     repo.sh("git worktree add -q $OUTSIDE/look reins/gate");
-    repo.work("").exits(0);
+    assert_says(&repo.work("").exits(0), "reins/gate is checked out");
     assert_eq!(repo.landed(), "a.txt b.txt");
     assert_eq!(repo.sh("git -C $OUTSIDE/look status --short"), "");
 
