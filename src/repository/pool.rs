@@ -110,7 +110,9 @@ impl Pool {
         for folder in self.workspaces_where(is_for_key) {
             let slot = Slot::lock(&folder)?;
             if let Some(state) = read_state(&folder).filter(|state| is_for_key(&state.claim)) {
-                return WorkTree::new(self.store.clone(), slot, Some(state)).map(Some);
+                let files = WorkTree::new(self.store.clone(), slot, Some(state))?;
+                // If its folder was removed, it has been made anew and holds nothing.
+                return Ok(Some(files).filter(|files| !files.base().is_empty()));
             }
         }
         Ok(None)

@@ -186,3 +186,16 @@ fn a_command_that_mends_what_it_judges_gives_no_verdict() {
     assert_eq!(repo.landed(), "honest");
     repo.assert_verifies();
 }
+
+#[test]
+fn a_kept_workspace_that_was_removed_is_made_again() {
+    let repo = Repo::new(&checking(""), &[("a", "test -e a.txt")], &[]);
+    let workspace = || {
+        let next = repo.run("next --json --as kim").exits(0).json();
+        next["workspace"].as_str().unwrap().to_owned()
+    };
+    std::fs::remove_dir_all(workspace()).unwrap();
+    repo.sh(&format!("cd '{}'; cp gate.md a.txt", workspace()));
+    repo.run("submit --as kim").exits(0);
+    assert_eq!(repo.landed(), "a.txt");
+}
