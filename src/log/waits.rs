@@ -43,7 +43,8 @@ fn is_finished(standing: &Standing) -> bool {
 impl Log {
     /// Tells the items that need any of these that they are now finished, or no longer are.
     pub(super) fn update_waits(&mut self, changes: &[&Change]) -> Result<(), StoreError> {
-        if changes.is_empty() || self.execute("SELECT item FROM waits LIMIT 1", &[])? == 0 {
+        let any_wait = "SELECT item FROM waits WHERE needs > ?1 LIMIT 1";
+        if changes.is_empty() || self.execute(any_wait, &[ITS_SOURCE.into()])? == 0 {
             return Ok(());
         }
         let mut dependants = Vec::new();
