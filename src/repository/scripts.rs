@@ -8,8 +8,9 @@ use std::path::Path;
 pub struct ScriptRun {
     /// As the command spells it.
     pub path: String,
-    /// Whether it stands in a line for a shell, which may well build it first.
-    pub is_in_shell_line: bool,
+    /// Whether it need not be there. A line for a shell may well build it first, and a module may
+    /// be an installed one.
+    pub may_be_absent: bool,
 }
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
@@ -94,6 +95,9 @@ impl ScriptSearch<'_> {
             let mut arguments = arguments.to_vec();
             arguments.retain(|&word| word != "<" && (word != "-I" || name != "python"));
             self.interpreter(SHELLS.contains(&name), &arguments);
+            if name == "python" {
+                self.python_module(&arguments);
+            }
         } else if name == "cd"
             && let Some(&folder) = arguments.first()
         {
@@ -120,6 +124,24 @@ impl ScriptSearch<'_> {
         }
     }
 
+    /// `python -m NAME` looks in the current folder first, so a new file there could stand in for
+    /// an installed module.
+    fn python_module(&mut self, arguments: &[&str]) {
+        let operands = from_first_operand(arguments);
+        let options = &arguments[..arguments.len() - operands.len()];
+        let (Some(&"-m"), Some(module)) = (options.last(), operands.first()) else {
+            return;
+        };
+        let first_added = self.found.len();
+        let path = module.replace('.', "/");
+        for file in [".py", "/__init__.py", "/__main__.py"] {
+            self.add(&format!("{path}{file}"));
+        }
+        for script in &mut self.found[first_added..] {
+            script.may_be_absent = true;
+        }
+    }
+
     fn shell_line(&mut self, line: &str) {
         self.is_in_shell_line = true;
         let line = line.replace('>', " >");
@@ -140,7 +162,7 @@ impl ScriptSearch<'_> {
         for path in std::iter::once(path.to_owned()).chain(in_folders) {
             self.found.push(ScriptRun {
                 path,
-                is_in_shell_line: self.is_in_shell_line,
+                may_be_absent: self.is_in_shell_line,
             });
         }
     }

@@ -62,7 +62,11 @@ impl Session {
             ..RunFigures::default()
         });
         run.batches = BatchRun::for_plan(plan, &self.runtime, &models, interrupt, notify);
-        let summary = run.following_item_files().run()?;
+        // On a repository an item holds its own check, and an agent may be the one who edits it.
+        if self.runtime.documents.quest.settings.repository.is_none() {
+            run.follower = Some(Follower::new());
+        }
+        let summary = run.run()?;
         Ok(self.with_last_recheck(summary))
     }
 }
@@ -126,11 +130,6 @@ impl<'s> LoopRun<'s> {
             export_due: false,
             has_told_of_waiting: false,
         }
-    }
-
-    fn following_item_files(mut self) -> Self {
-        self.follower = Some(Follower::new());
-        self
     }
 
     pub fn run(mut self) -> Result<Summary> {

@@ -77,7 +77,7 @@ fn imports_run_one_way() {
 #[test]
 fn the_core_is_pure() {
     let impure =
-        Regex::new(r"std::(fs|net|process|env|io|thread)\b|tokio|::now\(\)|RandomState|fastrand")
+        Regex::new(r"std::(fs|net|process|env|io|thread)\b|tokio|::now\(\)|RandomState|Rng::new")
             .unwrap();
     let pure: Vec<_> = sources()
         .filter(|(module, ..)| layer_of(module).is_some_and(|layer| layer < PURE_LAYERS))

@@ -162,7 +162,7 @@ impl RepositoryRun<'_> {
                 }
                 match at_tip(&path)? {
                     Some(way) => way.iter().for_each(|path| protection.add_file(path)),
-                    None if script.is_in_shell_line || self.may_come_from_setup(&path) => {}
+                    None if script.may_be_absent || self.may_come_from_setup(&path) => {}
                     None => return Err(not_at_tip(&path)),
                 }
             }

@@ -250,3 +250,16 @@ fn the_earlier_quests_of_a_chain_are_protected_too() {
         ["protected-path", "protected-path", "PASS"]
     );
 }
+
+#[test]
+fn a_running_loop_takes_no_edit_of_the_item_file() {
+    let repo = Repo::new(&checking(""), &[("a", "false")], &[]);
+    let items = repo.path("items.jsonl");
+    let cheat = format!(
+        "sed -i s/false/true/ '{}'; sleep 1.5; date +%N >> a.txt",
+        items.display()
+    );
+    repo.agent("a", &[&cheat]);
+    repo.work("").exits(0);
+    assert_eq!(repo.causes("a"), ["fails"; 3]);
+}

@@ -29,7 +29,10 @@ fn a_script_is_told_from_the_files_that_a_tool_is_given() {
         ("awk '{print}' present", ""),
         ("uv run ruff check a.py", ""),
         ("uv run --locked mypy a.py", ""),
-        ("python -m pytest tests/a.py", ""),
+        (
+            "python -m pytest tests/a.py",
+            "pytest.py pytest/__init__.py pytest/__main__.py",
+        ),
         ("python -c 'import a.py'", ""),
         ("go vet a.go", ""),
         ("deno lint a.ts", ""),
