@@ -159,7 +159,7 @@ fn no_log_is_an_error() {
 fn each_attempt_is_replayed_under_the_documents_of_its_day() {
     let folder = worked();
     let gate = edit(GATE, "examples/contacts/items.csv", "items.csv");
-    folder.write("gate.md", edit(&gate, "Answer as", "Reply as"));
+    folder.write("gate.md", edit(&gate, "Answer with {{", "Reply with {{"));
     folder.write(
         "turn.md",
         edit(TURN, "`max tries` means 3", "`max tries` means 1"),
