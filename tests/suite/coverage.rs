@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, quest};
+use crate::support::{Folder, GATE, quest};
 
 const FIELDS: [&str; 4] = [
     "has `amount` as Number",
@@ -127,8 +127,12 @@ fn a_gap_fails_only_a_strict_check() {
     folder.write("gate.md", expenses() + TABLE);
     let shown = folder.run("check --coverage").exits(0).stdout;
     assert!(shown.contains("the examples fire 1 of 5 rules"), "{shown}");
-    folder.run("check --coverage --strict").exits(1);
+
+    folder.write("gate.md", GATE);
+    folder.run("check --coverage --strict").exits(0);
+    folder.write("gate.md", GATE.split("## reins:Examples").next().unwrap());
     folder.run("check --strict").exits(0);
+    folder.run("check --coverage --strict").exits(1);
 }
 
 #[test]

@@ -23,9 +23,13 @@ fn a_log_of_each_released_format_opens_and_reading_leaves_it_as_it_is() {
         );
         // A results file that an older reins wrote must still be recognised as the Log's own.
         std::fs::copy(fixture(".jsonl"), folder.path("old-results.jsonl")).unwrap();
+        folder.run("export --session old.db").exits(0);
+        // Its one decided item gains its review, which format 1 kept out of the file.
+        let review =
+            r#","review":{"accepted":true,"note":"Her only address","by":"","corrected":false}"#;
         assert_eq!(
-            folder.run("export --session old.db --json").exits(0).json()["written"],
-            0
+            edit(&folder.read("old-results.jsonl"), review, ""),
+            std::fs::read_to_string(fixture(".jsonl")).unwrap()
         );
         for command in [
             "status",
