@@ -1,10 +1,12 @@
 //! What is wrong with a document, where, and what to do next.
 
 mod built;
+mod edit;
 mod render;
 mod source;
 
 pub use built::{Built, refusal};
+pub use edit::SourceEdit;
 pub use source::{PositionFinder, Source, Span};
 
 /// Whether a finding stops a document from running. Only an error does.
@@ -59,6 +61,7 @@ impl Code {
             message: message.into(),
             help: help.into(),
             related: Vec::new(),
+            fix: Vec::new(),
         }
     }
 }
@@ -76,6 +79,8 @@ pub struct Diagnostic {
     pub help: String,
     /// Other places that explain it, each with a label.
     pub related: Vec<(Span, String)>,
+    /// The edits that mend it, if it has one reading. Only `reins check` and editors look for them.
+    pub fix: Vec<SourceEdit>,
 }
 
 impl Diagnostic {
