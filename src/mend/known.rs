@@ -23,6 +23,8 @@ pub struct KnownNames {
     /// The inputs, the Definitions, the entries of quantifiers, and the fields of every shape.
     values: BTreeMap<String, Holding>,
     rules: BTreeSet<String>,
+    /// The fields that may be left out.
+    pub optional: BTreeSet<String>,
     /// The texts that some field is `one of`.
     pub choices: BTreeSet<String>,
 }
@@ -70,6 +72,9 @@ impl KnownNames {
             Type::Shape(shape) => {
                 for field in &shape.fields {
                     self.add(&field.name, &field.kind);
+                    if field.optional {
+                        self.optional.insert(field.name.to_string());
+                    }
                 }
             }
             Type::OneOf(choices) => {

@@ -11,6 +11,7 @@ use super::pattern::Attempted;
 use super::probe::{Probe, ProbeResult};
 use super::table::{self, NearMiss};
 use crate::syntax::Locale;
+use crate::syntax::outline::Lexeme;
 
 /// The most wordings that are tried for one line. Past it there is no fix, as an untried one might
 /// have said something else.
@@ -52,7 +53,18 @@ pub fn reworded(line: &str, probe: Probe, known: &KnownNames) -> Option<String> 
             return None;
         }
     }
-    found.map(|(text, _)| text)
+    let (mended, _) = found?;
+    (!hides_absence(line, &mended, probe, known)).then_some(mended)
+}
+
+/// Whether a negative wording on an optional field has become `is at least`. The first sounds true
+/// of an absent field, and the second is false of it without a word of warning.
+fn hides_absence(line: &str, mended: &str, probe: Probe, known: &KnownNames) -> bool {
+    let (before, after) = (probe.lexemes(line), probe.lexemes(mended));
+    let count = |lexemes: &[Lexeme], words| lexemes.iter().filter(|it| it.is(words)).count();
+    count(&before, "no|not|isn't|isn’t") > count(&after, "not")
+        && count(&after, "least") > count(&before, "least")
+        && after.iter().any(|it| known.optional.contains(&it.text))
 }
 
 /// The rows of a locale.

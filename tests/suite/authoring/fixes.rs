@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::{Folder, edit, quest};
 
-const FIELDS: [&str; 15] = [
+const FIELDS: [&str; 16] = [
     "has `amount` as Number",
     "has `nights` as Integer",
     "has `priority` as Integer",
@@ -20,6 +20,7 @@ const FIELDS: [&str; 15] = [
     "has `parts` as a list of Number",
     "has `tags` as a list of Text",
     "may have `approver` as Text",
+    "may have `tip` as Number",
 ];
 
 fn gate(condition: &str) -> String {
@@ -87,6 +88,7 @@ fn comparisons_and_amounts_are_mended() {
         `date` is in the future => `date` is after today
         the number of `parts` is under 2 => count of `parts` is less than 2
         there are more than 2 `parts` => count of `parts` is greater than 2
+        `amount` - 5 > 9 - `limit` => `amount` minus 5 is greater than 9 minus `limit`
         total of parts > 5 => sum of `parts` is greater than 5
     "#;
     assert_mended(table, gate);
@@ -179,6 +181,8 @@ fn nothing_is_guessed() {
         `note` contains date
         `note` does not contain "a" and "b"
         `paid` is missing
+        `amount` is 5 - 10
+        `tip` is not under 5
         `amount` is not under 5 or over 9
         `kind` is meal
         `kind` is note
