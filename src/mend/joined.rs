@@ -125,7 +125,7 @@ fn cut(
     let mut tests = Vec::new();
     let mut start = body.start + usize::from(line.is_at(body.start, "both"));
     let mut in_range = false;
-    for at in start..body.end {
+    for at in body.clone().skip(start - body.start) {
         let lexeme = &line.lexemes[at];
         in_range |= lexeme.is("between");
         if lexeme.is("and") && std::mem::take(&mut in_range) || is_in_phrase(at) || at == start {
