@@ -270,7 +270,8 @@ fn the_file_keeps_its_line_ends_and_its_encoding() {
     let written = gate("`paid` and `approved`");
     let meant = gate("\n  - `paid` equals true\n  - and `approved` equals true");
     let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
-    let ways: [&dyn Fn(&str) -> Vec<u8>; 3] = [
+    type Saving<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let ways: [Saving; 3] = [
         &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         &|text| text.replace('\n', "\r").into(),
         &|text| utf16(&format!("\u{feff}{text}")),
