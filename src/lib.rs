@@ -24,6 +24,10 @@ mod child;
 mod error;
 mod http;
 mod interrupt;
+#[cfg(feature = "lsp")]
+mod lsp;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+mod mend;
 #[cfg(feature = "cli")]
 mod page;
 mod platform;

@@ -20,6 +20,7 @@ from pathlib import Path
 from batches import batches
 from chains import chains
 from decisions import decisions
+from editor import editor
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
 from order import order
 from page import page
@@ -214,6 +215,7 @@ BENCHMARKS = {
         repeats,
         batches,
         decisions,
+        editor,
         chains,
         repository,
     )

@@ -7,8 +7,8 @@ use clap::Subcommand;
 
 use super::{
     Exit, Output, SharedArgs, batches, check, compare, completions, copy, diff, effects, eval,
-    export, fmt, graph, hook, init, judge, log, r#loop, mcp, next, recheck, redo, report, review,
-    rules, run, scan, serve, status, submit, verify, work,
+    export, fmt, graph, hook, init, judge, log, r#loop, lsp, mcp, next, recheck, redo, report,
+    review, rules, run, scan, serve, status, submit, verify, work,
 };
 use crate::Result;
 
@@ -120,6 +120,9 @@ pub enum GateCommand {
     /// Draw a document's cases
     #[command(after_help = "Example:\n  reins graph turn.md > turn.svg")]
     Graph(graph::Args),
+    /// Serve an editor with findings, fixes, completion and more
+    #[command(after_help = "Example:\n  reins lsp")]
+    Lsp(lsp::Args),
 }
 
 #[derive(Subcommand)]
@@ -192,6 +195,7 @@ impl Command {
                 GateCommand::Eval(args) => eval::run(args, shared, out),
                 GateCommand::Diff(args) => diff::run(args, shared, out),
                 GateCommand::Fmt(args) => fmt::run(args, shared, out),
+                GateCommand::Lsp(args) => lsp::run(args, out),
                 GateCommand::Graph(args) => graph::run(args, shared, out),
             },
             Self::Audit(command) => match command {

@@ -73,7 +73,7 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
 }
 
 /// Replaces no document until the new text of every one is on disk.
-fn rewrite_all(documents: &[Formatted]) -> Result<()> {
+pub(super) fn rewrite_all(documents: &[Formatted]) -> Result<()> {
     let mut replacements = Vec::new();
     for document in documents {
         let replacement = document
@@ -89,11 +89,11 @@ fn rewrite_all(documents: &[Formatted]) -> Result<()> {
     Ok(())
 }
 
-/// A document's text, before and after formatting.
-struct Formatted<'a> {
-    path: &'a Path,
-    before: String,
-    after: String,
+/// A document's text, before and after it is formatted or mended.
+pub(super) struct Formatted<'a> {
+    pub path: &'a Path,
+    pub before: String,
+    pub after: String,
 }
 
 impl<'a> Formatted<'a> {

@@ -8,10 +8,13 @@ use clap::Command;
 use super::commands::GROUPS;
 
 /// The optional Cargo features, and whether this build has each.
-const FEATURES: [(&str, bool); 4] = [
+const FEATURES: [(&str, bool); 7] = [
+    ("documents", cfg!(feature = "documents")),
     ("graph", cfg!(feature = "graph")),
+    ("lsp", cfg!(feature = "lsp")),
     ("mcp", cfg!(feature = "mcp")),
     ("postgres", cfg!(feature = "postgres")),
+    ("serve", cfg!(feature = "serve")),
     ("xlsx", cfg!(feature = "xlsx")),
 ];
 

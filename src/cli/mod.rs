@@ -28,6 +28,7 @@ mod init;
 mod judge;
 mod log;
 mod r#loop;
+mod lsp;
 mod mcp;
 mod next;
 mod recheck;

@@ -71,6 +71,23 @@ pub(crate) fn check_tables(gate: &Gate, tables: &[Table], now: &Text) -> Vec<Dia
         .collect()
 }
 
+/// Each row that can be judged: where it is, the gate's verdict with its root cause, and whether the
+/// row says the same.
+#[cfg(feature = "lsp")]
+pub(crate) fn row_verdicts(gate: &Gate, now: &Text) -> Vec<(Span, String, bool)> {
+    let Examples(rows) = Examples::of(gate, now);
+    let judged = rows.iter().filter_map(|row| {
+        let (ruling, _) = row.judge(gate).ok()?;
+        let (verdict, cause) = cells_of_ruling(&ruling);
+        Some((
+            row.span,
+            with_cause(verdict, cause),
+            row.agrees_with(&ruling),
+        ))
+    });
+    judged.collect()
+}
+
 /// The item and the reply of each row that can be read.
 pub(crate) fn example_inputs(gate: &Gate) -> Vec<(Value, String)> {
     let Examples(rows) = Examples::of(gate, &Text::new());

@@ -98,6 +98,7 @@ impl Checked {
             self.silenced = silence::apply(document.program(), &mut self.diagnostics);
             self.diagnostics.sort_by_key(|finding| finding.span);
         }
+        crate::mend::attach_fixes(&self.sources, &mut self.diagnostics);
         self
     }
 }

@@ -1,10 +1,11 @@
 //! Warnings about documents that run, but not as their authors think.
 //!
-//! Each lint is a file with one [`Lint`] in it, listed in [`LINTS`]. Three files are not lints:
+//! Each lint is a file with one [`Lint`] in it, listed in [`LINTS`]. These files are not lints:
 //!
 //! | File | Holds |
 //! |---|---|
 //! | `check` | all of `reins check`: errors, examples, the turn's proof, and then the lints |
+//! | `quick` | the part of that which an editor gets at each keystroke |
 //! | `silence` | the warnings that a document's front matter turns off |
 //! | `impossible` | what the search proves of a gate, for the lints that share it |
 
@@ -17,6 +18,7 @@ mod impossible;
 mod lazy_reply_passes;
 mod never_fires;
 mod never_passes;
+mod quick;
 mod repeats_every_tick;
 mod silence;
 mod step_order;
@@ -24,6 +26,7 @@ mod unchecked_field;
 mod unused_rule;
 
 pub use self::check::{Checked, check, codes};
+pub use self::quick::quick_findings;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::document::AnyDocument;
 use crate::gate::Gate;

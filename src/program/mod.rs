@@ -42,6 +42,7 @@ pub use names::suggest;
 pub use resolver::{ConstantFolder, Context};
 pub use shorthand::{EntrySearch, RangeTest};
 pub(crate) use traps::has_placeholder;
+pub use types::type_words;
 pub(crate) use types::{list_of, object_type};
 pub use walk::Part;
 

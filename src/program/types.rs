@@ -264,6 +264,11 @@ impl Resolver<'_> {
     }
 }
 
+/// The names of the built-in types.
+pub fn type_words() -> impl Iterator<Item = &'static str> {
+    TYPE_WORDS.into_iter().map(|(word, _)| word)
+}
+
 fn built_in_type(name: &str) -> Option<Type> {
     let mut types = TYPE_WORDS.into_iter();
     types.find_map(|(word, ty)| word.eq_ignore_ascii_case(name).then_some(ty))

@@ -10,6 +10,8 @@ mod format;
 mod hangul;
 pub(crate) mod hints;
 mod markdown;
+#[cfg_attr(not(feature = "lsp"), allow(dead_code, unused_imports))]
+pub(crate) mod outline;
 mod phrase;
 pub mod print;
 mod read;

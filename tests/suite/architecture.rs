@@ -15,7 +15,7 @@ const LAYERS: [&[&str]; 20] = [
     &["turn"],
     &["document"],
     &["search"],
-    &["proof", "replay", "picture"],
+    &["proof", "replay", "picture", "mend"],
     &["lint", "diff"],
     &["platform"],
     &["child", "environment", "http", "repository"],
@@ -24,7 +24,7 @@ const LAYERS: [&[&str]; 20] = [
     &["load"],
     &["referee", "rulebook", "runner"],
     &["page"],
-    &["report", "serve"],
+    &["report", "serve", "lsp"],
     &["cli"],
 ];
 const PURE_LAYERS: usize = 11;

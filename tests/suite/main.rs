@@ -9,6 +9,7 @@ mod architecture;
 mod audit_gate;
 mod audit_report;
 mod audit_turn;
+mod authoring;
 mod coverage;
 mod diagnostics;
 mod drivers;

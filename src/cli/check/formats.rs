@@ -29,6 +29,16 @@ pub struct LocatedFinding {
     range: FileRange,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related: Vec<RelatedRange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fix: Vec<LocatedEdit>,
+}
+
+/// One of the edits that mend a finding.
+#[derive(Serialize)]
+struct LocatedEdit {
+    replacement: String,
+    #[serde(flatten)]
+    range: FileRange,
 }
 
 /// Another place that a finding points to.
@@ -79,6 +89,11 @@ pub fn locate(path: &Path, checked: &Checked) -> Vec<LocatedFinding> {
     let mut findings = Vec::new();
     for finding in &checked.diagnostics {
         let range = range_of(finding.span);
+        let fix = finding.fix.iter().map(|edit| LocatedEdit {
+            replacement: edit.replacement.clone(),
+            range: range_of(edit.span),
+        });
+        let fix = fix.collect();
         let related = finding.related.iter().map(|(span, label)| RelatedRange {
             message: label.clone(),
             range: range_of(*span),
@@ -90,6 +105,7 @@ pub fn locate(path: &Path, checked: &Checked) -> Vec<LocatedFinding> {
             help: finding.help.clone(),
             range,
             related: related.collect(),
+            fix,
         });
     }
     findings
@@ -182,13 +198,24 @@ fn sarif_result(finding: &LocatedFinding) -> Value {
             "physicalLocation": sarif_location(&related.range),
         }));
     }
-    json!({
+    let mut result = json!({
         "ruleId": finding.code,
         "level": finding.severity,
         "message": {"text": finding.message_with_help()},
         "locations": [{"physicalLocation": sarif_location(&finding.range)}],
         "relatedLocations": related_locations,
-    })
+    });
+    if !finding.fix.is_empty() {
+        let replacement = |edit: &LocatedEdit| {
+            let region = &sarif_location(&edit.range)["region"];
+            json!({"deletedRegion": region, "insertedContent": {"text": edit.replacement}})
+        };
+        result["fixes"] = json!([{"artifactChanges": [{
+            "artifactLocation": sarif_location(&finding.range)["artifactLocation"],
+            "replacements": Value::from_iter(finding.fix.iter().map(replacement)),
+        }]}]);
+    }
+    result
 }
 
 fn sarif_location(range: &FileRange) -> Value {

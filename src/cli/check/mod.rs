@@ -1,6 +1,7 @@
 //! `reins check`.
 
 mod coverage;
+mod fix;
 mod formats;
 mod turn;
 mod watch;
@@ -32,6 +33,9 @@ pub struct Args {
     /// Say which rules no example fires, and which small changes none would notice
     #[arg(long)]
     coverage: bool,
+    /// First mend each error that has only one reading, and save the document
+    #[arg(long, conflicts_with = "watch")]
+    fix: bool,
     /// Check again whenever a document, a sibling or a list is saved
     #[arg(long)]
     watch: bool,
@@ -83,7 +87,8 @@ fn check_all(
     let mut any_failed = false;
     let mut any_unreadable = false;
     for path in &args.files {
-        let checked = match check_one(path, shared, watched) {
+        let fixed = if args.fix { fix::apply(path) } else { Ok(()) };
+        let checked = match fixed.and_then(|()| check_one(path, shared, watched)) {
             Ok(checked) => checked,
             Err(error) => {
                 notice(format_args!("error: {error}"));
@@ -164,6 +169,10 @@ fn show(path: &Path, checked: &Checked, out: &mut Output) -> Result<()> {
         let warnings = counted(warnings.len(), "warning");
         format!("{errors}, {warnings}")
     };
+    let fixable = errors.iter().filter(|error| !error.fix.is_empty()).count();
+    if fixable > 0 {
+        summary += &format!(", {fixable} that `reins check --fix` mends");
+    }
     if checked.silenced > 0 {
         summary += &format!(", {} silenced", checked.silenced);
     }

@@ -18,7 +18,8 @@ pub enum Section {
     Examples,
 }
 
-const SECTIONS: [Section; 10] = [
+/// Every section, in order.
+pub const SECTIONS: [Section; 10] = [
     Section::Subject,
     Section::See,
     Section::Definitions,

@@ -14,7 +14,7 @@ pub mod token;
 
 use std::ops::Range;
 
-pub use heading::Section;
+pub use heading::{SECTIONS, Section};
 pub use item::{ItemState, ListItem};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
