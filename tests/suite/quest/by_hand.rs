@@ -114,19 +114,13 @@ fn items_are_scanned_again_only_when_they_change() {
 }
 
 #[test]
-fn a_log_scanned_by_hand_still_takes_the_front_matters_items() {
+fn only_the_default_log_takes_the_front_matters_items_after_others() {
     let folder = Folder::contacts(1);
     folder.write("more.csv", "id,source\nother,x\n");
     folder.run("scan more.csv --session other.db").exits(0);
-    folder.run("scan items.csv").exits(0);
-    folder.write("items.csv", folder.read("items.csv") + "k1,new\n");
-    assert!(
-        folder
-            .run("next --session other.db")
-            .exits(0)
-            .stderr
-            .contains("2 added")
-    );
+    folder.run("scan more.csv").exits(0);
+    let selection = folder.run("next --session other.db").exits(0).stderr;
+    assert!(!selection.contains("added"), "{selection}");
     assert!(folder.run("next").exits(0).stderr.contains("1 added"));
 }
 
