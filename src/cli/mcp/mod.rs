@@ -3,6 +3,7 @@
 //! `server` speaks the protocol, `descriptions` tells an agent of the four tools, and `tools`
 //! carries them out.
 
+#[cfg(feature = "mcp")]
 mod content;
 #[cfg(feature = "mcp")]
 mod descriptions;
