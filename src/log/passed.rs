@@ -128,7 +128,8 @@ impl Log {
                 digests.insert(item.id, index.digests(&values_of(item)?));
             }
             let rows: Vec<_> = digests.iter().map(|(id, it)| (*id, &it[..])).collect();
-            log.replace_values(index, &rows)?;
+            log.forget_values(index, digests.keys().copied())?;
+            log.add_values(index, &rows)?;
             if let Some((place, _)) = changes.last() {
                 log.set_note(&index.note_name(), &place.to_string())?;
             }
@@ -200,13 +201,17 @@ impl Log {
     pub(super) fn index_commits<'c>(
         &mut self,
         locked: &LockedIndex,
-        commits: impl Iterator<Item = &'c Commit>,
+        commits: impl Iterator<Item = &'c Commit> + Clone,
     ) -> Result<(), StoreError> {
+        // An item that a turn locks was open. If a redo has left values of it, the index is behind.
+        let decided = commits.clone().filter(|commit| !commit.entry.is_turn());
+        self.forget_values(locked.index, decided.map(Commit::item_id))?;
+
         let changes: Vec<_> = commits
             .filter(|commit| commit.makes_change())
             .filter_map(|commit| Some((commit.item_id(), &commit.values()?.given[..])))
             .collect();
-        self.replace_values(locked.index, &changes)?;
+        self.add_values(locked.index, &changes)?;
 
         // Any further place is that of a change which did not come through here.
         let place = locked.place + changes.len() as i64;
@@ -216,25 +221,29 @@ impl Log {
         Ok(())
     }
 
-    fn replace_values(
+    fn forget_values(
+        &mut self,
+        PassedIndex(index): PassedIndex,
+        items: impl Iterator<Item = i64>,
+    ) -> Result<(), StoreError> {
+        let rows: Vec<_> = items.map(|item| [item.into(), index.into()]).collect();
+        let forget = "DELETE FROM passed WHERE item = ?1 AND tests = ?2";
+        self.execute_each(forget, &rows).map(drop)
+    }
+
+    fn add_values(
         &mut self,
         PassedIndex(index): PassedIndex,
         items: &[(i64, &[Digest])],
     ) -> Result<(), StoreError> {
-        let mut removed = Vec::with_capacity(items.len());
-        let mut added = Vec::with_capacity(items.len());
+        let mut rows = Vec::with_capacity(items.len());
         for (item, digests) in items {
-            removed.push([(*item).into(), index.into()]);
             for digest in *digests {
-                added.push([(*item).into(), index.into(), bytes(digest)]);
+                rows.push([(*item).into(), index.into(), bytes(digest)]);
             }
         }
-        self.execute_each(
-            "DELETE FROM passed WHERE item = ?1 AND tests = ?2",
-            &removed,
-        )?;
         let add = "INSERT INTO passed (item, tests, digest) VALUES (?1, ?2, ?3)";
-        self.execute_each(add, &added).map(drop)
+        self.execute_each(add, &rows).map(drop)
     }
 
     /// The place of the last change, once every change has one.
