@@ -4,6 +4,10 @@
 //! subscript, leaves out what is sliced, takes a method for a field, and does not say what is
 //! conditional, and minijinja's parser is not part of its stable API. So these things are read from
 //! the tags themselves.
+//!
+//! Every command loads the templates, and compiling a pattern can cost more than all the rest of
+//! that. So a pattern is compiled only for a template that could match it, and a letter of a name
+//! is anything beyond ASCII, which is far smaller than Unicode's `\w`.
 
 use regex::{Regex, regex};
 
@@ -27,13 +31,21 @@ impl<'t> Tags<'t> {
 
     /// Each name in `variable["name"]` or `variable['name']`.
     pub fn subscripts_of(&self, variable: &str) -> Vec<&'t str> {
-        let pattern = regex!(r#"([\w.]+)\[(?:"([^"\\]*)"|'([^'\\]*)')\]"#);
+        if !self.contain("[") {
+            return Vec::new();
+        }
+        let pattern = regex!(r#"([[:word:].[:^ascii:]]+)\[(?:"([^"\\]*)"|'([^'\\]*)')\]"#);
         self.names_after(variable, pattern)
     }
 
     /// Each name in `variable.get("name")` or `variable | attr("name")`.
     pub fn lookups_in(&self, variable: &str) -> Vec<&'t str> {
-        let pattern = regex!(r#"([\w.]+?)(?:\.get| *\| *attr)\( *(?:"([^"\\]*)"|'([^'\\]*)')"#);
+        if !self.contain(".get(") && !self.contain("attr(") {
+            return Vec::new();
+        }
+        let pattern = regex!(
+            r#"([[:word:].[:^ascii:]]+?)(?:\.get| *\| *attr)\( *(?:"([^"\\]*)"|'([^'\\]*)')"#
+        );
         self.names_after(variable, pattern)
     }
 
@@ -51,9 +63,12 @@ impl<'t> Tags<'t> {
 
     /// Each path, such as `item.text`, in the tags that have a slice such as `[:500]`.
     pub fn paths_beside_slices(&self) -> Vec<&'t str> {
+        if !self.contain("[") {
+            return Vec::new();
+        }
         let slice = regex!(r"\[[^\[\]]*:");
         // A string is matched only so that nothing inside it is.
-        let path = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|([\w.]+)"#);
+        let path = regex!(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|([[:word:].[:^ascii:]]+)"#);
         let tags = self.0.iter().filter(|tag| slice.is_match(tag));
         let found = tags.flat_map(|tag| path.captures_iter(tag));
         found.filter_map(|it| Some(it.get(1)?.as_str())).collect()
@@ -96,5 +111,14 @@ mod tests {
         assert_eq!(tags.subscripts_of("item"), ["a b", "e", "f"]);
         assert!(tags.guard("'f'"));
         assert!(!tags.guard("a b"));
+    }
+
+    #[test]
+    fn a_name_may_be_in_any_script() {
+        let tags =
+            Tags::of(r#"{{ item.본문[:9] ~ 내item["a"] ~ 내item.get("b") ~ item.get("값") }}"#);
+        assert_eq!(tags.paths_beside_slices()[0], "item.본문");
+        assert_eq!(tags.subscripts_of("item"), [""; 0]);
+        assert_eq!(tags.lookups_in("item"), ["값"]);
     }
 }
