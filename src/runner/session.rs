@@ -142,6 +142,11 @@ impl Session {
         self.custom_models.stronger = Some(model);
     }
 
+    /// Undoes [`use_model`](Self::use_model) and [`use_stronger_model`](Self::use_stronger_model).
+    pub fn use_named_models(&mut self) {
+        self.custom_models = CustomModels::default();
+    }
+
     pub(super) fn open_models(&self, plan: &Plan) -> Result<ModelPool> {
         let quest = &self.runtime.documents.quest;
         let folder = self.places().folder();
