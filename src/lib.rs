@@ -115,7 +115,7 @@ pub use runner::{
     Redone, ResultsPage, Scanned, Session, SheetDecisions, Spent, Stopped, Submitted, Summary,
     Trial, Verification, Watcher,
 };
-pub use runner::{AttachmentCopy, HeldBack, Stage};
+pub use runner::{AttachmentCopy, HeldBack, Rows, Stage};
 pub use turn::{AttachedFile, MediaType};
 pub use turn::{
     Attempt, Cost, Decision, Dollars, Driver, Entry, Mark, ModelCall, RunFigures, Script, Stamp,

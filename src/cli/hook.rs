@@ -3,6 +3,7 @@
 //! Claude Code, Codex and Gemini CLI all take the exit code 2 for "keep going", so a hook that
 //! fails in the usual way would hold its agent for ever. This one says why, and lets it stop.
 
+use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
 use serde::Deserialize;
@@ -75,8 +76,12 @@ pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
 }
 
 /// Exits as clap would, unless the command is `hook`.
-pub fn exit_on_bad_arguments(error: &clap::Error, reins: clap::Command) -> ! {
-    let matches = reins.ignore_errors(true).try_get_matches();
+pub fn exit_on_bad_arguments(
+    error: &clap::Error,
+    reins: clap::Command,
+    arguments: &[OsString],
+) -> ! {
+    let matches = reins.ignore_errors(true).try_get_matches_from(arguments);
     let is_hook = matches.is_ok_and(|matches| matches.subcommand_name() == Some("hook"));
     if !is_hook || !error.use_stderr() {
         error.exit();

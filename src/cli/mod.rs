@@ -44,6 +44,7 @@ mod submit;
 mod verify;
 mod work;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::parser::ValueSource;
@@ -56,7 +57,19 @@ use shared::SharedArgs;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let CommandLine { command, shared } = CommandLine::from_arguments();
+    let arguments: Vec<_> = std::env::args_os().collect();
+    ExitCode::from(run(&arguments, None))
+}
+
+/// Runs the command that `arguments` name, after the program's own name, and gives its exit code.
+///
+/// Inside another program, such as Python, `launcher` is the words that start reins again.
+pub fn run(arguments: &[OsString], launcher: Option<Vec<OsString>>) -> u8 {
+    let CommandLine {
+        command,
+        mut shared,
+    } = CommandLine::from_arguments(arguments);
+    shared.launcher = launcher;
     platform::survive_file_size_limit().ok();
     if let Some(count) = shared.max_commands {
         child::set_max_commands(count);
@@ -68,7 +81,7 @@ pub fn main() -> ExitCode {
         notice(format_args!("error: {error}"));
         Exit::Refused
     });
-    ExitCode::from(exit as u8)
+    exit as u8
 }
 
 /// A model generates, a gate judges, a ratchet records.
@@ -82,11 +95,13 @@ struct CommandLine {
 }
 
 impl CommandLine {
-    /// Reads the process's arguments. For bad ones or `--help`, it prints the answer and exits.
-    fn from_arguments() -> Self {
+    /// Reads the arguments. For bad ones or `--help`, it prints the answer and exits.
+    fn from_arguments(arguments: &[OsString]) -> Self {
         let matches = help::with_grouped_commands(Self::command())
-            .try_get_matches()
-            .unwrap_or_else(|error| hook::exit_on_bad_arguments(&error, Self::command()));
+            .try_get_matches_from(arguments)
+            .unwrap_or_else(|error| {
+                hook::exit_on_bad_arguments(&error, Self::command(), arguments)
+            });
         let mut parsed = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         parsed.shared.quest_is_given =
             matches.value_source("quest") == Some(ValueSource::CommandLine);

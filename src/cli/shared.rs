@@ -1,5 +1,6 @@
 //! The flags that every command takes, and opening what they name.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -23,6 +24,9 @@ pub struct SharedArgs {
     /// Whether `--quest` was given, and is not merely its default.
     #[arg(skip)]
     pub quest_is_given: bool,
+    /// The words that start reins, if it runs inside another program.
+    #[arg(skip)]
+    pub launcher: Option<Vec<OsString>>,
     /// The turn's document [default: turn.md beside the quest, else the built-in one]
     #[arg(long, global = true, value_name = "FILE")]
     turn: Option<PathBuf>,
@@ -63,6 +67,14 @@ impl SharedArgs {
         let mut places = Places::new(&self.quest, self.session.as_deref(), self.out.clone())?;
         places.turn = self.turn.clone();
         Ok(places)
+    }
+
+    /// The words that start another run of reins.
+    pub fn program(&self) -> std::io::Result<Vec<OsString>> {
+        match &self.launcher {
+            Some(words) => Ok(words.clone()),
+            None => Ok(vec![std::env::current_exe()?.into()]),
+        }
     }
 
     /// The flags that give another run of reins, in this folder, the same quest and Log.

@@ -83,7 +83,9 @@ fn hook_command(shared: &SharedArgs, holder: &str, notices: &Path) -> Result<Str
     let unknown = |error| Error::file("find", Path::new("this program"), &error);
     let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
     let folder = quoted(&std::env::current_dir().map_err(unknown)?);
-    let reins = quoted(&std::env::current_exe().map_err(unknown)?);
+    let program = shared.program().map_err(unknown)?;
+    let reins: Vec<_> = program.iter().map(|word| quoted(word.as_ref())).collect();
+    let reins = reins.join(" ");
     let mut arguments = shared.as_arguments();
     arguments.push(format!("--as={holder}"));
     let arguments = shell_words::join(arguments);

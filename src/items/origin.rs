@@ -105,7 +105,7 @@ impl Origin {
     }
 
     /// What a pipe holds, in the format that its first characters give.
-    pub(super) fn piped(name: &Path, pipe: impl Read) -> Result<Self> {
+    pub(crate) fn piped(name: &Path, pipe: impl Read) -> Result<Self> {
         let failed = |error| Error::file("keep a temporary copy of", name, &error);
         let (mut file, copy) = NamedTempFile::new().map_err(failed)?.into_parts();
         let mut origin = Self {

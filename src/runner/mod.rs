@@ -84,7 +84,7 @@ pub use records::{
 };
 pub use redo::{Redo, Redone};
 pub use review::{Choice, Correction, Decided, Draft, Proposal, SheetDecisions, name_of_person};
-pub use scan::Scanned;
+pub use scan::{Rows, Scanned};
 pub use seat::Seat;
 pub use session::{Options, Session};
 pub use trial::{Trial, TriedItem};

@@ -41,6 +41,25 @@ pub enum Stopped {
     Failed(Error),
 }
 
+impl Stopped {
+    /// The reason as `reins loop --json` names it, such as `max-items`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Finished => "finished",
+            Self::MaxItems => "max-items",
+            Self::MaxTokens => "max-tokens",
+            Self::MaxCost => "max-cost",
+            Self::SetAside => "set-aside",
+            Self::Waiting(_) => "waiting",
+            Self::Breaker { .. } => "breaker",
+            Self::Cancelled => "cancelled",
+            Self::Edited => "edited",
+            Self::Interrupted => "interrupted",
+            Self::Failed(_) => "failed",
+        }
+    }
+}
+
 /// Where a loop stands.
 #[derive(Clone, Debug, Default)]
 pub struct Progress {

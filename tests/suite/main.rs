@@ -30,6 +30,7 @@ mod reference;
 mod repository;
 mod results;
 mod review;
+mod rows;
 mod serve;
 mod source;
 mod syntax;

@@ -64,25 +64,12 @@ impl LoopOutcome {
         let Summary {
             stopped, progress, ..
         } = self.summary();
-        let stopped = match stopped {
-            Stopped::Finished => "finished",
-            Stopped::MaxItems => "max-items",
-            Stopped::MaxTokens => "max-tokens",
-            Stopped::MaxCost => "max-cost",
-            Stopped::SetAside => "set-aside",
-            Stopped::Waiting(_) => "waiting",
-            Stopped::Breaker { .. } => "breaker",
-            Stopped::Cancelled => "cancelled",
-            Stopped::Edited => "edited",
-            Stopped::Interrupted => "interrupted",
-            Stopped::Failed(_) => "failed",
-        };
         let trial = match self {
             Self::Real(_) => None,
             Self::Trial(trial) => Some(trial),
         };
         LoopJson {
-            stopped,
+            stopped: stopped.name(),
             status: &progress.tally,
             attempts: progress.own.attempts(),
             tokens: progress.spent.tokens,

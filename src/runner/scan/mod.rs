@@ -9,6 +9,7 @@ mod made;
 mod merge;
 mod order;
 mod preview;
+mod rows;
 mod scanner;
 mod selection;
 mod source;
@@ -21,6 +22,7 @@ pub(super) use self::checks::check_fields;
 pub(super) use self::follower::Follower;
 pub(super) use self::order::{ItemOrder, is_ordered_otherwise, order_sample, update_order};
 pub use self::preview::preview_source;
+pub use self::rows::Rows;
 use self::scanner::Scanner;
 pub use self::scanner::was_named_by_hand;
 pub(super) use self::source::ItemSource;
@@ -32,7 +34,7 @@ use crate::value::Text;
 use crate::{Result, items};
 
 /// What a scan did.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Scanned {
     /// Rows that became new items.
     pub added: u64,
