@@ -6,6 +6,7 @@ use std::ffi::{OsStr, OsString};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::platform::variable_name;
 use crate::value::Value;
 
 /// Local servers are given keys such as `none`, and hiding a common word would change a verdict.
@@ -40,7 +41,7 @@ impl<N: Into<OsString>, V: Into<OsString>> FromIterator<(N, V)> for Environment 
         let pairs = variables.into_iter();
         Self(
             pairs
-                .map(|(name, value)| (name.into(), value.into()))
+                .map(|(name, value)| (variable_name(name), value.into()))
                 .collect(),
         )
     }
@@ -50,8 +51,13 @@ impl Environment {
     /// The variable, unless it is blank, without the spaces and quotes that pasting leaves around
     /// it.
     pub(crate) fn get(&self, name: &str) -> Option<&str> {
-        let value = trim_quotes(self.0.get(OsStr::new(name))?.to_str()?);
+        let value = trim_quotes(self.exact(name)?.to_str()?);
         (!value.is_empty()).then_some(value)
+    }
+
+    /// The variable as it is.
+    pub(crate) fn exact(&self, name: &str) -> Option<&OsStr> {
+        self.0.get(&variable_name(name)).map(OsString::as_os_str)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {

@@ -9,6 +9,7 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::{Child, LINGER};
+use crate::platform::ErrorOutput;
 
 /// A running program whose standard error is ours. Its calls block, but never past their time.
 /// Dropping it kills the program.
@@ -29,7 +30,7 @@ pub enum NoLine {
 impl Dialogue {
     /// Starts `command`. A line longer than `cap` is cut a byte after that.
     pub fn start(command: &mut Command, cap: usize) -> io::Result<Self> {
-        let (child, pipes) = Child::spawn(command)?;
+        let (child, pipes) = Child::spawn(command, ErrorOutput::Ours)?;
         let (input, to_write) = unbounded_channel();
         let (line_sender, lines) = mpsc::sync_channel(1);
         let (code_sender, exit_code) = mpsc::channel();

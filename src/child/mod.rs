@@ -11,9 +11,10 @@ mod cores;
 mod dialogue;
 mod once;
 
+use std::ffi::OsString;
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 pub use cores::set_max_commands;
@@ -22,11 +23,14 @@ pub use once::{Finished, RunLimits, Termination, run, run_on_a_core};
 use tokio::process::Command;
 use tokio::runtime::{Builder, Runtime};
 
-use crate::platform::{Pipes, ProcessTree};
+use crate::platform::{self, ErrorOutput, Pipes, ProcessTree};
+use crate::value::command_line;
 use crate::{Error, ErrorKind, Result};
 
 /// How long a program's leftover children, such as a `tee`, may go on writing its output.
 const LINGER: Duration = Duration::from_millis(500);
+/// On Windows each pipe takes a thread, and a program whose pipe had to wait for one would stall.
+const MAX_THREADS: usize = 1 << 16;
 
 /// Splits a command as a shell would, into its program and its arguments.
 pub fn split(command: &str) -> Result<(String, Vec<String>)> {
@@ -37,8 +41,8 @@ pub fn split(command: &str) -> Result<(String, Vec<String>)> {
             "Write the program and its arguments, as in `python3 script.py`.",
         )
     };
-    let mut words = shell_words::split(command)
-        .map_err(|_| invalid("the command has a quote left open"))?
+    let mut words = command_line::words(command)
+        .ok_or_else(|| invalid("the command has a quote left open"))?
         .into_iter();
     let program = words
         .next()
@@ -46,16 +50,17 @@ pub fn split(command: &str) -> Result<(String, Vec<String>)> {
     Ok((program, words.collect()))
 }
 
-/// `program`, to be run in `folder` with an empty environment. A relative path starts at `folder`.
-pub fn command(program: &str, folder: &Path) -> io::Result<Command> {
+/// `program`, to be run in `folder` with only these `variables`. A relative path starts at
+/// `folder`.
+pub fn command(
+    program: &str,
+    folder: &Path,
+    variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+) -> io::Result<Command> {
     let folder = std::path::absolute(Path::new(".").join(folder))?;
-    let mut command = if program.contains('/') {
-        Command::new(folder.join(program))
-    } else {
-        Command::new(program)
-    };
-    command.current_dir(folder).env_clear();
-    Ok(command)
+    let owned = variables.into_iter();
+    let owned = owned.map(|(name, value)| (name.into(), value.into()));
+    platform::command(program, &folder, owned.collect()).map(Command::from)
 }
 
 /// A program that has been started. Dropping it kills the program and its descendants.
@@ -66,19 +71,10 @@ struct Child {
 }
 
 impl Child {
-    fn spawn(command: &mut Command) -> io::Result<(Self, Pipes)> {
-        static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
-            Builder::new_multi_thread()
-                .worker_threads(1)
-                .enable_all()
-                .build()
-        });
-
-        let runtime = RUNTIME
-            .as_ref()
-            .map_err(|error| io::Error::new(error.kind(), error.to_string()))?;
+    fn spawn(command: &mut Command, errors: ErrorOutput) -> io::Result<(Self, Pipes)> {
+        let runtime = runtime()?;
         let _entered = runtime.enter();
-        let (tree, pipes) = ProcessTree::spawn(command.as_std_mut())?;
+        let (tree, pipes) = ProcessTree::spawn(command, errors)?;
         Ok((Self { tree, runtime }, pipes))
     }
 }
@@ -87,4 +83,24 @@ impl Drop for Child {
     fn drop(&mut self) {
         self.tree.stop();
     }
+}
+
+/// The runtime that serves every program. A fork, such as a worker of Python's `multiprocessing`,
+/// has none of its threads, and so gets another.
+fn runtime() -> io::Result<&'static Runtime> {
+    static BY_PROCESS: Mutex<Option<(u32, &Runtime)>> = Mutex::new(None);
+
+    let process = std::process::id();
+    let mut known = BY_PROCESS.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, runtime)) = known.filter(|(owner, _)| *owner == process) {
+        return Ok(runtime);
+    }
+    let runtime = Builder::new_multi_thread()
+        .worker_threads(1)
+        .max_blocking_threads(MAX_THREADS)
+        .enable_all()
+        .build()?;
+    let runtime = &*Box::leak(Box::new(runtime));
+    *known = Some((process, runtime));
+    Ok(runtime)
 }

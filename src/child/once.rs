@@ -2,7 +2,6 @@
 
 use std::io;
 use std::pin::pin;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use tokio::process::Command;
 use super::clock::Clock;
 use super::cores::take_core;
 use super::{Child, LINGER};
-use crate::platform::{Pipes, ProcessTree};
+use crate::platform::{ErrorOutput, Pipes, ProcessTree, printed_text};
 
 /// The exit code after SIGKILL.
 const KILLED: i32 = 128 + 9;
@@ -77,7 +76,7 @@ async fn run_by_clock(
     limits: RunLimits,
     clock: Clock,
 ) -> io::Result<Finished> {
-    let (child, pipes) = Child::spawn(command.stderr(Stdio::piped()))?;
+    let (child, pipes) = Child::spawn(command, ErrorOutput::Piped)?;
     let supervised = supervise(child.tree.clone(), pipes, input.to_vec(), limits, clock);
     child.runtime.spawn(supervised).await?
 }
@@ -113,8 +112,8 @@ async fn supervise(
     tokio::task::spawn_blocking(move || tree.stop()).await?;
     Ok(Finished {
         termination: termination?,
-        output: String::from_utf8_lossy(&output).into_owned(),
-        errors: String::from_utf8_lossy(&errors).into_owned(),
+        output: printed_text(&output),
+        errors: printed_text(&errors),
     })
 }
 
@@ -198,7 +197,7 @@ async fn read(
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

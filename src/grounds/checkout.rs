@@ -1,9 +1,10 @@
 //! Commands and files in a checkout of a quest's repository.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use super::{Grounds, GroundsConfig, command, file};
 use crate::eval::{Answer, Question};
+use crate::platform::with_slashes;
 
 /// Where in a checkout the quest is.
 #[derive(Clone, Debug)]
@@ -28,9 +29,11 @@ impl CheckoutPlace {
             .ancestors()
             .take(self.prefix.iter().count() + 1)
         {
-            let folder = folder.to_string_lossy();
-            if text.contains(&*folder) {
-                text = relative(&text, &folder, &way_up);
+            // On Windows, programs print a path in either way.
+            for folder in [folder.display().to_string(), with_slashes(folder)] {
+                if text.contains(&folder) {
+                    text = relative(&text, &folder, &way_up);
+                }
             }
             way_up.push_str("../");
         }
@@ -44,7 +47,7 @@ fn relative(text: &str, folder: &str, way_up: &str) -> String {
     let mut result = pieces.next().unwrap_or_default().to_owned();
     let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     for after in pieces {
-        let (start, rest) = match after.strip_prefix('/') {
+        let (start, rest) = match after.strip_prefix(path::is_separator) {
             Some(rest) => (way_up, rest),
             // It was only the start of another folder's name.
             None if after.starts_with(is_in_name) => (folder, after),

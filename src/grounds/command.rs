@@ -10,9 +10,8 @@ use tokio::process::Command;
 use super::{CheckoutPlace, GroundContext, GroundsConfig, MAX_GROUND, outcome};
 use crate::child::{self, Finished, RunLimits};
 use crate::environment::{Environment, Secrets};
+use crate::platform::{USUAL_VARIABLES, variable_name};
 use crate::value::{Text, Value};
-
-const ALWAYS_PASSED: [&str; 4] = ["PATH", "HOME", "LANG", "TMPDIR"];
 
 /// Runs the command `words` for at most `seconds`. `scratch` is the attempt's folder, which its
 /// first command makes.
@@ -48,10 +47,8 @@ fn prepare(config: &GroundsConfig, words: &[Text]) -> Result<Command, String> {
     let passed = passed_variables(&config.environment, &config.pass_env);
 
     let mut command =
-        child::command(program, &config.folder).map_err(|error| not_run(words, &error))?;
-    command
-        .args(arguments.iter().map(Text::as_str))
-        .envs(passed);
+        child::command(program, &config.folder, passed).map_err(|error| not_run(words, &error))?;
+    command.args(arguments.iter().map(Text::as_str));
     Ok(command)
 }
 
@@ -82,8 +79,10 @@ pub(crate) fn passed_variables<'a>(
     pass_env: &'a [String],
 ) -> impl Iterator<Item = (&'a OsString, &'a OsString)> {
     environment.iter().filter(|(name, _)| {
-        ALWAYS_PASSED.iter().any(|passed| *name == passed)
-            || pass_env.iter().any(|passed| *name == passed.as_str())
+        USUAL_VARIABLES.iter().any(|passed| *name == passed)
+            || pass_env
+                .iter()
+                .any(|passed| **name == variable_name(passed))
     })
 }
 

@@ -1,9 +1,9 @@
 //! `--host COMMAND`: one child process, and a JSON object a line each way.
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde::Serialize;
-use tokio::process::Command;
 
 use super::MAX_GROUND;
 use crate::child::{self, Dialogue, NoLine};
@@ -51,9 +51,8 @@ impl ProcessHost {
     }
 
     fn spawn(&self) -> Result<Dialogue, String> {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
-        Dialogue::start(&mut command, MAX_GROUND)
+        child::command(&self.program, Path::new(""), std::env::vars_os())
+            .and_then(|mut command| Dialogue::start(command.args(&self.arguments), MAX_GROUND))
             .map_err(|error| format!("cannot start the host `{}`: {error}", self.program))
     }
 

@@ -1,52 +1,38 @@
-//! The identity, permissions and links of files.
+//! Replacing and removing files.
 
-use std::fs::{File, Metadata};
+use std::fs;
 use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
-/// What a file is, whichever link or spelling leads to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId {
-    device: u64,
-    inode: u64,
+use tempfile::NamedTempFile;
+
+use super::system::files::{make_removable, rename};
+
+/// Puts `draft` in the place of `target` in one step, even while others are reading that. After a
+/// failure the draft is gone.
+pub fn replace(draft: NamedTempFile, target: &Path) -> io::Result<()> {
+    let draft = draft.into_temp_path().keep()?;
+    rename(&draft, target).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-impl FileId {
-    /// The file that `path` leads to. It is not opened, since closing a file would end this
-    /// process's SQLite locks on it.
-    pub fn of(path: &Path) -> io::Result<Self> {
-        Ok(Self::from(&path.metadata()?))
+/// Removes a file, or a folder with all in it, even parts that were made read-only. No link is
+/// followed.
+pub fn remove_tree(path: &Path) -> io::Result<()> {
+    let found = path.symlink_metadata()?;
+    // Windows removes a link to a folder as it does a folder.
+    let remove = || match found.is_dir() || found.is_symlink() {
+        true => fs::remove_dir_all(path),
+        false => fs::remove_file(path),
+    };
+    let removed = remove();
+    if removed.is_ok() || found.is_symlink() {
+        return removed;
     }
-}
-
-impl From<&Metadata> for FileId {
-    fn from(metadata: &Metadata) -> Self {
-        Self {
-            device: metadata.dev(),
-            inode: metadata.ino(),
+    make_removable(path, &found)?;
+    if found.is_dir() {
+        for entry in fs::read_dir(path)? {
+            remove_tree(&entry?.path())?;
         }
     }
-}
-
-/// The permissions that an ordinary new file is asked for, before the umask is applied.
-#[cfg(feature = "cli")]
-pub fn default_file_permissions() -> std::fs::Permissions {
-    std::os::unix::fs::PermissionsExt::from_mode(0o666)
-}
-
-/// Whether nobody but a file's owner may use it.
-#[cfg(feature = "postgres")]
-pub fn is_private(metadata: &Metadata) -> bool {
-    metadata.mode() & 0o077 == 0
-}
-
-/// Makes `link` a symbolic link to `original`.
-pub fn symlink(original: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(original, link)
-}
-
-/// Fills `buffer` from `offset` on. The file's cursor is not used, so threads may share the file.
-pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    file.read_exact_at(buffer, offset)
+    remove()
 }

@@ -1,23 +1,39 @@
-//! What reins needs from the operating system beyond the standard library: process trees, signals
-//! and the identity of files. Only Unix is supported. File locks are the standard library's.
+//! What reins needs from the operating system beyond the standard library. File locks are the
+//! standard library's.
+//!
+//! `unix` and `windows` export the same names, and the files beside them are written once for
+//! both. `docs/platforms.md` lists what differs for users.
 
 mod files;
-mod folders;
-mod keeper;
+mod paths;
 mod process_tree;
 #[cfg(feature = "cli")]
 mod replacement;
 mod scheduling;
-mod signals;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
-#[cfg(feature = "postgres")]
-pub use files::is_private;
-pub use files::{FileId, read_exact_at, symlink};
-pub use folders::{NULL_DEVICE, detach_from_terminal, remove_tree};
-pub use process_tree::{Pipes, ProcessTree, exit_with_children};
+pub use files::{remove_tree, replace};
+pub use paths::{cache_folder, has_folder, is_ordinary_name, real_path, with_slashes};
+pub use process_tree::{ErrorOutput, Pipes, ProcessTree, exit_with_children};
 #[cfg(feature = "cli")]
 pub use replacement::Replacement;
 pub use scheduling::{CoreTime, SchedulerCounts};
-pub use signals::StopSignals;
+#[allow(unused_imports)]
+pub use system::files::allow_open_files;
+#[cfg(feature = "postgres")]
+pub use system::files::is_private;
+pub use system::files::{FileId, is_in_use, is_visible_file, link, read_exact_at};
+pub use system::programs::{
+    HOME_VARIABLE, PROGRAM_ENDINGS, USUAL_VARIABLES, command, detach_from_terminal, find_program,
+    printed_text, variable_name,
+};
+pub use system::signals::StopSignals;
 #[cfg(feature = "cli")]
-pub use signals::survive_file_size_limit;
+pub use system::start::run_as_main;
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;

@@ -25,7 +25,8 @@ impl SchedulerCounts {
     /// The counts of the process `root` and its descendants. Those that end meanwhile are left out.
     pub(super) fn of_tree(root: u32) -> Self {
         let mut counts = FxHashMap::default();
-        let mut processes = vec![root.to_string()];
+        let root = cfg!(target_os = "linux").then(|| root.to_string());
+        let mut processes = Vec::from_iter(root);
         while let Some(process) = processes.pop() {
             let Ok(threads) = fs::read_dir(format!("/proc/{process}/task")) else {
                 continue;

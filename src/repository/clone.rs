@@ -66,5 +66,6 @@ fn empty(folder: &Path) -> io::Result<()> {
 /// Git tells by an index's time which files may have changed in the second that it was written.
 fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
     fs::copy(from, to)?;
-    fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
+    let copy = fs::File::options().write(true).open(to)?;
+    copy.set_modified(from.metadata()?.modified()?)
 }

@@ -8,12 +8,15 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::platform::{NULL_DEVICE, detach_from_terminal};
+use crate::platform::detach_from_terminal;
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
 
 /// The name of a commit, a tree or a file's content, in hex.
 pub type ObjectId = Text;
+
+/// A path at which git finds nothing, on Windows too.
+const NULL_DEVICE: &str = "/dev/null";
 
 /// The variables by which git would work on another repository than the one that it is in.
 const LOCATING: [&str; 14] = [

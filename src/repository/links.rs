@@ -3,10 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicase::UniCase;
+
 use super::difference::LINK;
 use super::git::{fields, lossy};
 use super::store::ObjectStore;
 use crate::Result;
+use crate::value::text;
 
 /// As many as Linux follows.
 const MAX_HOPS: usize = 40;
@@ -113,7 +116,9 @@ impl Listing {
 /// A path in the one form that it shares with all others that name the same file.
 pub(super) fn folded(path: &str, ignores_case: bool) -> String {
     if ignores_case {
-        path.to_lowercase()
+        // macOS also takes a composed letter and its parts for the same.
+        let folded = UniCase::unicode(text::nfc(path)).to_folded_case();
+        text::nfc(&folded).into_owned()
     } else {
         path.to_owned()
     }

@@ -56,8 +56,8 @@ impl Protection {
     pub fn add_pattern(&mut self, base: &str, pattern: &str) -> Result<()> {
         let mut builder = GitignoreBuilder::new(".");
         let matcher = builder
-            .case_insensitive(self.ignores_case)
-            .and_then(|builder| builder.add_line(None, pattern)?.build())
+            .add_line(None, &self.folded(pattern))
+            .and_then(|builder| builder.build())
             .map_err(|error| {
                 Error::of(
                     ErrorKind::Document,

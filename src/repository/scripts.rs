@@ -1,7 +1,8 @@
 //! The scripts that a command runs, told from its words. A script need not exist to be one, or a
 //! change could pass by supplying its own check.
 
-use std::path::Path;
+use crate::platform::{PROGRAM_ENDINGS, has_folder};
+use crate::value::command_line;
 
 /// A file that a command runs as code.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,9 +16,30 @@ pub struct ScriptRun {
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
 /// Other programs that run the file which they are given. A version may follow the name.
-const INTERPRETERS: [&str; 21] = [
-    "pwsh", "python", "pypy", "node", "nodejs", "deno", "bun", "tsx", "ts-node", "ruby", "perl",
-    "php", "lua", "Rscript", "julia", "tclsh", "java", "awk", "gawk", "source", ".",
+const INTERPRETERS: [&str; 23] = [
+    "pwsh",
+    "powershell",
+    "py",
+    "python",
+    "pypy",
+    "node",
+    "nodejs",
+    "deno",
+    "bun",
+    "tsx",
+    "ts-node",
+    "ruby",
+    "perl",
+    "php",
+    "lua",
+    "Rscript",
+    "julia",
+    "tclsh",
+    "java",
+    "awk",
+    "gawk",
+    "source",
+    ".",
 ];
 /// Programs that run the rest of their words as a command.
 const WRAPPERS: [&str; 16] = [
@@ -83,7 +105,7 @@ impl ScriptSearch<'_> {
         let Some((&program, arguments)) = from_first_operand(words).split_first() else {
             return;
         };
-        let name = name_of(program);
+        let name = &*name_of(program);
         if RUNNERS.contains(&name)
             && let ["run" | "exec", rest @ ..] = from_first_operand(arguments)
         {
@@ -91,22 +113,40 @@ impl ScriptSearch<'_> {
         } else if WRAPPERS.contains(&name) {
             self.command(arguments, false);
         } else if SHELLS.contains(&name) || INTERPRETERS.contains(&name) {
+            let is_python = matches!(name, "python" | "py");
             // Python's `-I` has no value, unlike Ruby's and Perl's. Nor does `<` hide a script.
             let mut arguments = arguments.to_vec();
-            arguments.retain(|&word| word != "<" && (word != "-I" || name != "python"));
+            arguments.retain(|&word| word != "<" && (word != "-I" || !is_python));
             self.interpreter(SHELLS.contains(&name), &arguments);
-            if name == "python" {
+            if is_python {
                 self.python_module(&arguments);
             }
+        } else if name == "cmd" {
+            let is_switch = |word: &&&str| word.starts_with('/');
+            let line: Vec<_> = arguments.iter().skip_while(is_switch).copied().collect();
+            self.shell_line(&line.join(" "));
         } else if name == "cd"
             && let Some(&folder) = arguments.first()
         {
             let deeper = self.folders.last().map(|last| format!("{last}/{folder}"));
             self.folders.push(folder.to_owned());
             self.folders.extend(deeper);
-        } else if program.contains('/') || (is_after_runner && self.is_script(program)) {
+        } else if has_folder(program) {
+            self.program(program);
+        } else if is_after_runner && self.is_script(program) {
             self.add(program);
         }
+    }
+
+    /// On Windows `./check` is whichever of `check.exe`, `check.cmd` and so on comes first, so a new
+    /// one could stand in for it.
+    fn program(&mut self, path: &str) {
+        let has_ending = |ending: &&str| path.to_ascii_lowercase().ends_with(ending);
+        if PROGRAM_ENDINGS.is_empty() || PROGRAM_ENDINGS.iter().any(has_ending) {
+            return self.add(path);
+        }
+        let files = PROGRAM_ENDINGS.iter().map(|end| format!("{path}{end}"));
+        self.add_possible(files.chain([path.to_owned()]));
     }
 
     fn interpreter(&mut self, is_shell: bool, arguments: &[&str]) {
@@ -132,10 +172,16 @@ impl ScriptSearch<'_> {
         let (Some(&"-m"), Some(module)) = (options.last(), operands.first()) else {
             return;
         };
-        let first_added = self.found.len();
         let path = module.replace('.', "/");
-        for file in [".py", "/__init__.py", "/__main__.py"] {
-            self.add(&format!("{path}{file}"));
+        let files = [".py", "/__init__.py", "/__main__.py"];
+        self.add_possible(files.map(|file| format!("{path}{file}")));
+    }
+
+    /// Adds scripts that need not be there.
+    fn add_possible(&mut self, paths: impl IntoIterator<Item = String>) {
+        let first_added = self.found.len();
+        for path in paths {
+            self.add(&path);
         }
         for script in &mut self.found[first_added..] {
             script.may_be_absent = true;
@@ -146,7 +192,7 @@ impl ScriptSearch<'_> {
         self.is_in_shell_line = true;
         let line = line.replace('>', " >");
         for command in line.split([';', '&', '|', '(', ')', '`', '\n']) {
-            let words = shell_words::split(command).unwrap_or_else(|_| words_before_quote(command));
+            let words = command_line::words(command).unwrap_or_else(|| words_before_quote(command));
             let words: Vec<_> = words.iter().map(String::as_str).collect();
             self.command(&words, false);
         }
@@ -195,13 +241,18 @@ fn from_first_operand<'w>(mut words: &'w [&'w str]) -> &'w [&'w str] {
     words
 }
 
-/// A program's name, without its folder or its version.
-fn name_of(program: &str) -> &str {
-    let Some(name) = Path::new(program)
-        .file_name()
-        .and_then(|name| name.to_str())
-    else {
-        return program;
-    };
-    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+/// A program's name, without its folder, its ending or its version.
+fn name_of(program: &str) -> String {
+    let name = program.rsplit(std::path::is_separator).next();
+    let mut name = name.unwrap_or(program).to_owned();
+    // Windows ignores the case of both the name and the ending.
+    if cfg!(windows) && !INTERPRETERS.contains(&&*name) {
+        name.make_ascii_lowercase();
+    }
+    let mut stems = PROGRAM_ENDINGS.iter().map(|end| name.strip_suffix(end));
+    let stem = stems.find_map(|stem| stem).unwrap_or(&name);
+    match stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        "" => stem.to_owned(),
+        without_version => without_version.to_owned(),
+    }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use super::git::{ObjectId, fields, lossy};
 use super::work_tree::WorkTree;
 use crate::gate::{Offence, OffenceKind};
-use crate::platform::remove_tree;
+use crate::platform::{real_path, remove_tree};
 use crate::{Error, Result};
 
 /// The files of a workspace at one moment.
@@ -112,7 +112,7 @@ impl WorkTree {
     pub(super) fn discard_submodule_edits(&mut self) -> Result<()> {
         for Offence { path, .. } in self.edited_submodules()? {
             let folder = self.root().join(path);
-            if folder.canonicalize().is_ok_and(|real| real == folder) {
+            if real_path(&folder).is_ok_and(|real| real == folder) {
                 remove_tree(&folder).map_err(|error| Error::file("remove", &folder, &error))?;
             }
             self.state.preparation = None;

@@ -10,11 +10,19 @@ use tempfile::{NamedTempFile, TempDir};
 use super::difference::{FileDifference, MISSING};
 use super::git::{Git, ObjectId, fields, lossy};
 use super::user::{UserConfig, UserRepository};
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// These override the tree's own, so a file has the same bytes in a commit as in every folder, and
 /// no `.gitattributes` can hide a line or a conflict.
 pub(super) const ATTRIBUTES: &str = "* -text -ident !eol !filter !working-tree-encoding !merge\n";
+
+/// What git must be told of the disk. It would take each script and each link on Windows, which has
+/// neither, for one that was changed to a plain file.
+const FILE_SYSTEM: &str = if cfg!(windows) {
+    "\tfilemode = false\n\tsymlinks = false\n\tlongpaths = true\n"
+} else {
+    ""
+};
 
 /// Where a quest's commits are made and read.
 #[derive(Debug)]
@@ -84,7 +92,7 @@ impl ObjectStore {
         };
         format!(
             "[core]\n\trepositoryformatversion = {version}\n\tbare = {is_bare}\n\
-             \tignorecase = {}\n\tprecomposeunicode = true\n{extensions}",
+             \tignorecase = {}\n\tprecomposeunicode = true\n{FILE_SYSTEM}{extensions}",
             self.ignores_case
         )
     }
@@ -210,8 +218,7 @@ pub(super) fn write_if_other(path: &Path, content: &[u8]) -> Result<()> {
         fs::create_dir_all(folder)?;
         let mut file = NamedTempFile::new_in(folder)?;
         file.write_all(content)?;
-        file.persist(path)?;
-        Ok(())
+        platform::replace(file, path)
     };
     write().map_err(|error| Error::file("write", path, &error))
 }

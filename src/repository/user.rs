@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::git::{Git, ObjectId, fields, lossy};
+use crate::platform::real_path;
 use crate::{Error, ErrorKind, Result};
 
 /// Git holds a ref's lock for a moment. One that is older than this was left by a crash.
@@ -58,7 +59,7 @@ impl UserRepository {
         let text = lossy(&found.bytes);
         match text.lines().collect::<Vec<_>>()[..] {
             [root, git_folder, object_format] if found.is_success() => Ok(Self {
-                root: root.into(),
+                root: real_path(root.as_ref()).unwrap_or_else(|_| root.into()),
                 git_folder: git_folder.into(),
                 object_format: object_format.to_owned(),
             }),

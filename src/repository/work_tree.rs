@@ -9,14 +9,14 @@ use super::difference::REPOSITORY;
 use super::git::{Git, ObjectId, fields, lossy};
 use super::pool::{Claim, FolderKind, Slot, SlotState};
 use super::store::ObjectStore;
-use crate::platform::remove_tree;
+use crate::platform::{real_path, remove_tree};
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
 
 /// How many paths a message names.
 const MAX_NAMED: usize = 5;
 /// How many paths fit on any command line.
-const MAX_ARGUMENTS: usize = 200;
+const MAX_ARGUMENTS: usize = 100;
 
 /// A folder of the [`Pool`](super::Pool), which is this process's until it is dropped. It is
 /// reused only if it is [put back](Self::put_back).
@@ -215,7 +215,7 @@ impl WorkTree {
 
     /// Whether the folder is still there. Cleaning through a link in its place could wipe anything.
     fn is_in_place(&self) -> bool {
-        let real = self.root.canonicalize();
+        let real = real_path(&self.root);
         real.is_ok_and(|real| real == self.root && real.is_dir())
     }
 }

@@ -39,7 +39,7 @@ fn sources() -> impl Iterator<Item = (String, String, String)> {
         .unwrap()
         .map(Result::unwrap);
     files
-        .filter(|path| !path.to_str().unwrap().contains("/tests/"))
+        .filter(|path| !path.iter().any(|folder| folder == "tests"))
         .map(|path| {
             let name = path
                 .strip_prefix(project("src"))
@@ -48,7 +48,7 @@ fn sources() -> impl Iterator<Item = (String, String, String)> {
                 .unwrap()
                 .to_owned();
             (
-                name.split(['/', '.']).next().unwrap().to_owned(),
+                name.split(['/', '\\', '.']).next().unwrap().to_owned(),
                 name,
                 std::fs::read_to_string(path).unwrap(),
             )
@@ -102,9 +102,9 @@ fn files_with(pattern: &str, allowed: impl Fn(&str) -> bool) -> Vec<String> {
 }
 
 #[test]
-fn only_the_platform_calls_unix() {
-    let unix = r"std::os::unix|rustix::|libc::|signal::unix";
-    assert_eq!(files_with(unix, |module| module == "platform"), [""; 0]);
+fn only_the_platform_calls_the_system() {
+    let system = r"std::os::(unix|windows)|rustix::|libc::|windows_sys::|signal::(unix|windows)";
+    assert_eq!(files_with(system, |module| module == "platform"), [""; 0]);
 }
 
 #[test]

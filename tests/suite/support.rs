@@ -1,7 +1,6 @@
 //! A scratch folder to run the binary in, and small documents to run.
 
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -102,13 +101,16 @@ impl Folder {
             .args(shell_words::split(words).unwrap())
             .current_dir(self.directory.path())
             .env_clear();
+        let is_needed =
+            |name: &str| matches!(&*name.to_uppercase(), "PATH" | "SYSTEMROOT" | "TEMP");
         command
-            .envs(std::env::vars().filter(|(name, _)| name == "PATH"))
+            .envs(std::env::vars().filter(|(name, _)| is_needed(name)))
             .envs(self.env.iter().cloned());
         // Tests that are run under `nohup` would pass on its ignoring of SIGHUP.
+        #[cfg(unix)]
         // SAFETY: `signal` may be called between fork and exec.
         unsafe {
-            command.pre_exec(|| {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
                 libc::signal(libc::SIGHUP, libc::SIG_DFL);
                 Ok(())
             });

@@ -48,7 +48,11 @@ impl PrivateHome {
             let entry = entry?;
             let entry_name = entry.file_name();
             if !AGENTS_FOLDERS.iter().any(|folder| entry_name == *folder) {
-                platform::symlink(&entry.path(), &root.join(entry_name))?;
+                let linked = platform::link(&entry.path(), &root.join(entry_name));
+                // A home on Windows holds files of the system's, which nobody may link to.
+                if !cfg!(windows) {
+                    linked?;
+                }
             }
         }
         let moved_to = moved_to.map(std::path::absolute).transpose()?;
@@ -67,7 +71,7 @@ impl PrivateHome {
         for name in names {
             let original = users_folder.join(name);
             if original.exists() {
-                platform::symlink(&original, &self.folder.join(name))
+                platform::link(&original, &self.folder.join(name))
                     .map_err(unwritable(&self.folder))?;
             }
         }

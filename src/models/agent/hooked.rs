@@ -3,12 +3,14 @@
 //! The hook is given on the command line, so no setting of the user's or
 //! the project's changes, and no other chat gets it.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, ErrorKind, Result};
+use crate::environment::Environment;
+use crate::{Error, ErrorKind, Result, child};
 
 /// How long the hook may take, in seconds. A hook that is cut off lets its agent stop, and the
 /// gate's commands have limits of their own.
@@ -26,6 +28,12 @@ impl InteractiveAgent {
     pub fn named(name: &str) -> Result<Self> {
         match name {
             "claude" => Ok(Self::Claude),
+            // Its hooks there are lines for another shell.
+            "codex" if cfg!(windows) => Err(Error::of(
+                ErrorKind::Unsupported,
+                "on Windows, `codex` cannot be started with a Stop hook of its own",
+                "Have it work under `reins loop`, or name claude.",
+            )),
             "codex" => Ok(Self::Codex),
             _ => Err(Error::of(
                 ErrorKind::Usage,
@@ -45,7 +53,9 @@ impl InteractiveAgent {
     /// The program with `hook`, a shell's command line, the user's own `arguments`, and the first
     /// `message`.
     pub fn command(self, hook: &str, arguments: &[String], message: &str) -> Command {
-        let mut command = Command::new(self.program());
+        // If it is not found, running it says so.
+        let found = child::command(self.program(), Path::new(""), Environment::default().iter());
+        let mut command = found.map_or_else(|_| Command::new(self.program()), |it| it.into_std());
         command.args(arguments);
         match self {
             Self::Claude => command.args(["--settings", &claude_settings(hook)]),

@@ -8,6 +8,7 @@ use super::home::PrivateHome;
 use crate::Error;
 use crate::environment::Environment;
 use crate::models::{CallFailure, Spec};
+use crate::platform::HOME_VARIABLE;
 
 /// The arguments, variables, input and files of one run. Dropping it removes the files.
 pub struct Launch<'a> {
@@ -101,17 +102,17 @@ impl<'a> Launch<'a> {
         moved_to: Option<PathBuf>,
     ) -> Result<PrivateHome, CallFailure> {
         let root = self.path("home");
-        let users_home = self.environment.get("HOME").map(Path::new);
+        let users_home = self.environment.get(HOME_VARIABLE).map(Path::new);
         let home =
             PrivateHome::create(&root, users_home, folder, moved_to).map_err(unwritable(&root))?;
-        self.variable("HOME", root);
+        self.variable(HOME_VARIABLE, root);
         Ok(home)
     }
 
     /// Leaves only the program's own folder private. Build tools remember their paths under the
     /// home folder, and would start from nothing in each new one.
     pub fn keep_users_home(&mut self) {
-        self.variables.retain(|(name, _)| *name != "HOME");
+        self.variables.retain(|(name, _)| *name != HOME_VARIABLE);
     }
 }
 

@@ -6,10 +6,9 @@
 //! ```
 //!
 //! Killing a process group is not enough: `timeout` and `setsid` leave the group, and a reins that
-//! gets SIGKILL can kill nothing. So the keeper is a *subreaper*, to which Linux hands every
-//! descendant whose parent has died. It waits for the lifeline, a socket, to close, as it does when
-//! reins asks or dies. Then it kills its children, and the orphans that this leaves it, until it
-//! has none. Other systems have no subreapers, so there it can kill only the program's group.
+//! gets SIGKILL can kill nothing. So the keeper follows the program's
+//! [descendants](super::descendants), and waits for the lifeline, a socket, to close, as it does
+//! when reins asks or dies. Then it kills them, in rounds, until none is left.
 //!
 //! The keeper is a fork of reins that never calls exec, so programs that use reins as a library
 //! need no helper on disk. Another thread may have held any lock at the fork. **Nothing here may
@@ -19,7 +18,9 @@ use std::os::fd::RawFd;
 use std::time::Duration;
 use std::{io, mem, ptr};
 
-use libc::{c_int, pid_t, sigset_t};
+use libc::{c_int, pid_t, sigset_t, timespec};
+
+use super::descendants::{self, Sessions};
 
 /// Where the keeper moves its end of the lifeline. It has no other file open.
 const LIFELINE: RawFd = 0;
@@ -27,6 +28,11 @@ const LIFELINE: RawFd = 0;
 /// must not hold reins up for good.
 const MAX_PAUSES: u32 = 2000;
 const PAUSE: Duration = Duration::from_millis(1);
+/// How often [`Sessions`] are looked for.
+const BETWEEN_LOOKS: timespec = timespec {
+    tv_sec: 0,
+    tv_nsec: 100_000_000,
+};
 
 /// Forks. The new process returns, to become the program. The calling one becomes its keeper.
 ///
@@ -37,18 +43,22 @@ pub(super) unsafe fn fork_program(lifeline: RawFd) -> io::Result<()> {
     // The keeper has reins's signal handlers, which must not run, and has to outlive `killall
     // reins`.
     let usual_signals = set_blocked_signals(&all_signals());
+    let adopts_orphans = descendants::adopt_orphans();
     // SAFETY: the handler does nothing, and this process has one thread.
     let program = unsafe {
         libc::signal(libc::SIGCHLD, wake_up as *const () as libc::sighandler_t);
-        system::adopt_orphans();
         libc::fork()
     };
     match program {
         -1 => Err(io::Error::last_os_error()),
         0 => {
             // A program that signals its own group must not hit its keeper.
-            rustix::process::setpgid(None, None)?;
-            system::die_with_parent();
+            if adopts_orphans {
+                rustix::process::setpgid(None, None)?;
+            } else {
+                rustix::process::setsid()?;
+            }
+            descendants::die_with_parent();
             set_blocked_signals(&usual_signals);
             Ok(())
         }
@@ -57,14 +67,15 @@ pub(super) unsafe fn fork_program(lifeline: RawFd) -> io::Result<()> {
             // Copies of reins's pipes, sockets and locks would keep them open.
             libc::dup2(lifeline, LIFELINE);
             close_files_from(LIFELINE + 1);
-            keep(program);
+            keep(program, (!adopts_orphans).then(|| Sessions::of(program)));
             libc::_exit(0)
         },
     }
 }
 
 /// Reports the program's exit code, waits until reins lets go, and then kills all that is left.
-fn keep(program: pid_t) {
+/// There are `sessions` to follow if orphans are not handed to the keeper.
+fn keep(program: pid_t, mut sessions: Option<Sessions>) {
     let mut has_ended = false;
     loop {
         match reap() {
@@ -74,39 +85,48 @@ fn keep(program: pid_t) {
                 unsafe { libc::write(LIFELINE, ptr::from_ref(&code).cast(), 1) };
             }
             Reaped::Child { .. } => {}
-            Reaped::AllRunning if wait_for_event() == KeeperEvent::ChildEnded => {}
-            Reaped::AllRunning | Reaped::NoChildren => break,
+            Reaped::NoChildren if sessions.is_none() => break,
+            Reaped::AllRunning | Reaped::NoChildren => {
+                if wait_for_lifeline(sessions.is_some().then_some(&BETWEEN_LOOKS)) {
+                    break;
+                }
+                sessions.iter_mut().for_each(Sessions::look);
+            }
         }
+    }
+    // This comes first, while the descendants still have their parents.
+    if let Some(sessions) = &mut sessions {
+        kill_in_rounds(|_| sessions.kill());
     }
     kill(-program);
     if !has_ended {
         // It may have left its group, or not have made it yet.
         kill(program);
     }
-    kill_descendants();
+    kill_in_rounds(|has_children| has_children && descendants::kill_children());
 }
 
-/// Kills children in rounds, since each one that dies may leave the keeper more orphans.
-fn kill_descendants() {
+/// Calls `kill_some` until it kills nothing, since what is dying may yet leave more behind. What
+/// cannot be killed belongs to another user, as after `sudo`. It is told whether the keeper has
+/// children left.
+fn kill_in_rounds(mut kill_some: impl FnMut(bool) -> bool) {
     let mut pauses = 0;
     while pauses < MAX_PAUSES {
-        match reap() {
-            Reaped::Child { .. } => {}
-            Reaped::NoChildren => return,
-            Reaped::AllRunning => {
-                // What is left belongs to another user, as after `sudo`.
-                if !system::kill_children() {
-                    return;
-                }
-                std::thread::sleep(PAUSE);
-                pauses += 1;
-            }
+        let has_children = match reap() {
+            Reaped::Child { .. } => continue,
+            Reaped::AllRunning => true,
+            Reaped::NoChildren => false,
+        };
+        if !kill_some(has_children) {
+            return;
         }
+        std::thread::sleep(PAUSE);
+        pauses += 1;
     }
 }
 
 /// Whether the signal could be sent. A negative `pid` names a process group.
-fn kill(pid: pid_t) -> bool {
+pub(super) fn kill(pid: pid_t) -> bool {
     // SAFETY: the call takes no pointer.
     unsafe { libc::kill(pid, libc::SIGKILL) == 0 }
 }
@@ -142,15 +162,9 @@ fn reap() -> Reaped {
     }
 }
 
-/// What ended the keeper's wait.
-#[derive(PartialEq)]
-enum KeeperEvent {
-    ChildEnded,
-    LifelineClosed,
-}
-
-/// SIGCHLD is let through only during the wait, so none is missed just before it.
-fn wait_for_event() -> KeeperEvent {
+/// Waits until the lifeline closes, a child ends or the time is up, and says whether it was the
+/// first. SIGCHLD is let through only during the wait, so none is missed just before it.
+fn wait_for_lifeline(time: Option<&timespec>) -> bool {
     let mut blocked = all_signals();
     // SAFETY: all zeros is an empty `fd_set`, and every pointer is valid or null.
     let ready = unsafe {
@@ -162,18 +176,14 @@ fn wait_for_event() -> KeeperEvent {
             &mut readable,
             ptr::null_mut(),
             ptr::null_mut(),
-            ptr::null(),
+            time.map_or(ptr::null(), ptr::from_ref),
             &blocked,
         )
     };
     let was_signalled =
         ready == -1 && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted;
     // reins never writes to the lifeline, so it is readable only once it is closed.
-    if was_signalled {
-        KeeperEvent::ChildEnded
-    } else {
-        KeeperEvent::LifelineClosed
-    }
+    ready != 0 && !was_signalled
 }
 
 /// A signal interrupts a wait only if it has a handler.
@@ -210,65 +220,5 @@ unsafe fn close_files_from(first: RawFd) {
         for file in first..libc::getdtablesize().min(1 << 16) {
             libc::close(file);
         }
-    }
-}
-
-#[cfg(target_os = "linux")]
-mod system {
-    use std::mem::MaybeUninit;
-
-    use rustix::fs::{Mode, OFlags, RawDir};
-    use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
-
-    pub fn adopt_orphans() {
-        process::set_child_subreaper(Some(process::getpid())).ok();
-        // Under another name it survives `killall -9 reins`, and can clean up after that.
-        // SAFETY: the name ends in a NUL.
-        unsafe { libc::prctl(libc::PR_SET_NAME, c"keeper".as_ptr()) };
-    }
-
-    /// For when the keeper itself is killed.
-    pub fn die_with_parent() {
-        process::set_parent_process_death_signal(Some(Signal::KILL)).ok();
-    }
-
-    /// Whether any was killed. Not every kernel lists a process's children, so all are looked at.
-    pub fn kill_children() -> bool {
-        let Ok(processes) = rustix::fs::open(c"/proc", OFlags::DIRECTORY, Mode::empty()) else {
-            return false;
-        };
-        let mut buffer = [MaybeUninit::uninit(); 4096];
-        let mut entries = RawDir::new(processes, &mut buffer);
-        let mut killed_any = false;
-        while let Some(Ok(entry)) = entries.next() {
-            let number = entry
-                .file_name()
-                .to_str()
-                .ok()
-                .and_then(|name| name.parse().ok());
-            if let Some(pid) = number.and_then(Pid::from_raw)
-                && is_child(pid)
-            {
-                killed_any |= super::kill(pid.as_raw_pid());
-            }
-        }
-        killed_any
-    }
-
-    /// Only a child can be waited for. Its number is not given to another process until we reap it.
-    fn is_child(pid: Pid) -> bool {
-        let only_look = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        process::waitid(WaitId::Pid(pid), only_look).is_ok()
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod system {
-    pub fn adopt_orphans() {}
-
-    pub fn die_with_parent() {}
-
-    pub fn kill_children() -> bool {
-        false
     }
 }

@@ -61,13 +61,3 @@ fn is_ignored(signal: libc::c_int) -> bool {
             && current.sa_sigaction == libc::SIG_IGN
     }
 }
-
-/// Makes a write past `ulimit -f` fail as it would on a full disk, instead of ending the process.
-#[cfg(feature = "cli")]
-pub fn survive_file_size_limit() -> io::Result<()> {
-    // The handler outlasts its runtime. Unlike ignoring the signal, it is not passed on to
-    // children.
-    let runtime = Builder::new_current_thread().enable_io().build()?;
-    let _entered = runtime.enter();
-    signal(SignalKind::from_raw(libc::SIGXFSZ)).map(drop)
-}
