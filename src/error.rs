@@ -102,6 +102,10 @@ impl Error {
     pub fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
         use io::ErrorKind as Io;
         let (kind, help) = match error.kind() {
+            _ if crate::platform::is_in_use(error) => (
+                ErrorKind::PermissionDenied,
+                "Close the file in any program that has it open, or check its permissions.",
+            ),
             Io::NotFound => (ErrorKind::NotFound, "Check the path."),
             Io::PermissionDenied | Io::ReadOnlyFilesystem => (
                 ErrorKind::PermissionDenied,

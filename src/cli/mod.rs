@@ -65,12 +65,15 @@ pub fn main() -> ExitCode {
 ///
 /// Inside another program, such as Python, `launcher` is the words that start reins again.
 pub fn run(arguments: &[OsString], launcher: Option<Vec<OsString>>) -> u8 {
+    platform::run_as_main(|| run_command(arguments, launcher))
+}
+
+fn run_command(arguments: &[OsString], launcher: Option<Vec<OsString>>) -> u8 {
     let CommandLine {
         command,
         mut shared,
     } = CommandLine::from_arguments(arguments);
     shared.launcher = launcher;
-    platform::survive_file_size_limit().ok();
     if let Some(count) = shared.max_commands {
         child::set_max_commands(count);
     }

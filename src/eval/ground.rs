@@ -6,7 +6,7 @@ use super::doubt::{Doubt, NoValue, unusable};
 use super::{BoundEntry, Evaluator, Question};
 use crate::program::{CommandWord, Expr, Ground};
 use crate::syntax::facts::WantedKind;
-use crate::value::{Text, Value};
+use crate::value::{Text, Value, command_line};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn ground_question(
@@ -93,7 +93,7 @@ impl<'a> Evaluator<'a> {
 fn command_words(line: &Value) -> Result<Vec<Text>, WantedKind> {
     let line = line.as_text().filter(|line| !line.contains('\0'));
     let line = line.ok_or(WantedKind::CommandLine)?.trim();
-    let words = shell_words::split(line).unwrap_or_default();
+    let words = command_line::words(line).unwrap_or_default();
     if words.first().is_none_or(String::is_empty) {
         return Err(WantedKind::CommandLine);
     }

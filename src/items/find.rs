@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::origin::{Origin, real_folder};
 use super::outputs::is_output;
+use crate::platform::is_visible_file;
 use crate::{Error, ErrorKind, Result};
 
 /// The files that `patterns` name, each once. A pattern is a path or glob relative to `base`, or
@@ -58,6 +59,7 @@ fn expand_glob(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<Vec<
     let whole = Path::new(&glob::Pattern::escape(&base.to_string_lossy())).join(pattern);
     let options = glob::MatchOptions {
         require_literal_leading_dot: true,
+        case_sensitive: !cfg!(any(windows, target_os = "macos")),
         ..glob::MatchOptions::new()
     };
     let found = glob::glob_with(&whole.to_string_lossy(), options).map_err(|error| {
@@ -74,7 +76,7 @@ fn expand_glob(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<Vec<
         let is_office_lock = path
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$"));
-        if path.is_file() && !is_office_lock && !is_output(&path, excluded) {
+        if is_visible_file(&path) && !is_office_lock && !is_output(&path, excluded) {
             paths.push(path);
         }
     }

@@ -126,8 +126,17 @@ fn stored_bundle(sources: Vec<Source>) -> Result<Bundle> {
 }
 
 /// The hash of a document with its siblings and `reads` files. The document's own name is left out,
-/// so that it may be kept anywhere.
+/// so that it may be kept anywhere, and so is the kind of line end, which git changes on Windows.
 pub fn hash_of(sources: &[Source]) -> Text {
+    let with_line_feeds = |source: &Source| match source.text.contains('\r') {
+        true => source_from_text(&source.name, &source.text.replace("\r\n", "\n")),
+        false => source.clone(),
+    };
+    hash_as_written(&sources.iter().map(with_line_feeds).collect::<Vec<_>>())
+}
+
+/// Like [`hash_of`], with the line ends as they are, which is how format 1 hashed them.
+pub fn hash_as_written(sources: &[Source]) -> Text {
     let names_and_texts = sources
         .iter()
         .flat_map(|source| [source.name.as_str(), &source.text]);

@@ -6,7 +6,7 @@ mod reading;
 
 use std::path::{Path, PathBuf};
 
-pub use self::documents::{Documents, hash_of};
+pub use self::documents::{Documents, hash_as_written, hash_of};
 pub use self::files::{Folder, decoded, folder_of, read_document, read_source};
 use crate::diagnostic::{Source, Span};
 use crate::document::{AnyDocument, check_examples};

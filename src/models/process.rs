@@ -38,9 +38,8 @@ impl<'a> ModelProcess<'a> {
         folder: &Path,
         environment: &Environment,
     ) -> Result<Self, CallFailure> {
-        let mut command =
-            child::command(program, folder).map_err(|error| cannot_run(program, &error))?;
-        command.envs(environment.iter());
+        let command = child::command(program, folder, environment.iter())
+            .map_err(|error| cannot_run(program, &error))?;
         Ok(Self { program, command })
     }
 

@@ -12,7 +12,7 @@ use super::script;
 use super::types::OperandKind;
 use crate::diagnostic::Span;
 use crate::syntax::tree::{self, Name};
-use crate::value::{Type, text};
+use crate::value::{Type, command_line, text};
 
 const DEFAULT_COMMAND_SECONDS: u64 = 60;
 
@@ -161,7 +161,7 @@ fn fill_marks(word: &str, values: &mut impl Iterator<Item = Expr>) -> CommandWor
 
 /// Splits a line as a shell would. It has no words if a quotation is left open.
 fn split(line: &str) -> Vec<String> {
-    shell_words::split(line).unwrap_or_default()
+    command_line::words(line).unwrap_or_default()
 }
 
 /// The braces of `"{{"` or `'}}'`, which is how a template writes them as text.

@@ -27,15 +27,17 @@ fn script_syntax(program: &str) -> Option<ScriptSyntax> {
         script_letters,
         value_letters,
     };
-    let file_name = program.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
+    // Windows and macOS ignore the case of a program's name.
+    let file_name = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
+    let file_name = file_name.trim_end_matches(".exe");
     let name = file_name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     Some(match name {
         "sh" | "bash" | "dash" | "ash" | "zsh" | "ksh" | "csh" | "tcsh" | "fish" => {
             after_option("c", "oO")
         }
-        "python" | "pypy" => after_option("c", "WX"),
+        "python" | "py" | "pypy" => after_option("c", "WX"),
         "node" | "nodejs" | "bun" => after_option("ep", "r"),
-        "perl" | "ruby" | "lua" | "Rscript" | "julia" | "osascript" => after_option("eE", "Ir"),
+        "perl" | "ruby" | "lua" | "rscript" | "julia" | "osascript" => after_option("eE", "Ir"),
         "php" => after_option("r", "d"),
         "awk" | "gawk" | "mawk" => ScriptSyntax::FirstOperand(&[("-v", 1), ("-F", 1)]),
         "sed" => ScriptSyntax::FirstOperand(&[]),

@@ -6,13 +6,38 @@ use std::path::Path;
 
 use crate::eval::Question;
 use crate::grounds::GroundsConfig;
+use crate::platform;
 use crate::turn::Script;
 use crate::value::Text;
 
 /// Programs that run the file which they are given. A version may follow the name.
-const INTERPRETERS: [&str; 24] = [
-    "sh", "bash", "dash", "zsh", "ksh", "fish", "pwsh", "python", "pypy", "node", "nodejs", "deno",
-    "bun", "tsx", "ruby", "perl", "php", "lua", "Rscript", "julia", "tclsh", "java", "go", "uv",
+const INTERPRETERS: [&str; 26] = [
+    "sh",
+    "bash",
+    "dash",
+    "zsh",
+    "ksh",
+    "fish",
+    "pwsh",
+    "powershell",
+    "py",
+    "python",
+    "pypy",
+    "node",
+    "nodejs",
+    "deno",
+    "bun",
+    "tsx",
+    "ruby",
+    "perl",
+    "php",
+    "lua",
+    "Rscript",
+    "julia",
+    "tclsh",
+    "java",
+    "go",
+    "uv",
 ];
 
 /// The scripts that answering `question` would run now: a command's program, or an interpreter's
@@ -59,24 +84,23 @@ fn interpreted_file<'a>(words: &'a [Text], folder: &Path) -> Option<&'a Text> {
 
 fn is_interpreter(word: &str) -> bool {
     let file_name = Path::new(word).file_name().and_then(|name| name.to_str());
-    let name = file_name.unwrap_or(word);
+    let name = file_name.unwrap_or(word).trim_end_matches(".exe");
     let without_version = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     INTERPRETERS.contains(&without_version)
 }
 
 /// A program that is given by its path, or a script on PATH. Compiled tools on PATH are left out.
 fn program_file(program: &Text, config: &GroundsConfig) -> Option<Text> {
-    if program.contains('/') {
-        return Some(program.clone());
-    }
-    let (_, folders) = config
-        .environment
-        .iter()
-        .find(|(name, _)| *name == "PATH")?;
-    let found = std::env::split_paths(folders)
-        .map(|folder| folder.join(program.as_str()))
-        .find(|path| config.folder.join(path).is_file())?;
-    has_shebang(&config.folder.join(&found)).then(|| found.to_string_lossy().into())
+    let path = config.environment.exact("PATH").unwrap_or_default();
+    let found = platform::find_program(program, &config.folder, path)?;
+    let is_batch = |ending: &str| {
+        found
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case(ending))
+    };
+    let is_script =
+        || is_batch("cmd") || is_batch("bat") || has_shebang(&config.folder.join(&found));
+    (platform::has_folder(program) || is_script()).then(|| found.to_string_lossy().into())
 }
 
 fn has_shebang(path: &Path) -> bool {

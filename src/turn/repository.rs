@@ -9,7 +9,7 @@ use super::spans::span_of_key;
 use crate::diagnostic::Diagnostic;
 use crate::gate::Candidate;
 use crate::syntax::tree::Block;
-use crate::value::Text;
+use crate::value::{Text, command_line};
 
 /// How a quest works on its repository.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -95,6 +95,6 @@ fn patterns(value: &Yaml) -> Option<Vec<String>> {
 fn words(value: &Yaml) -> Option<Vec<String>> {
     // YAML reads the commands `true` and `false` as its own words.
     let command = scalar(value).or_else(|| value.as_bool().map(|word| word.to_string()))?;
-    let words = shell_words::split(&command).ok()?;
+    let words = command_line::words(&command)?;
     (!words.is_empty()).then_some(words)
 }

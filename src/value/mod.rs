@@ -1,5 +1,6 @@
 //! Exact, typed values: what items, replies and documents are made of.
 
+pub mod command_line;
 mod json;
 mod matching;
 mod members;

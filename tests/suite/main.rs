@@ -1,9 +1,13 @@
 //! Tests of the binary and the library, linked once.
 
+// The tests that need Unix leave some helpers unused.
+#![cfg_attr(windows, allow(dead_code, unused_imports))]
+
 mod pipelines;
 mod support;
 
 mod accuracy;
+#[cfg(unix)]
 mod agents;
 mod architecture;
 mod audit_gate;
@@ -12,7 +16,9 @@ mod audit_turn;
 mod authoring;
 mod coverage;
 mod diagnostics;
+#[cfg(unix)]
 mod drivers;
+#[cfg(unix)]
 mod durability;
 mod examples;
 mod gate;
@@ -25,6 +31,7 @@ mod mcp;
 mod models;
 mod outputs;
 mod passed;
+mod platforms;
 mod quest;
 mod reference;
 mod repository;

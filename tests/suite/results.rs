@@ -162,6 +162,7 @@ fn files_follow_their_answers_and_replace_nobodys_work() {
     assert_eq!(folder.read("out/fr/c.md"), "My own");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_path_that_leaves_the_folder_or_is_shared_writes_nothing() {
     for (second, words) in [

@@ -160,7 +160,11 @@ fn python_suite(folder: &Path, uses_uv: bool) -> TestSuite {
         let mut files = python_files(folder).chain(project_files);
         files.any(|file| std::fs::read_to_string(file).is_ok_and(|text| text.contains(word)))
     };
-    let python = if uses_uv { "uv run python" } else { "python3" };
+    let python = match uses_uv {
+        true => "uv run python",
+        false if cfg!(windows) => "python",
+        false => "python3",
+    };
     // Otherwise the tests would import an installed copy, and not the changed one.
     let needs_path = !uses_uv && folder.join("src").is_dir();
 

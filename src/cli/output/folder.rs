@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, files_read_by_quest, sqlite_side_files};
 use super::receipt::{Receipt, content_hash};
+use crate::platform::is_ordinary_name;
 use crate::runner::{AnswerFile, Places};
 use crate::{Error, ErrorKind, Result};
 
@@ -89,6 +90,17 @@ impl<'a> AnswerFolder<'a> {
     /// Where `file` goes, unless a link takes that out of the folder or the quest uses it.
     fn path_of(&self, file: &AnswerFile) -> Result<PathBuf> {
         let path = self.root.join(&file.path);
+        let refused = |why| {
+            let AnswerFile { key, .. } = file;
+            Error::of(
+                ErrorKind::WouldOverwrite,
+                format!("item {key} cannot be written to {}: {why}", path.display()),
+                "Name another folder with --to, or mend `writes`.",
+            )
+        };
+        if !Path::new(&file.path).iter().all(is_ordinary_name) {
+            return Err(refused("Windows allows no file of that name"));
+        }
         let Ok(root) = self.root.canonicalize() else {
             return Ok(path);
         };
@@ -101,12 +113,7 @@ impl<'a> AnswerFolder<'a> {
             Some(_) if path.exists() && !path.is_file() => "something other than a file is there",
             Some(_) => return Ok(path),
         };
-        let AnswerFile { key, .. } = file;
-        Err(Error::of(
-            ErrorKind::WouldOverwrite,
-            format!("item {key} cannot be written to {}: {why}", path.display()),
-            "Name another folder with --to, or mend `writes`.",
-        ))
+        Err(refused(why))
     }
 
     fn destination<'p>(&self, path: &'p Path) -> Destination<'p> {

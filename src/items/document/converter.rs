@@ -73,8 +73,8 @@ impl FileConverter {
     }
 
     fn run_to_end(&self, words: &[String], folder: &Path) -> io::Result<Finished> {
-        let mut command = child::command(&words[0], folder)?;
-        command.args(&words[1..]).envs(self.variables.clone());
+        let mut command = child::command(&words[0], folder, self.variables.clone())?;
+        command.args(&words[1..]);
         let limits = RunLimits::new(MAX_TIME, MAX_ITEM_BYTES);
         let runtime = tokio::runtime::Builder::new_current_thread().build()?;
         runtime.block_on(child::run(&mut command, b"", limits))

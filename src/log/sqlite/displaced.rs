@@ -51,7 +51,9 @@ pub(super) fn rescue(
         // Closing must not write to files that may now be another process's.
         .and_then(|_| connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))
         .map_err(|error| store_error(path, &error).into_error())?;
-    File::open(&copy)
+    File::options()
+        .write(true)
+        .open(&copy)
         .and_then(|file| file.sync_all())
         .map_err(failed)?;
 

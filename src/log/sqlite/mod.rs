@@ -341,6 +341,9 @@ fn open_frozen(path: &Path) -> rusqlite::Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
         | OpenFlags::SQLITE_OPEN_URI
         | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    // SQLite takes the server of a Windows share only as part of the path.
+    let server = url.host_str().map(|server| format!("//{server}"));
+    let url = format!("file://{}{}", server.unwrap_or_default(), url.path());
     Connection::open_with_flags(format!("{url}?immutable=1"), flags)
 }
 

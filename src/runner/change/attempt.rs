@@ -204,7 +204,7 @@ impl RepositoryRun<'_> {
             return Some(Ok(Work::Nothing));
         }
         Some(path.map(|path| Work::Written {
-            path: self.repository.prefix.join(path).display().to_string(),
+            path: crate::platform::with_slashes(&self.repository.prefix.join(path)),
             content: quest.file_text(quest.gate.answer_in(reply)),
         }))
     }

@@ -47,7 +47,7 @@ use crate::interrupt::BlockingRuntime;
 use crate::repository::{ObjectStore, Pool, UserRepository};
 use crate::turn::{RepositorySettings, digest};
 use crate::value::Text;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, platform};
 
 /// A quest's repository, as this process works on it.
 pub(super) struct QuestRepository {
@@ -179,14 +179,7 @@ fn wait_for<T>(blocking: &BlockingRuntime, work: impl Future<Output = Result<T>>
 
 /// The folder that holds the workspaces of all quests, as a real path.
 fn cache_folder(user: &UserRepository, environment: &Environment) -> Result<PathBuf> {
-    let absolute = |name| {
-        environment
-            .get(name)
-            .map(Path::new)
-            .filter(|it| it.is_absolute())
-    };
-    let home = || absolute("HOME").map(|home| home.join(".cache"));
-    let cache = absolute("XDG_CACHE_HOME").map(Path::to_owned).or_else(home);
+    let cache = platform::cache_folder(|name| environment.get(name));
     match cache.map(|cache| real_path(&cache.join("reins"))) {
         // The copy of the quest there would begin a Log of its own, and pass nothing for real.
         Some(cache) if user.root.starts_with(&cache) => Err(Error::of(
@@ -211,7 +204,13 @@ fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let real = path.ancestors().find_map(|start| {
         let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.iter().chain(rest).collect())
+        Some(
+            platform::real_path(start)
+                .ok()?
+                .iter()
+                .chain(rest)
+                .collect(),
+        )
     });
     real.unwrap_or(path)
 }

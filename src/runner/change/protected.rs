@@ -11,10 +11,11 @@ use crate::eval::{Answers, Question};
 use crate::gate::JudgeContext;
 use crate::load::{Documents, folder_of, now};
 use crate::log::{Log, Walk};
+use crate::platform::with_slashes;
 use crate::repository::{Listing, Protection, scripts_in};
 use crate::runner::feeders::{Feeder, feeders};
 use crate::turn::SourceSetting;
-use crate::value::Text;
+use crate::value::{Text, command_line};
 use crate::{Error, ErrorKind, Result};
 
 /// The protection as it was last worked out, with the items' version and the preparation then.
@@ -102,7 +103,7 @@ impl RepositoryRun<'_> {
         let setup = &self.repository.settings.setup;
         let mut commands = BTreeSet::from([setup.iter().map(Text::from).collect()]);
         if let SourceSetting::Command { command, .. } = &quest.settings.items {
-            let words = shell_words::split(command).unwrap_or_default();
+            let words = command_line::words(command).unwrap_or_default();
             commands.insert(words.into_iter().map(Text::from).collect());
         }
         if !quest.gate.runs_commands() {
@@ -185,7 +186,7 @@ impl RepositoryRun<'_> {
             }
         }
         let inside = plain.strip_prefix(&self.repository.store.user.root).ok()?;
-        Some(inside.to_string_lossy().into_owned())
+        Some(with_slashes(inside))
     }
 }
 

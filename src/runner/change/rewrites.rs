@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use crate::Result;
 use crate::grounds::CheckoutPlace;
+use crate::platform::real_path;
 use crate::repository::WorkTree;
 use crate::value::Text;
 
@@ -23,7 +24,7 @@ impl WatchedPaths {
     pub fn new(place: &CheckoutPlace, words: &[Text], changed: &[Text]) -> Self {
         let folder = place.folder();
         let named = words.iter().filter(|word| !word.is_empty());
-        let named = named.filter_map(|word| folder.join(word.as_str()).canonicalize().ok());
+        let named = named.filter_map(|word| real_path(&folder.join(word.as_str())).ok());
         let changed = changed.iter().map(|path| place.root.join(path.as_str()));
         let paths = named.chain(changed.filter(|path| path.is_file()));
         let stamped = paths

@@ -56,9 +56,9 @@ impl CommandSource<'_> {
         let environment = Environment::default();
         let (program, arguments) = child::split(self.command)?;
         let not_run = |error| self.failure(ErrorKind::Io, format!("cannot be run: {error}"));
-        let mut command = child::command(&program, folder).map_err(not_run)?;
+        let variables = grounds::passed_variables(&environment, pass_env);
+        let mut command = child::command(&program, folder, variables).map_err(not_run)?;
         command.args(arguments);
-        command.envs(grounds::passed_variables(&environment, pass_env));
 
         let limits = RunLimits::new(TIME_LIMIT, MAX_OUTPUT_BYTES);
         let finished = blocking

@@ -1,6 +1,7 @@
 //! The gate judges the world as the model left it, and a paid reply outlasts a silent ground.
 
 use std::fs::Permissions;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
@@ -144,6 +145,7 @@ fn a_kept_reply_that_fails_costs_one_try_and_the_model_goes_on() {
     assert_eq!(folder.run("status --json").json()["DONE"], 1);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_script_that_changed_is_named() {
     for command in [

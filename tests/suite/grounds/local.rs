@@ -1,5 +1,6 @@
 //! Files and commands.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use tangeul::value::Value;
 use super::{SUBJECT, ask, expect_trouble, value};
 use crate::support::Folder;
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_file_is_read_only_from_inside_the_folder() {
     let folder = Folder::empty();

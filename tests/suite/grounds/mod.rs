@@ -3,6 +3,7 @@
 mod host;
 mod local;
 mod network;
+#[cfg(unix)]
 mod processes;
 
 use tangeul::eval::{Answer, Question};

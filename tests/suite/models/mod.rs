@@ -6,6 +6,7 @@ mod costs;
 mod custom;
 mod local;
 mod policy;
+#[cfg(unix)]
 mod programs;
 mod services;
 mod spending;

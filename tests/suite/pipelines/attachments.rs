@@ -163,6 +163,7 @@ fn a_changed_picture_makes_its_answer_stale_and_a_redo_takes_the_new_one() {
     folder.run("verify").exits(0);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_path_obeys_the_limits_of_the_file_ground() {
     let outside = Folder::empty();

@@ -2,6 +2,7 @@
 
 use std::process::Child;
 
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
@@ -10,6 +11,7 @@ use crate::support::{Folder, TURN, edit};
 
 const LOOP: &str = "loop --model answers:answers.jsonl";
 
+#[cfg(unix)]
 fn signal(child: &Child, signal: Signal) {
     kill_process(Pid::from_child(child), signal).unwrap();
 }
@@ -161,6 +163,7 @@ fn a_trial_keeps_nothing() {
     assert_eq!(folder.states(), "PASS 1, TODO 9");
 }
 
+#[cfg(unix)]
 #[test]
 fn an_interrupt_records_the_calls_in_flight_and_starts_no_more() {
     for kind in [Signal::INT, Signal::TERM] {
@@ -182,6 +185,7 @@ fn an_interrupt_records_the_calls_in_flight_and_starts_no_more() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_second_interrupt_leaves_at_once() {
     let folder = Folder::contacts(1);

@@ -120,7 +120,9 @@ fn given<'a>(entry: Option<&&'a str>) -> Option<&'a str> {
 }
 
 fn default_socket_folder<'a>() -> &'a str {
-    if Path::new(SOCKET_FOLDER).is_dir() {
+    if cfg!(windows) {
+        "localhost"
+    } else if Path::new(SOCKET_FOLDER).is_dir() {
         SOCKET_FOLDER
     } else {
         "/tmp"

@@ -282,7 +282,18 @@ fn without_scheme(session: &str) -> Option<&str> {
         .or_else(|| session.strip_prefix("postgresql://"))
 }
 
-fn in_home(file: impl AsRef<Path>) -> Option<PathBuf> {
+/// Where libpq looks for one of the user's files, by its name on Unix.
+fn in_home(file: &str) -> Option<PathBuf> {
+    if cfg!(windows) {
+        let name = file
+            .trim_start_matches(".postgresql/")
+            .replace(".pgpass", "pgpass.conf");
+        return Some(
+            Path::new(&std::env::var_os("APPDATA")?)
+                .join("postgresql")
+                .join(name),
+        );
+    }
     Some(std::env::home_dir()?.join(file))
 }
 

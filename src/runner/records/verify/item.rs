@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::findings::{CheckedItem, Findings, Mismatch};
 use crate::diagnostic::Source;
-use crate::load::{Documents, hash_of};
+use crate::load::{Documents, hash_as_written, hash_of};
 use crate::log::{Adoption, Log, StoredItem};
 use crate::replay::{Unusable, discrepancies};
 use crate::turn::{Entry, Quest, Stamp, Turn};
@@ -50,7 +50,9 @@ impl StoredDocuments {
 /// The files that are stored under `hash`, if they still have that hash, or else why not.
 fn unaltered_sources(log: &mut Log, role: &str, hash: &Text) -> Result<Vec<Source>, String> {
     match log.documents(hash) {
-        Ok(Some(sources)) if hash_of(&sources) == *hash => Ok(sources),
+        Ok(Some(sources)) if hash_of(&sources) == *hash || hash_as_written(&sources) == *hash => {
+            Ok(sources)
+        }
         Ok(_) => Err(format!("the {role}'s text is missing or was altered")),
         Err(error) => Err(error.cause),
     }

@@ -1,6 +1,7 @@
 //! `loop --batch`, against a stand-in for each vendor.
 
 mod edits;
+#[cfg(unix)]
 mod kills;
 mod limits;
 mod vendor;
