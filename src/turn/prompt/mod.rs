@@ -8,7 +8,7 @@ mod tags;
 mod values;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use minijinja::value::Value as Jinja;
 use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
@@ -19,7 +19,7 @@ use super::truth::{Truth, reads_truth};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Doubt, Evaluator, Question};
 use crate::gate::{Gate, JudgeContext};
-use crate::program::{Origins, Program, has_placeholder};
+use crate::program::{Origins, has_placeholder};
 use crate::syntax::tree::Block;
 use crate::value::{Text, Value};
 use names::{RAW_HELP, TemplateNames};
@@ -45,12 +45,14 @@ pub(super) struct Prompts {
 /// What one template reads, beside the item.
 #[derive(Debug)]
 struct PartInputs {
-    /// The Definitions, as indexes into [`Program::named`].
+    /// The Definitions, as indexes into [`crate::program::Program::named`].
     definitions: Vec<usize>,
-    /// Whether it shows the reply's shape.
-    shape: bool,
+    /// The reply's shape in words, or undefined if it does not show that.
+    shape: Jinja,
     /// Whether it can come out differently for another item, or at another time.
     varies: bool,
+    /// The finished text, kept if it reads neither the item nor a Definition.
+    fixed_text: OnceLock<String>,
 }
 
 /// Why a part of the prompt cannot be written.
@@ -80,10 +82,10 @@ impl Prompts {
         };
         let mut faults = Vec::new();
         if let Some(task) = &program.document.task {
-            faults.extend(prompts.add(TASK, task, program));
+            faults.extend(prompts.add(TASK, task, gate));
         }
         if let Some(manual) = &program.document.manual {
-            faults.extend(prompts.add(MANUAL, manual, program));
+            faults.extend(prompts.add(MANUAL, manual, gate));
         }
         // A document with errors may have no case.
         if !program.cases.is_empty() {
@@ -96,7 +98,7 @@ impl Prompts {
                         text: coach.to_string(),
                         span: node.span,
                     };
-                    faults.extend(prompts.add(&coaching_title(&node.name), &block, program));
+                    faults.extend(prompts.add(&coaching_title(&node.name), &block, gate));
                 }
             }
         }
@@ -107,7 +109,8 @@ impl Prompts {
     }
 
     /// Compiles one template, and gives its faults.
-    fn add(&mut self, title: &str, block: &Block, program: &Program) -> Vec<Diagnostic> {
+    fn add(&mut self, title: &str, block: &Block, gate: &Gate) -> Vec<Diagnostic> {
+        let program = &gate.program;
         let span_of = |words: &str| span_of_words(block, words, &program.sources);
         let mut faults = Vec::new();
         if let Err((error, help)) = compile(&mut self.templates, title, &block.text) {
@@ -141,10 +144,16 @@ impl Prompts {
         let definitions = names.definitions_read(program);
         let varying = Origins::ITEM | Origins::CONTEXT | Origins::HOST;
         let varies = |&index: &usize| program.named[index].1.info.origins.intersects(varying);
+        let shape = if names.uses("shape") {
+            gate.reply_type().to_string().into()
+        } else {
+            Jinja::UNDEFINED
+        };
         let inputs = PartInputs {
             varies: names.uses("item") || definitions.iter().any(varies),
             definitions,
-            shape: names.uses("shape"),
+            shape,
+            fixed_text: OnceLock::new(),
         };
         self.parts.insert(title.to_owned(), inputs);
         faults
@@ -200,24 +209,22 @@ impl Prompts {
         let Some(part) = self.parts.get(title) else {
             return Ok(None);
         };
+        if let Some(text) = part.fixed_text.get() {
+            return Ok(Some(text.clone()));
+        }
         let Ok(template) = self.templates.get_template(title) else {
             return Ok(None);
         };
         let spellings = Arc::new(Spellings::default());
-        let shape = if part.shape {
-            gate.reply_type().to_string().into()
-        } else {
-            Jinja::UNDEFINED
-        };
         let item = values::convert(context.item, gate.item_type(), &spellings);
         let define = values::object(part.evaluate(title, gate, context)?, &spellings);
         let variables = Jinja::from_pairs([
             ("item", item),
             ("define", define),
-            ("shape", shape),
+            ("shape", part.shape.clone()),
             (SPELLINGS, Jinja::from_dyn_object(spellings)),
         ]);
-        template.render(variables).map(Some).map_err(|error| {
+        let text = template.render(variables).map_err(|error| {
             let words = error
                 .range()
                 .and_then(|range| template.source().get(range))
@@ -228,7 +235,12 @@ impl Prompts {
             PromptError::Trouble(format!(
                 "{title} cannot be written for this item, at `{words}`: {why}"
             ))
-        })
+        })?;
+        // Even a Definition that does not vary may ask for a ground, which each attempt records.
+        if !part.varies && part.definitions.is_empty() {
+            part.fixed_text.get_or_init(|| text.clone());
+        }
+        Ok(Some(text))
     }
 }
 

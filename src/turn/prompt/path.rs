@@ -23,7 +23,7 @@ impl Prompts {
             text: template.to_owned(),
             span: span_of_key(front_matter, "writes"),
         };
-        let faults = self.add(WRITES, &block, program);
+        let faults = self.add(WRITES, &block, gate);
         if !program.is_stored {
             diagnostics.extend(faults);
         }
