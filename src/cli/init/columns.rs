@@ -7,6 +7,7 @@ use encoding_rs::Encoding;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::cli::notice;
+use crate::cli::wording::counted;
 use crate::items::{self, Origin, ReadOptions};
 use crate::program::suggest;
 use crate::value::{Text, Value, text};
@@ -28,18 +29,19 @@ pub struct FileSurvey {
 }
 
 impl FileSurvey {
-    /// Reads all of `origin`, which the user calls `file`.
+    /// Reads all of `origins`, which the user calls `file`.
     pub fn of(
-        origin: &Origin,
+        origins: &[Origin],
         file: &Path,
         encoding: Option<&'static Encoding>,
         truth: Option<&str>,
     ) -> Result<Self> {
-        let mut columns = read_columns(origin, encoding)?;
+        let mut columns = read_columns(origins, encoding)?;
+        let is_workbook = origins.iter().any(Origin::is_workbook);
         let truth = truth.map(|name| take_column(&mut columns, name, file));
         let truth = truth.transpose()?;
         // A quest that read such a column would refuse the file.
-        for column in columns.extract_if(.., |column| column.has_errors && origin.is_workbook()) {
+        for column in columns.extract_if(.., |column| column.has_errors && is_workbook) {
             let name = text::escape_controls(&column.name);
             notice(format!(
                 "{}: the column `{name}` is left out of the quest: it holds errors.",
@@ -122,15 +124,24 @@ impl ColumnSurvey {
 }
 
 /// The columns, in the order that they are first met.
-fn read_columns(origin: &Origin, encoding: Option<&'static Encoding>) -> Result<Vec<ColumnSurvey>> {
+fn read_columns(
+    origins: &[Origin],
+    encoding: Option<&'static Encoding>,
+) -> Result<Vec<ColumnSurvey>> {
     let mut columns = Vec::new();
     let mut positions = FxHashMap::default();
     let mut rows = 0;
     let mut reading = ReadOptions::new(Path::new(""));
     reading.encoding = encoding;
+    // So that a scan is read as an item with no text, and not refused.
+    reading.attach = Some("path");
+    let mut pictures = Vec::new();
 
-    let notes = items::read(std::slice::from_ref(origin), &reading, |item| {
+    let notes = items::read(origins, &reading, |item| {
         rows += 1;
+        if item.key == item.file && item.content.fields().count() == 1 {
+            pictures.push(item.file);
+        }
         for (name, value) in item.content.fields() {
             let position = *positions.entry(name.clone()).or_insert_with(|| {
                 columns.push(ColumnSurvey::new(name.clone()));
@@ -141,11 +152,36 @@ fn read_columns(origin: &Origin, encoding: Option<&'static Encoding>) -> Result<
         Ok(())
     })?;
     notes.iter().for_each(notice);
+    tell_of_pictures(&pictures, rows)?;
 
     for column in &mut columns {
         column.is_optional = column.filled_cells < rows;
     }
     Ok(columns)
+}
+
+/// Says what to do about the files that have no text, which would stop the quest's first scan.
+fn tell_of_pictures(pictures: &[Text], rows: usize) -> Result<()> {
+    let Some(first) = pictures.first() else {
+        return Ok(());
+    };
+    let first = text::escape_controls(first);
+    if pictures.len() == rows {
+        return Err(Error::of(
+            ErrorKind::Input,
+            format!(
+                "{first} is a scan or a picture, and there is no text to check answers against"
+            ),
+            "Have an OCR program, such as OCRmyPDF or your scanner's, save the files with text.",
+        ));
+    }
+    notice(format_args!(
+        "There is no text in {}, such as {first}. Before you run the quest, move any scans and \
+         pictures away, or add the line `attach: path` under `items` to show every file to a \
+         model that can see.",
+        counted(pictures.len() as u64, "file"),
+    ));
+    Ok(())
 }
 
 /// Takes out the column that the user calls `name`, and gives its name as the file spells it.

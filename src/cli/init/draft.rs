@@ -8,51 +8,68 @@ use crate::value::Value;
 
 const TEMPLATE: &str = include_str!("draft.md");
 
-/// The quest for the items at `path`, which is relative to it.
-pub fn gate(path: &str, encoding: Option<&'static Encoding>, survey: &FileSurvey) -> String {
-    let columns = &survey.columns;
-    let source = &survey.source;
-    let prompt_lines: Vec<_> = columns.iter().map(prompt_line).collect();
-    let declarations: Vec<_> = columns
-        .iter()
-        .filter(|column| column.can_be_declared())
-        .map(declaration)
-        .collect();
-    let is_source_optional = columns
-        .iter()
-        .any(|column| column.name == *source && column.is_optional);
-    let fallback = if is_source_optional {
-        " otherwise \"\""
-    } else {
-        ""
-    };
+/// What every first quest says of its items.
+pub struct Draft<'a> {
+    /// The paths or globs of the items, from the quest's folder.
+    pub items: Vec<String>,
+    pub encoding: Option<&'static Encoding>,
+    pub survey: &'a FileSurvey,
+}
 
-    fill_gaps(
-        TEMPLATE,
-        &[
-            ("settings", &front_matter(path, encoding, survey)),
+impl Draft<'_> {
+    /// The quest that asks for each item's topic.
+    pub fn topic_gate(&self) -> String {
+        self.fill(TEMPLATE, &[])
+    }
+
+    /// Fills the gaps of `template` that are about the items, and `more`.
+    pub fn fill(&self, template: &str, more: &[(&str, &str)]) -> String {
+        let columns = &self.survey.columns;
+        let source = &self.survey.source;
+        let prompt_lines: Vec<_> = columns.iter().map(prompt_line).collect();
+        let declarations: Vec<_> = columns
+            .iter()
+            .filter(|column| column.can_be_declared())
+            .map(declaration)
+            .collect();
+        let is_source_optional = columns
+            .iter()
+            .any(|column| column.name == *source && column.is_optional);
+        let fallback = if is_source_optional {
+            " otherwise \"\""
+        } else {
+            ""
+        };
+
+        let fillings = [
+            ("settings", &*self.front_matter()),
             ("columns", &prompt_lines.join("\n")),
             ("fields", &declarations.join("\n")),
             ("source", source),
             ("source in prompt", &name_in_prompt(source)),
             ("fallback", fallback),
             ("heading", &format!("`item.{}`", source.replace("|", "\\|"))),
-        ],
-    )
-}
+        ];
+        fill_gaps(template, &[&fillings, more].concat())
+    }
 
-fn front_matter(path: &str, encoding: Option<&'static Encoding>, survey: &FileSurvey) -> String {
-    let mut lines = vec![format!("items: {}", quoted(path))];
-    if let Some(encoding) = encoding {
-        lines.push(format!("encoding: {}", encoding.name().to_lowercase()));
+    fn front_matter(&self) -> String {
+        let items: Vec<_> = self.items.iter().map(|path| quoted(path)).collect();
+        let mut lines = vec![match items.as_slice() {
+            [only] => format!("items: {only}"),
+            several => format!("items: [{}]", several.join(", ")),
+        }];
+        if let Some(encoding) = self.encoding {
+            lines.push(format!("encoding: {}", encoding.name().to_lowercase()));
+        }
+        if let Some(key) = &self.survey.key {
+            lines.push(format!("key: {}", quoted(key)));
+        }
+        if let Some(truth) = &self.survey.truth {
+            lines.push(format!("truth: {{answer: {}}}", quoted(truth)));
+        }
+        lines.join("\n")
     }
-    if let Some(key) = &survey.key {
-        lines.push(format!("key: {}", quoted(key)));
-    }
-    if let Some(truth) = &survey.truth {
-        lines.push(format!("truth: {{answer: {}}}", quoted(truth)));
-    }
-    lines.join("\n")
 }
 
 /// A string that YAML and Jinja read alike, with whatever might not be seen spelled out.

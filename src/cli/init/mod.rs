@@ -2,7 +2,9 @@
 
 mod columns;
 mod draft;
+mod fields;
 mod repository;
+mod sources;
 mod toolchain;
 
 use std::fs;
@@ -12,10 +14,12 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 
 use super::{Exit, Output, SharedArgs};
-use crate::items::Origin;
 use crate::turn::{BUILT_IN_TURN, QuestSettings};
 use crate::{Error, ErrorKind, Result};
 use columns::FileSurvey;
+use draft::Draft;
+use fields::WantedField;
+use sources::ItemFiles;
 use toolchain::Language;
 
 const CONTACTS: &str = include_str!("../../../gate.md");
@@ -29,9 +33,14 @@ const SKILL_FOLDERS: [&str; 2] = [".claude/skills/reins", ".agents/skills/reins"
 pub struct Args {
     /// The folder to write in [default: this one]
     dir: Option<PathBuf>,
-    /// Write the quest around this file's columns
-    #[arg(long, value_name = "FILE")]
+    /// Write the quest around this table, this folder of documents, or a glob in quotes
+    #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
+    /// A value to copy out of each item. It may be repeated. TYPE is text, number or date, printed
+    /// beside a LABEL (by default its name), or quote, for words from anywhere
+    #[arg(long = "field", value_name = "NAME[:TYPE][=LABEL,…]")]
+    #[arg(requires = "from", conflicts_with = "truth")]
+    fields: Vec<WantedField>,
     /// That file's encoding if it is not UTF-8, such as windows-1252
     #[arg(long, value_name = "NAME", requires = "from")]
     #[arg(value_parser = QuestSettings::encoding_named)]
@@ -57,7 +66,7 @@ pub fn run(args: Args, _: &SharedArgs, out: &mut Output) -> Result<Exit> {
         folder = Path::new(".").join(folder);
     }
     match &args.from {
-        Some(file) => write_draft(&folder, file, &args, out)?,
+        Some(from) => write_draft(&folder, from, &args, out)?,
         None if args.repository => repository::write(&folder, args.language, out)?,
         None if args.skill => write_skill(&folder, out)?,
         None => write_sample(&folder, out)?,
@@ -84,30 +93,45 @@ fn write_sample(folder: &Path, out: &mut Output) -> Result<()> {
     ))
 }
 
-/// Writes a quest around the columns of `file`, for the user to edit.
-fn write_draft(folder: &Path, file: &Path, args: &Args, out: &mut Output) -> Result<()> {
-    let encoding = args.encoding;
-    let origin = Origin::file(file)?;
-    if origin.path().is_none() {
-        return Err(Error::of(
-            ErrorKind::Usage,
-            format!("{} cannot be read again later", file.display()),
-            "Save the items in a file.",
-        ));
-    }
-    let survey = FileSurvey::of(&origin, file, encoding, args.truth.as_deref())?;
-    // The path from the folder to the file can be worked out only once the folder exists.
+/// Writes a quest around the items that `from` names, for the user to edit.
+fn write_draft(folder: &Path, from: &Path, args: &Args, out: &mut Output) -> Result<()> {
+    fields::check_names(&args.fields)?;
+    let files = ItemFiles::named(from)?;
+    let survey = FileSurvey::of(&files.origins, from, args.encoding, args.truth.as_deref())?;
+    // The path from the folder to the files can be worked out only once the folder exists.
     create_folder(folder)?;
-    let gate = draft::gate(&origin.relative_to(folder), encoding, &survey);
+    let draft = Draft {
+        items: files.as_seen_from(folder),
+        encoding: args.encoding,
+        survey: &survey,
+    };
+    let gate = if args.fields.is_empty() {
+        draft.topic_gate()
+    } else {
+        fields::gate(&draft, &args.fields)
+    };
     write_new_files(folder, &[("gate.md", &gate)], out)?;
 
     let gate_path = quoted_gate_path(folder);
-    let loop_command = loop_command(folder);
+    let source = &survey.source;
+    if args.fields.is_empty() {
+        out.line(format_args!(
+            "The quest asks for the topic of each item's `{source}`. (To copy values out of it \
+             instead, start again with --field.)\n\
+             Edit the task, the submission and the rules in {gate_path}."
+        ))?;
+    } else {
+        out.line(format_args!(
+            "The quest copies the fields out of each item's `{source}`. A value that is not \
+             beside its label is left for you to review.\n\
+             If your items use other labels, add them in {gate_path}."
+        ))?;
+    }
     out.line(format_args!(
-        "Edit the task, the submission and the rules in {gate_path}. \
-         Then check it, and try a few items:\n\n  \
+        "Then check it, and try a few items with a model of yours:\n\n  \
          reins check {gate_path}\n  \
-         {loop_command} --trial 3 --model ollama:gemma4:e4b"
+         {} --trial 3 --model ollama:gemma4:e4b",
+        loop_command(folder)
     ))
 }
 
@@ -160,7 +184,7 @@ fn write_new_files(folder: &Path, files: &[(&str, &str)], out: &mut Output) -> R
         return Err(Error::of(
             ErrorKind::WouldOverwrite,
             format!("{} exists already, so nothing was written", path.display()),
-            "Name a new folder, as in: reins init my-quest",
+            "Move it away, or name a new folder, as in: reins init my-quest",
         ));
     }
     let mut files = files.to_vec();
