@@ -56,6 +56,7 @@ pub enum QuestCommand {
     /// Write a working quest and a turn.md to edit
     #[command(
         after_help = "Example:\n  reins init my-quest\n  reins init --from customers.xlsx\n  \
+            reins init --from invoices --field vendor:quote --field total:number=Total,Summe\n  \
             reins init --repository"
     )]
     Init(init::Args),

@@ -20,6 +20,12 @@ pub fn run(_: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
         for script in &verification.changed_scripts {
             show_changed_script(script, out)?;
         }
+        if verification.documents_differ {
+            out.line(
+                "The gate or the turn on disk is not the one that the Log was last worked under. \
+                 `reins report` shows those that were used.",
+            )?;
+        }
         show_earlier_versions(&verification, out)?;
         out.lines(verification.mismatches.iter().map(describe_mismatch))?;
         show_summary(&verification, out)?;

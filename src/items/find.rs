@@ -55,7 +55,8 @@ pub fn find(
     Ok(origins)
 }
 
-fn expand_glob(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>> {
+/// The files under `base` that `pattern` matches, of which there must be one.
+pub fn expand_glob(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let whole = Path::new(&glob::Pattern::escape(&base.to_string_lossy())).join(pattern);
     let options = glob::MatchOptions {
         require_literal_leading_dot: true,

@@ -208,27 +208,32 @@ impl Origin {
 
     /// The way from `folder` to this file, with `/` between its parts on every system.
     pub fn relative_to(&self, folder: &Path) -> String {
-        let folder = Path::new(".").join(folder);
-        let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
-        let typed_folder = std::path::absolute(&folder).unwrap_or(folder);
-
-        // A linked folder inside the quest's keeps its own name, so that keys survive a move.
-        let typed = std::path::absolute(&self.path).unwrap_or_default();
-        let inside = below(&typed, &typed_folder).or_else(|| below(&typed, &real_folder));
-        let path = match inside {
-            Some(rest) => real_folder.join(rest),
-            None => resolved(&self.path),
-        };
-
-        let shared = path
-            .iter()
-            .zip(&real_folder)
-            .take_while(|(a, b)| a == b)
-            .count();
-        let up = real_folder.iter().skip(shared).map(|_| "..".into());
-        let down = path.iter().skip(shared).map(|part| part.to_string_lossy());
-        up.chain(down).collect::<Vec<_>>().join("/")
+        way_to(&self.path, folder)
     }
+}
+
+/// As [`Origin::relative_to`], for a `file` that need not exist.
+pub fn way_to(file: &Path, folder: &Path) -> String {
+    let folder = Path::new(".").join(folder);
+    let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+    let typed_folder = std::path::absolute(&folder).unwrap_or(folder);
+
+    // A linked folder inside the quest's keeps its own name, so that keys survive a move.
+    let typed = std::path::absolute(file).unwrap_or_default();
+    let inside = below(&typed, &typed_folder).or_else(|| below(&typed, &real_folder));
+    let path = match inside {
+        Some(rest) => real_folder.join(rest),
+        None => resolved(file),
+    };
+
+    let shared = path
+        .iter()
+        .zip(&real_folder)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = real_folder.iter().skip(shared).map(|_| "..".into());
+    let down = path.iter().skip(shared).map(|part| part.to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
 }
 
 /// The rest of `path` after `folder`, unless that climbs out again.

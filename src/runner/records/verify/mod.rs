@@ -19,7 +19,8 @@ use self::findings::Findings;
 pub use self::findings::Mismatch;
 use self::item::{StoredDocuments, check_item};
 use super::Records;
-use crate::log::{Adoption, Log, StoredItem, Walk};
+use crate::load::{Documents, hash_of};
+use crate::log::{Adoption, DocumentHashes, Log, StoredItem, Walk};
 use crate::replay::{ChangedScript, ScriptsRun};
 use crate::runner::scripts::hash_of_script;
 use crate::turn::digest;
@@ -53,6 +54,8 @@ pub struct Verification {
     pub worded_otherwise: u64,
     /// Scripts that commands ran and that did not stay the same. They are no mismatch either.
     pub changed_scripts: Vec<ChangedScript>,
+    /// Whether the gate or the turn on disk is not the Log's current one. That is no mismatch.
+    pub documents_differ: bool,
     /// How many commits were compared with the repository, and agree with their attempts.
     pub commits: u64,
     /// How many more could not be, as they or git are not here. They are no mismatch.
@@ -63,13 +66,20 @@ pub struct Verification {
 
 impl Records {
     /// Checks the hash chains, replays every entry under the documents that it recorded, and
-    /// derives each item's state and the tally again. If the quest is on disk, the scripts that its
-    /// commands ran are compared with those beside it.
+    /// derives each item's state and the tally again. If the quest is on disk, its documents and the
+    /// scripts that its commands ran are compared with those that the Log has.
     pub fn verify(&mut self) -> Result<Verification> {
         let mut verification = verify(self.required_log()?)?;
         if self.places.quest.exists() {
             let on_disk = |path: &str| hash_of_script(&self.places.folder().join(path));
             verification.changed_scripts = verification.scripts.changed(on_disk);
+            let documents = Documents::load(&self.places.quest, self.places.turn.as_deref());
+            let on_disk = documents.ok().map(|documents| DocumentHashes {
+                gate: hash_of(&documents.quest.gate.program.sources),
+                turn: hash_of(&documents.turn.program.sources),
+            });
+            let current = self.current_documents()?;
+            verification.documents_differ = current.is_some() && current != on_disk;
         }
         landings::check_commits(self, &mut verification)?;
         Ok(verification)
@@ -93,6 +103,7 @@ pub fn verify(log: &mut Log) -> Result<Verification> {
         landings::check_moves(log, &mut head, &mut findings)?;
 
         Ok(Verification {
+            documents_differ: false,
             items: findings.tally.total(),
             attempts: findings.tally.attempts(),
             unlisted: findings.mismatches.unlisted,
