@@ -60,27 +60,33 @@ fn first_cut(text: &str, limit: usize) -> usize {
     // A piece may end where only white space overflows, which then begins the next.
     let latest = window.len() - window[room..].trim_start().len();
     let best = BOUNDARIES.iter().find_map(|boundary| {
-        let earliest = if boundary.needs_a_quarter {
-            room / 4
-        } else {
-            0
+        // A short piece is made only to keep whole what follows it.
+        let is_worth_it = |cut: usize| {
+            cut >= room / 4 || (!boundary.needs_a_quarter && first_word_fits(&text[cut..], limit))
         };
         let cuts = boundary.pattern.captures_iter(window);
         cuts.filter_map(|found| Some(found.get(1)?.end()))
-            .filter(|cut| (earliest..=latest).contains(cut) && may_end(&window[..*cut]))
+            .filter(|cut| *cut <= latest && may_end(window, *cut))
             .last()
+            .filter(|cut| is_worth_it(*cut))
     });
     best.unwrap_or_else(|| last_whole_letter(window, room))
         .min(room)
 }
 
-/// A piece has some text, and does not part a heading from what it heads.
-fn may_end(piece: &str) -> bool {
-    let last_line = piece.trim_end().rsplit('\n').next().unwrap_or_default();
+/// A piece has some text, and does not end in a heading, unless that runs past the `window`.
+fn may_end(window: &str, cut: usize) -> bool {
+    let piece = window[..cut].trim_end();
+    let last_line = &window[piece.rfind('\n').map_or(0, |end| end + 1)..];
     let is_heading = last_line.starts_with('#')
         && last_line.trim_start_matches('#').starts_with(' ')
-        && piece.ends_with('\n');
-    !last_line.is_empty() && !is_heading
+        && last_line.contains('\n');
+    !piece.is_empty() && !is_heading
+}
+
+fn first_word_fits(text: &str, limit: usize) -> bool {
+    let mut word = text.chars().take_while(|c| !c.is_whitespace());
+    word.nth(limit).is_none()
 }
 
 /// The last place within `room` that parts no letter from its marks, unless there is none.

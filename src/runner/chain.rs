@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::feeders::feeders;
 use super::model_pool::Plan;
 use super::progress::{Progress, Stopped, Summary, Watcher};
 use super::session::Session;
 use crate::diagnostic::refusal;
 use crate::log::{Conclusion, Log, StoredItem, Tally, Walk};
 use crate::models::Spent;
-use crate::turn::State;
+use crate::turn::{SourceSetting, State};
 use crate::value::Text;
 use crate::{ErrorKind, Result};
 
@@ -73,8 +72,8 @@ impl Session {
 
     /// A session for each quest before this one, nearest first.
     fn open_feeders(&self) -> Result<Vec<Self>> {
-        let found = feeders(&self.runtime.documents.quest, self.places())?;
-        let open = found.into_iter().map(|it| self.open_alike(it.places));
+        let feeders = self.runtime.feeders()?;
+        let open = feeders.iter().map(|it| self.open_alike(it.places.clone()));
         open.collect()
     }
 
@@ -96,7 +95,7 @@ impl Session {
         self.records.check_documents(&self.runtime).map(drop)
     }
 
-    /// Runs this quest alone. Items whose source was withdrawn do not leave it unfinished.
+    /// Runs this quest alone. Items that are withdrawn do not leave it unfinished.
     fn run_stage(
         &mut self,
         plan: &Plan,
@@ -108,8 +107,12 @@ impl Session {
             && self.records.log()?.count_workable()? == 0
         {
             let open = summary.progress.tally.in_state(State::Todo);
+            let why = match self.runtime.source().setting() {
+                SourceSetting::Tasks { .. } => "their tasks are ticked or gone",
+                _ => "what they were made from is gone",
+            };
             (self.records.notify)(&format!(
-                "Open items that are left alone, as what they were made from is gone: {open}."
+                "Open items that are left alone, as {why}: {open}."
             ));
             summary.stopped = Stopped::Finished;
         }

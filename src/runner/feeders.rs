@@ -1,10 +1,11 @@
 //! The quests that come before one in a chain, and where their records are.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::places::{Places, is_same_file};
 use crate::diagnostic::Diagnostic;
-use crate::load::{labelled_files, load_gate};
+use crate::load::{labelled_files, load_gate, read_document};
 use crate::turn::{Feed, Quest};
 use crate::{Error, ErrorKind, Result};
 
@@ -14,9 +15,34 @@ pub(super) struct Feeder {
     pub quest: Quest,
 }
 
+impl Feeder {
+    /// Whether its document is still the one that was loaded. That costs far less than loading it.
+    fn is_as_on_disk(&self) -> bool {
+        let loaded = self.quest.gate.program.sources.first();
+        let on_disk = read_document(&self.places.quest).ok();
+        loaded.map(|it| &it.text) == on_disk.as_ref().map(|(it, _)| &it.text)
+    }
+}
+
+/// One quest's feeders, which are loaded again only after one of them has been edited.
+#[derive(Default)]
+pub(super) struct LoadedFeeders(Mutex<Option<Arc<[Feeder]>>>);
+
+impl LoadedFeeders {
+    /// The quests before `quest`, which is at `places`, nearest first. A cycle is refused.
+    pub fn get(&self, quest: &Quest, places: &Places) -> Result<Arc<[Feeder]>> {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = match kept.take() {
+            Some(loaded) if loaded.iter().all(Feeder::is_as_on_disk) => loaded,
+            _ => load_feeders(quest, places)?.into(),
+        };
+        Ok(kept.insert(current).clone())
+    }
+}
+
 /// The places of the quest that feeds the one at `places`. It has its usual Log and results, or on
 /// PostgreSQL a Log in the same database.
-pub(super) fn feeder_places(places: &Places, feed: &Feed) -> Result<Places> {
+fn feeder_places(places: &Places, feed: &Feed) -> Result<Places> {
     let quest = places.quest.with_file_name(&feed.quest);
     let mut feeder = Places::new(&quest, None, None)?;
     if let Some(log) = places.log.of_feeder(&stem(&places.quest), &stem(&quest)) {
@@ -25,8 +51,7 @@ pub(super) fn feeder_places(places: &Places, feed: &Feed) -> Result<Places> {
     Ok(feeder)
 }
 
-/// The quests before `quest`, which is at `places`, nearest first. A cycle is refused.
-pub(super) fn feeders(quest: &Quest, places: &Places) -> Result<Vec<Feeder>> {
+fn load_feeders(quest: &Quest, places: &Places) -> Result<Vec<Feeder>> {
     let mut found: Vec<Feeder> = Vec::new();
     loop {
         let (last_quest, last_places) = match found.last() {
@@ -49,13 +74,12 @@ pub(super) fn feeders(quest: &Quest, places: &Places) -> Result<Vec<Feeder>> {
     }
 }
 
-/// The files in which the quests before `quest` have their right answers.
-pub(super) fn labelled_files_of_feeders(quest: &Quest, places: &Places) -> Vec<PathBuf> {
+/// The files in which `feeders` have their right answers.
+pub(super) fn labelled_files_of(feeders: &[Feeder]) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    // A chain that cannot be followed is refused when it is scanned.
-    for Feeder { places, quest } in feeders(quest, places).unwrap_or_default() {
+    for Feeder { places, quest } in feeders {
         if !quest.truth.is_empty() {
-            files.extend(labelled_files(&quest, places.folder()));
+            files.extend(labelled_files(quest, places.folder()));
             files.extend(places.records());
         }
     }
@@ -95,7 +119,7 @@ fn check_distinct(next: &Places, later: &[&Places]) -> Result<()> {
 
 /// The quests before `quest`, which is at `path`, nearest first, each with its own path.
 pub fn feeders_of(quest: &Quest, path: &Path) -> Result<Vec<(PathBuf, Quest)>> {
-    let found = feeders(quest, &Places::new(path, None, None)?)?.into_iter();
+    let found = load_feeders(quest, &Places::new(path, None, None)?)?.into_iter();
     Ok(found.map(|it| (it.places.quest, it.quest)).collect())
 }
 

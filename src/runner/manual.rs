@@ -15,7 +15,7 @@ use crate::gate::Ruling;
 use crate::interrupt::BlockingRuntime;
 use crate::log::{Claim, CommitOutcome, Lease, Log, Obstacle, StoredItem};
 use crate::program::{Expr, ExprKind, Part};
-use crate::turn::{Driver, Entry, Sequel, State, Streaks, TurnOutcome};
+use crate::turn::{Driver, Entry, Sequel, SourceSetting, State, Streaks, TurnOutcome};
 use crate::value::{Text, Type};
 use crate::{Error, ErrorKind, Result};
 
@@ -266,7 +266,7 @@ impl<'s> ManualRun<'s> {
         if !item.state.is_open() {
             return Ok(None);
         }
-        require_ready(log, &item)?;
+        require_ready(log.first_wait(item.id)?)?;
         let Some(claim) = claim else {
             return Ok(Some(item));
         };
@@ -300,7 +300,12 @@ impl<'s> ManualRun<'s> {
             let log = self.records.log()?;
             let item = log.known_item(key)?;
             require_open(&item)?;
-            require_ready(log, &item)?;
+            // Whoever did a task may have ticked it before submitting it.
+            let is_task = matches!(self.runtime.source().setting(), SourceSetting::Tasks { .. });
+            let wait = log.first_wait(item.id)?;
+            require_ready(
+                wait.filter(|it| !(is_task && matches!(it, Obstacle::Withdrawn { .. }))),
+            )?;
             if let Some((job, _)) = self.take_turn(Driver::Submit, item, Some(reply.to_owned()))? {
                 break job;
             }
@@ -398,9 +403,9 @@ fn why_passed_over(job: &Job, sequel: Sequel) -> Option<String> {
     }
 }
 
-/// Refuses an item that waits on another.
-fn require_ready(log: &mut Log, item: &StoredItem) -> Result<()> {
-    let Some(obstacle) = log.first_wait(item.id)? else {
+/// Refuses an item that has something to `wait` on.
+fn require_ready(wait: Option<Obstacle>) -> Result<()> {
+    let Some(obstacle) = wait else {
         return Ok(());
     };
     Err(Error::of(

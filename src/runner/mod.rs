@@ -36,6 +36,7 @@ mod draw;
 mod feeders;
 #[cfg(feature = "cli")]
 mod fields;
+mod forecast;
 mod hook;
 mod host_actions;
 mod item_files;

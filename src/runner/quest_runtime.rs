@@ -1,9 +1,9 @@
 //! What a quest's turns run with.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::change::QuestRepository;
-use super::feeders::labelled_files_of_feeders;
+use super::feeders::{Feeder, labelled_files_of};
 use super::host_actions::HostActor;
 use super::passed::{self, OtherAnswers};
 use super::places::Places;
@@ -50,8 +50,10 @@ impl QuestRuntime {
         notify: Notify,
     ) -> Result<Self> {
         let host_actor = HostActor::new(host.clone(), notify);
-        let mut forbidden = places.records();
-        forbidden.extend(labelled_files_of_feeders(&documents.quest, places));
+        let home = SourceHome::new(places);
+        // A chain that cannot be followed is refused when it is scanned.
+        let feeders = home.feeders(&documents.quest).unwrap_or_default();
+        let forbidden = [places.records(), labelled_files_of(&feeders)].concat();
         let grounds = grounds_for(&documents.quest, places.folder(), forbidden, host)?;
         let edition = DocumentHashes {
             gate: hash_of(&documents.quest.gate.program.sources),
@@ -64,9 +66,14 @@ impl QuestRuntime {
             grounds,
             host_actor,
             adopt,
-            home: SourceHome::new(places),
+            home,
             opened_repository: OnceLock::new(),
         })
+    }
+
+    /// The quests before this one, nearest first.
+    pub fn feeders(&self) -> Result<Arc<[Feeder]>> {
+        self.home.feeders(&self.documents.quest)
     }
 
     /// The other items' answers, if the gate tests them.

@@ -1,15 +1,18 @@
 //! The folder from which a quest's items are scanned.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::feeders::{Feeder, LoadedFeeders};
 use super::places::Places;
-use crate::turn::digest;
+use crate::Result;
+use crate::turn::{Quest, digest};
 
 /// A quest's places, and the name by which its Log knows that folder from others that share it.
 pub(super) struct SourceHome {
     pub places: Places,
     note_name: OnceLock<String>,
+    feeders: LoadedFeeders,
 }
 
 impl SourceHome {
@@ -17,7 +20,13 @@ impl SourceHome {
         Self {
             places: places.clone(),
             note_name: OnceLock::new(),
+            feeders: LoadedFeeders::default(),
         }
+    }
+
+    /// The quests before `quest`, which is the one here, nearest first. A cycle is refused.
+    pub fn feeders(&self, quest: &Quest) -> Result<Arc<[Feeder]>> {
+        self.feeders.get(quest, &self.places)
     }
 
     /// The name of the note that holds what was last scanned from here.

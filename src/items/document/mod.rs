@@ -88,8 +88,9 @@ fn may_lack_text(format: FileFormat, reading: &ReadOptions) -> bool {
 
 fn no_text(format: FileFormat) -> Error {
     let help = if format == FileFormat::Pdf {
-        "It may be a scan. To show it to a model that can see, put `attach: path` in the front \
-         matter. To recognise its text, name an OCR program as `read_with`."
+        "It may be a scan. To go on without it, move it out of the folder. To show it to a model \
+         that can see, put `attach: path` in the front matter. To recognise its text, name an OCR \
+         program as `read_with`."
     } else {
         "Leave it out, or name a program that can read it as `read_with` in the front matter."
     };

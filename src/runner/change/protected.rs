@@ -13,7 +13,7 @@ use crate::load::{Documents, folder_of, now};
 use crate::log::{Log, Walk};
 use crate::platform::with_slashes;
 use crate::repository::{Listing, Protection, scripts_in};
-use crate::runner::feeders::{Feeder, feeders};
+use crate::runner::feeders::Feeder;
 use crate::turn::SourceSetting;
 use crate::value::{Text, command_line};
 use crate::{Error, ErrorKind, Result};
@@ -35,8 +35,7 @@ impl RepositoryRun<'_> {
         }
 
         let mut protection = Protection::new(self.repository.store.ignores_case);
-        let quest = &self.runtime.documents.quest;
-        let feeders = feeders(quest, &self.runtime.home.places)?;
+        let feeders = self.runtime.feeders()?;
         self.add_documents(&mut protection, &feeders);
         self.add_patterns(&mut protection, &feeders)?;
         self.add_scripts(&mut protection, &self.commands(log)?, tip)?;

@@ -15,10 +15,11 @@ use serde::Serialize;
 pub use self::differences::{DisputedItem, ItemInRun, RunDifference};
 pub use self::figures::ComparedRun;
 use super::draw::{Draw, DrawnItems};
+use super::forecast::forecast_from;
 use super::model_pool::Plan;
 use super::progress::{Stopped, Watcher};
 use super::session::Session;
-use super::trial::ThrowawayLog;
+use super::trial::{ThrowawayLog, Trial};
 use crate::models::Spent;
 use crate::{Error, ErrorKind, Result};
 
@@ -65,7 +66,7 @@ pub fn compare(
 
     let count = candidates.len();
     let mut spent = Spent::default();
-    let mut runs = Vec::new();
+    let mut runs: Vec<(&str, Trial)> = Vec::new();
     for (candidate, (throwaway, drawn)) in candidates.iter_mut().zip(prepared) {
         let Candidate {
             name,
@@ -76,6 +77,9 @@ pub fn compare(
         let plan = plan.after(spent);
         let trial = session.with_throwaway_repository(|session| {
             let models = session.open_models(&plan)?;
+            if let Some((_, earlier)) = runs.last() {
+                forecast_from(&earlier.summary.progress.tally, &models);
+            }
             session.rehearse(throwaway, &drawn, &models, &plan, watcher)
         })?;
         spent = spent + trial.summary.progress.spent;

@@ -1,14 +1,15 @@
 //! `items: {quest: …}`: the rows that are made from another quest's answers.
 
+use std::sync::Arc;
+
 use ecow::eco_format;
 
 use super::made::MadeSource;
 use super::source::ItemSource;
 use crate::interrupt::Interrupt;
 use crate::items::{self, Groups, Origin, RowSpool};
-use crate::load::load_gate;
 use crate::log::{Conclusion, Log, Walk};
-use crate::runner::feeders::{feeder_places, feeders};
+use crate::runner::feeders::Feeder;
 use crate::turn::{Feed, FeedStep, Quest, digest, value_at};
 use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Result};
@@ -26,32 +27,32 @@ pub(super) struct AnswerSource<'a> {
 
 impl MadeSource for AnswerSource<'_> {
     fn version(&self) -> Result<Text> {
-        let places = feeder_places(self.source.places, self.feed)?;
-        let Some(mut log) = Log::open(&places.log)? else {
+        let feeders = self.feeders()?;
+        let feeder = &feeders[0];
+        let Some(mut log) = Log::open(&feeder.places.log)? else {
             return Ok("no Log".into());
         };
         let mut version = log.version_of_answers()?;
         // A field that becomes a right answer must leave the rows that were made with it.
-        for pair in &load_gate(&places.quest)?.0.truth.pairs {
+        for pair in &feeder.quest.truth.pairs {
             version = eco_format!("{version} {:?}", pair.label);
         }
         if self.is_grouped() {
-            return Ok(eco_format!("{version} {:?}", self.unfinished_feeder()?));
+            return Ok(eco_format!("{version} {:?}", first_unfinished(&feeders)?));
         }
         Ok(version)
     }
 
     fn rows(&self, _: &mut Log, interrupt: &Interrupt) -> Result<Origin> {
         let quest = &self.feed.quest;
-        // This refuses a cycle, whose rows would nest without end.
-        let mut feeders = feeders(&self.source.documents.quest, self.source.places)?;
-        let feeder = feeders.swap_remove(0);
+        let feeders = self.feeders()?;
+        let feeder = &feeders[0];
         let Some(mut log) = Log::open(&feeder.places.log)? else {
             let why = "it has no answers yet. `reins loop` runs it first.";
             return RowSpool::not_yet(quest, why);
         };
         if self.is_grouped()
-            && let Some(unfinished) = self.unfinished_feeder()?
+            && let Some(unfinished) = first_unfinished(&feeders)?
         {
             let why = format!("its answers are grouped once {unfinished} has no open item.");
             return RowSpool::not_yet(quest, &why);
@@ -90,16 +91,9 @@ impl AnswerSource<'_> {
         matches!(self.feed.step, FeedStep::Group(_))
     }
 
-    /// The nearest of the quests before this one that may yet give more answers.
-    fn unfinished_feeder(&self) -> Result<Option<String>> {
-        for feeder in feeders(&self.source.documents.quest, self.source.places)? {
-            if let Some(mut log) = Log::open(&feeder.places.log)?
-                && log.count_workable()? > 0
-            {
-                return Ok(Some(feeder.places.quest.display().to_string()));
-            }
-        }
-        Ok(None)
+    /// There is at least one. A cycle, whose rows would nest without end, is refused.
+    fn feeders(&self) -> Result<Arc<[Feeder]>> {
+        self.source.home.feeders(&self.source.documents.quest)
     }
 
     /// Visits each answer as a row, with its key. That of a stale item is passed over, since it
@@ -158,6 +152,18 @@ impl AnswerSource<'_> {
         let cause = format!("{}, the answer to {key}: {problem}", self.feed.quest);
         Error::of(ErrorKind::Input, cause, help)
     }
+}
+
+/// The nearest of `feeders` that may yet give more answers.
+fn first_unfinished(feeders: &[Feeder]) -> Result<Option<String>> {
+    for feeder in feeders {
+        if let Some(mut log) = Log::open(&feeder.places.log)?
+            && log.count_workable()? > 0
+        {
+            return Ok(Some(feeder.places.quest.display().to_string()));
+        }
+    }
+    Ok(None)
 }
 
 /// What the answers of one group have in common. It is the value itself, where that can be a key.

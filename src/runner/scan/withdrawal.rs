@@ -3,17 +3,23 @@
 //! An item whose row is deleted simply stays. But a piece past the end of a shortened text, or an
 //! item made from an answer that was rejected, must not pass for a result. It is *withdrawn*: stale
 //! if it is locked, and not worked on if it is open. That ends when its row is made again.
+//!
+//! A task that is ticked or deleted is withdrawn too, so that nobody pays for it. Its result stands
+//! if it has one, since ticking is what people do to finished tasks.
 
 use super::merge::MergeOutcome;
 use super::source::ItemSource;
 use crate::Result;
 use crate::items::REPEAT;
 use crate::log::{NewItem, Scan, StoredItem};
+use crate::turn::SourceSetting;
 
 /// Which items a scan withdraws when no row claims them.
 enum Withdraws {
     None,
     All,
+    /// All, but their results stand, and so does the work that has begun.
+    Tasks,
     /// Those that are not numbered from 1 to this.
     RepeatsPast(usize),
 }
@@ -29,6 +35,8 @@ impl Withdrawal {
         let setting = source.setting();
         let withdraws = if setting.feed().is_some() || setting.chunk().is_some() {
             Withdraws::All
+        } else if matches!(setting, SourceSetting::Tasks { .. }) {
+            Withdraws::Tasks
         } else {
             let repeat = source.documents.quest.settings.repeat;
             repeat.map_or(Withdraws::None, Withdraws::RepeatsPast)
@@ -69,8 +77,17 @@ impl Withdrawal {
         {
             return Ok(());
         }
+        let is_task = matches!(self.withdraws, Withdraws::Tasks);
+        // An agent that ticks its own task must still get past the gate.
+        if is_task && item.state.is_open() && scan.log().holder_of(item.id)?.is_some() {
+            merged.is_incomplete = true;
+            return Ok(());
+        }
         if !self.is_withdrawn(item.id) && !scan.is_preview() {
             scan.set_withdrawn(item.id, true)?;
+        }
+        if is_task {
+            return Ok(());
         }
         // There is no newer row, so a redo opens it as it is, to wait for one.
         let same = NewItem::new(item.key.clone(), item.file.clone(), content);

@@ -35,6 +35,17 @@ fn a_sentence_that_just_fits_is_not_split() {
     assert_eq!(cut("One two. Three.", 8), ["One two.", " Three."]);
 }
 
+#[test]
+fn no_tiny_piece_comes_before_unbroken_text() {
+    let unbroken = "가".repeat(250);
+    for opening in ["# A title\n\n", "## 1. A title\n", "A title\n", "See: "] {
+        let text = format!("{opening}{unbroken}");
+        let lengths: Vec<_> = chunks(&text, 100).map(|it| it.chars().count()).collect();
+        assert_eq!(lengths, [100, 100, 50 + opening.len()], "{opening:?}");
+    }
+    assert_eq!(cut("a bcdefghijklm", 12), ["a ", "bcdefghijklm"]);
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
