@@ -100,7 +100,8 @@ pub fn help_past(obstacles: &[Obstacle]) -> &'static str {
             "`reins loop --batch` collects the replies. With --cancel-batches it frees the rest."
         }
         Some(Obstacle::Withdrawn { .. }) => {
-            "Give that item of the earlier quest an answer, with `reins review` or `reins redo`."
+            "To have it worked on, bring back its task or its text. In a chain, give that item of \
+             the earlier quest an answer, with `reins review` or `reins redo`."
         }
         Some(Obstacle::Needs { state, .. }) if state.is_open() => {
             "`reins log` shows why that one is still open. Mend the cause, then run it again."

@@ -36,6 +36,8 @@ const FORMAT_1_VIEW: &str = "WITH
         FROM main.items i CROSS JOIN main.entries e
         WHERE i.state = 'REVIEW' AND e.item = i.id AND e.number = i.length),
     counters AS NOT MATERIALIZED (SELECT * FROM main.counters UNION ALL
+        SELECT 'attempts before costs', shard, amount FROM main.counters WHERE name = 'attempts'
+        UNION ALL
         SELECT 'review ' || standing, 0, count(*) FROM reviews GROUP BY standing),
     waits AS (SELECT id AS item, id AS needs, id AS met FROM main.items LIMIT 0),
     claims AS (SELECT id AS item, head AS holder FROM main.items LIMIT 0),

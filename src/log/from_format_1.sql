@@ -16,6 +16,7 @@ CREATE INDEX decided ON reviews (item) WHERE standing <> 'waiting';
 CREATE INDEX rejected ON reviews (item) WHERE standing = 'rejected';
 CREATE INDEX drawn ON reviews (item) WHERE drawn = 1;
 CREATE TABLE newer_rows (item INTEGER PRIMARY KEY, content TEXT NOT NULL);
+INSERT INTO counters SELECT 'attempts before costs', shard, amount FROM counters WHERE name = 'attempts';
 -- Results files are read again, since their lines now have reviews.
 DELETE FROM notes WHERE name LIKE 'results %';
 CREATE TABLE waits (item INTEGER NOT NULL, needs INTEGER NOT NULL, met INTEGER NOT NULL);

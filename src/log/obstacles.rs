@@ -28,7 +28,7 @@ pub enum Obstacle {
         /// Where that one stands.
         state: State,
     },
-    /// It was made from another quest's answer, which no longer stands.
+    /// The answer or the text that it was made from is gone, or its task is ticked or gone.
     Withdrawn {
         /// The item.
         key: Text,
@@ -66,7 +66,7 @@ impl fmt::Display for Obstacle {
                 write!(f, "{key} waits on {needs}, which is {state}{decision}")
             }
             Self::Withdrawn { key } => {
-                write!(f, "{key} is made from an answer that has been withdrawn")
+                write!(f, "{key} is withdrawn, as its source no longer has it")
             }
             Self::Batched { key } => write!(f, "{key} waits for the reply of a batch"),
             Self::Held { key, holder } => match holder {

@@ -136,14 +136,20 @@ impl WrittenLines<'_> {
     }
 
     /// Makes the line into padding after the one before it, or before the next if it is the first.
+    ///
+    /// The line break goes last. A kill can then leave only spaces and the end of this line, on a
+    /// line of their own, which the next reader knows as the Log's.
     fn blank(&self, line: &FoundLine) -> io::Result<()> {
-        let bytes = match line.start {
-            0 => 0..line.end,
-            start => start - 1..line.json_end,
+        let line_break = match line.start {
+            0 => line.end - 1,
+            start => start - 1,
         };
         let mut file = self.file;
-        file.seek(SeekFrom::Start(bytes.start))?;
-        file.write_all(&vec![b' '; (bytes.end - bytes.start) as usize])
+        for bytes in [line.start..line.json_end, line_break..line_break + 1] {
+            file.seek(SeekFrom::Start(bytes.start))?;
+            file.write_all(&vec![b' '; (bytes.end - bytes.start) as usize])?;
+        }
+        Ok(())
     }
 
     fn failed(&self, error: &io::Error) -> StoreError {

@@ -293,20 +293,24 @@ impl Log {
         noted.ok();
     }
 
-    /// Whether `line` is one that an item has or once had, or the start of one.
+    /// Whether `line` is one that an item has or once had, or what a kill left of one: its start if
+    /// it was being appended, or its end if it was being blanked.
     fn would_write(&mut self, line: &[u8]) -> Result<bool> {
-        let begins = |item: &StoredItem| {
-            let known = results_lines_so_far(item)?;
-            let begins = |known: &String| known.as_bytes().starts_with(line.trim_ascii());
-            Ok::<_, Error>(known.iter().any(begins))
+        let is_half_blanked = line.starts_with(b" ");
+        let is_part_of = |known: &String| {
+            let known = known.as_bytes().trim_ascii();
+            known.starts_with(line.trim_ascii())
+                || (is_half_blanked && known.ends_with(line.trim_ascii()))
         };
+        let has_had =
+            |item: &StoredItem| Ok::<_, Error>(results_lines_so_far(item)?.iter().any(is_part_of));
         if let Some(key) = key_of_line(line) {
-            return self.item(&key)?.map_or(Ok(false), |item| begins(&item));
+            return self.item(&key)?.map_or(Ok(false), |item| has_had(&item));
         }
         let mut found = false;
-        if !line.ends_with(b"\n") {
+        if is_half_blanked || !line.ends_with(b"\n") {
             self.each_item(Walk::All, |item| {
-                found = found || begins(&item)?;
+                found = found || has_had(&item)?;
                 Ok(())
             })?;
         }

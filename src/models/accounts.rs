@@ -9,6 +9,10 @@ use crate::turn::{Dollars, Tokens};
 
 /// How long a batch's reply is feared to be, when it has no cap and there is nothing to go by.
 const LONG_REPLY: u64 = 16_384;
+/// About as many tokens as an image or one page of a PDF takes.
+const USUAL_ATTACHMENT: u64 = 1_600;
+/// As many as a PDF of a hundred pages may, which is feared in a batch with nothing to go by.
+const LARGE_ATTACHMENT: u64 = 200_000;
 /// A forecast is trusted for this many requests in batches for each call that it rests on.
 const REQUESTS_PER_CALL_SEEN: u64 = 10;
 /// From this many calls on, their mean says more than the largest of them.
@@ -61,6 +65,8 @@ struct CallsSeen {
     reply_tokens: u64,
     /// The cost of the dearest.
     cost: Dollars,
+    /// The counts of a usual call of an earlier run, to go by until the first has ended.
+    earlier: Tokens,
 }
 
 impl CallsSeen {
@@ -149,14 +155,33 @@ impl Accounts {
         seen.cost = seen.cost.max(cost.unwrap_or_default());
     }
 
+    /// Has the first call expected to use no less than this.
+    pub fn expect_at_least(&self, earlier: Tokens) {
+        self.seen().earlier = earlier;
+    }
+
+    /// The counts of the prompt and the reply that are expected of a first call.
+    fn first_call(&self, request: &Request, earlier: Tokens) -> (u64, u64) {
+        let attached = USUAL_ATTACHMENT * request.attachments.len() as u64;
+        let prompt = Tokens::estimate(request.text_bytes()) + attached;
+        let reply = match self.reply_cap {
+            ReplyCap::Chosen(cap) => cap,
+            _ => earlier.reply.unwrap_or(0),
+        };
+        (prompt.max(earlier.prompt.unwrap_or(0)), reply)
+    }
+
     /// What `request` may cost at `rate`.
     pub fn forecast(&self, request: &Request, rate: Rate) -> Forecast {
         let seen = *self.seen();
-        let prompt = seen.high_prompt(request.text_bytes());
+        let (prompt, reply) = match seen.calls {
+            0 => self.first_call(request, seen.earlier),
+            _ => (seen.high_prompt(request.text_bytes()), seen.reply_tokens),
+        };
         let with_reply = |reply| self.cost_of(prompt, reply, rate);
 
         // The dearest call also covers a surcharge, and a cost that only the program knows.
-        let expected = with_reply(seen.reply_tokens).max(seen.cost);
+        let expected = with_reply(reply).max(seen.cost);
         let ceiling = match self.reply_cap {
             ReplyCap::Default(cap) | ReplyCap::Chosen(cap) => with_reply(cap).max(expected),
             ReplyCap::None => expected + expected,
@@ -177,7 +202,8 @@ impl Accounts {
         let bytes = request.text_bytes();
         // No token is shorter than a byte.
         let high_prompt = match seen.calls {
-            0 => bytes as u64,
+            0 if request.attachments.is_empty() => bytes as u64,
+            0 => bytes as u64 + LARGE_ATTACHMENT,
             _ => seen.high_prompt(bytes),
         };
         let twice =

@@ -64,7 +64,7 @@ use self::received::ReceivedReply;
 pub(crate) use self::service::batch::{BatchFailure, BatchFile, RemoteBatch};
 use self::spec::{Backend, Spec};
 use crate::environment::{Environment, Secrets};
-use crate::turn::{Generation, ModelCall, digest};
+use crate::turn::{Generation, ModelCall, Tokens, digest};
 use crate::value::{Text, Type, Value, text};
 use crate::{Error, Result};
 
@@ -198,6 +198,11 @@ pub struct ModelClient {
 }
 
 impl ModelClient {
+    /// Has a budget expect the first call to use no less than this.
+    pub(crate) fn expect_at_least(&self, usual: Tokens) {
+        self.accounts.expect_at_least(usual);
+    }
+
     /// Prepares `backend:model[?option=value&…]`. Nothing is called yet.
     pub fn open(written: &str, options: &ModelOptions) -> Result<Self> {
         let spec = Spec::parse(written)?;

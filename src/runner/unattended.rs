@@ -46,6 +46,9 @@ impl Session {
         let models = self.open_models(plan)?;
         self.prepare(Work::AllItems)?;
         self.check_shared_paths()?;
+        if plan.max_cost.is_some() {
+            self.forecast_from_records(&models)?;
+        }
         let interrupt = &self.blocking.interrupt;
         let notify = self.records.notify.clone();
         let mut run = LoopRun::new(

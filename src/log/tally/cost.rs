@@ -6,21 +6,20 @@ use crate::turn::{Attempt, Cost, Dollars};
 const MILLIONTHS: &str = "cost in millionths";
 const TRILLIONTHS: &str = "cost in trillionths";
 const PRICED_CALLS: &str = "priced calls";
-const PRICED_TOKENS: &str = "priced tokens";
 const ESTIMATED_CALLS: &str = "estimated calls";
 const UNPRICED_CALLS: &str = "unpriced calls";
+/// The attempts of release 0.1.0, which recorded no calls. The migration spells this name too.
+pub(super) const ATTEMPTS_BEFORE_COSTS: &str = "attempts before costs";
 
 impl Tally {
     /// What the calls that reins made cost. If there are attempts and it made no call for any, as
     /// when an agent submits the replies, the cost is unknown.
     pub fn cost(&self) -> Cost {
-        // Format 1 recorded tokens, but no calls.
-        let (prompt_tokens, reply_tokens) = self.tokens();
-        let has_unpriced_tokens = prompt_tokens + reply_tokens > self.get(PRICED_TOKENS);
+        let unpriced = self.get(UNPRICED_CALLS) + self.get(ATTEMPTS_BEFORE_COSTS);
         let has_no_prices = self.attempts() > 0 && self.get(PRICED_CALLS) == 0;
         Cost {
             known: Dollars::from_parts(self.get(MILLIONTHS), self.get(TRILLIONTHS)),
-            is_partial: self.get(UNPRICED_CALLS) > 0 || has_unpriced_tokens || has_no_prices,
+            is_partial: unpriced > 0 || has_no_prices,
             is_estimated: self.get(ESTIMATED_CALLS) > 0,
         }
     }
@@ -43,8 +42,6 @@ impl Tally {
             self.add(MILLIONTHS, millionths);
             self.add(TRILLIONTHS, trillionths);
             self.add(PRICED_CALLS, 1);
-            self.add(PRICED_TOKENS, call.tokens.prompt.unwrap_or(0));
-            self.add(PRICED_TOKENS, call.tokens.reply.unwrap_or(0));
             self.add(ESTIMATED_CALLS, u64::from(!call.tokens.is_counted()));
         }
     }

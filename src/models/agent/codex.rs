@@ -77,7 +77,7 @@ const TOOL_ERROR: &str = "codex_core::tools::router: error=";
 /// Comes before the reason for a cut-off or a refusal.
 const INCOMPLETE: &str = "Incomplete response returned, reason: ";
 
-pub(super) fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
+fn keep_only_the_login(launch: &mut Launch) -> Result<(), CallFailure> {
     let moved_to = launch.environment.get("CODEX_HOME").map(PathBuf::from);
     let home = launch.private_home(".codex", moved_to)?;
     home.link(&["auth.json", ".env", "installation_id"])?;
@@ -104,16 +104,8 @@ fn catalog_without_tools(printed: &str) -> Option<String> {
 }
 
 fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
-    keep_only_the_login(launch)?;
+    begin(launch, "read-only", &FEATURES_OFF, &SETTINGS)?;
     launch.variable("RUST_LOG", "error");
-    launch.flags("exec --json --ephemeral --skip-git-repo-check");
-    launch.flags("--ignore-user-config --ignore-rules -s read-only");
-    for feature in FEATURES_OFF {
-        launch.option("--disable", feature);
-    }
-    for setting in SETTINGS {
-        launch.option("-c", setting);
-    }
     if let Some(catalog) = call.probed {
         let path = launch.file("models.json", catalog)?;
         launch.option("-c", path_setting("model_catalog_json", &path));
@@ -121,6 +113,26 @@ fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
     let system = launch.file("system.md", &system_text(call.request))?;
     launch.option("-c", path_setting("model_instructions_file", &system));
     ask(launch, call)
+}
+
+/// Adds the first arguments: one run in `sandbox`, with nothing of the user's but the login.
+pub(super) fn begin(
+    launch: &mut Launch,
+    sandbox: &str,
+    features_off: &[&str],
+    settings: &[&str],
+) -> Result<(), CallFailure> {
+    keep_only_the_login(launch)?;
+    launch.flags("exec --json --ephemeral --skip-git-repo-check");
+    launch.flags("--ignore-user-config --ignore-rules");
+    launch.option("-s", sandbox);
+    for feature in features_off {
+        launch.option("--disable", *feature);
+    }
+    for setting in settings {
+        launch.option("-c", *setting);
+    }
+    Ok(())
 }
 
 /// Adds the last arguments, which say where to run and what to ask of which model.

@@ -27,7 +27,7 @@ const MAX_GLANCED: usize = 200;
 pub(in crate::runner) struct ItemSource<'a> {
     pub documents: &'a Documents,
     pub places: &'a Places,
-    note_name: &'a str,
+    pub home: &'a SourceHome,
     /// The gate's hash. The gate says how rows are read, so an edit to it may change them.
     pub gate: &'a str,
     /// Only a command that takes turns has one, or may run the items' command.
@@ -97,7 +97,7 @@ impl<'a> ItemSource<'a> {
         Self {
             documents,
             places: &home.places,
-            note_name: home.note_name(),
+            home,
             gate,
             runtime: None,
         }
@@ -224,13 +224,13 @@ impl<'a> ItemSource<'a> {
 
     /// The state that this folder was last scanned in, if it ever was.
     pub(super) fn scanned_state(self, log: &mut Log) -> Result<Option<SourceState>> {
-        let note = log.read_note(self.note_name)?;
+        let note = log.read_note(self.home.note_name())?;
         Ok(note.map(|note| serde_json::from_str(&note).unwrap_or_default()))
     }
 
     pub(super) fn note_state(self, scan: &mut Scan, state: &SourceState) -> Result<()> {
         scan.write_note(
-            self.note_name,
+            self.home.note_name(),
             &serde_json::to_string(state).unwrap_or_default(),
         )
     }

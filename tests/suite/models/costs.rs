@@ -10,7 +10,7 @@ use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use super::{generate, request};
-use crate::support::{Folder, Run};
+use crate::support::{self, Folder, Run, edit, project};
 
 /// With the usage of [`usual`], a call costs $0.11.
 const PRICED: &str = "openai:m?price=1000/2000";
@@ -182,6 +182,39 @@ async fn with_a_cap_on_replies_a_cheap_start_cannot_break_the_budget() {
     let model = "openai:m?price=0/1000&max_output_tokens=500";
     let run = quest.run(model, "--json --jobs 32 --max-cost 2").exits(3);
     assert_eq!(run.json()["cost"], 1.52);
+}
+
+#[tokio::test]
+async fn a_first_call_goes_by_its_cap_or_by_earlier_runs_and_quests() {
+    let quest = Priced::new(2, usual).await;
+    let priced = "openai:m?price=0/11000";
+    let capped = format!("{priced}&max_output_tokens=10");
+    quest.run(&capped, "--max-cost 0.1").exits(3);
+    assert_eq!(quest.calls().await, 0);
+
+    quest.run(priced, "--max-items 1").exits(0);
+    quest.run(priced, "--max-cost 0.1").exits(3);
+    assert_eq!(quest.calls().await, 1);
+
+    let rule = "`blank` when `submission` is empty";
+    let second = support::quest(&[], &[], &[rule], &["`blank` is a counter rule"]);
+    let second = edit(&second, "Answer.", "Write to {{ item.email }} now.");
+    let front_matter = "---\nitems: {quest: gate.md}\n---\n\n".to_owned();
+    quest.folder.write("second.md", front_matter + &second);
+    let run = quest.run(priced, "--json --quest second.md --max-cost 0.2");
+    assert_eq!(run.exits(3).json()["cost"], 0.11);
+}
+
+#[tokio::test]
+async fn attempts_of_the_first_release_leave_a_later_total_partial() {
+    let quest = Priced::new(1, usual).await;
+    let old = std::fs::read(project("tests/fixtures/logs/format-1.db")).unwrap();
+    quest.folder.write(".reins/gate.db", old);
+    quest.run(PRICED, "").exits(0);
+    let status = quest.folder.run("status --json").json();
+    assert_eq!(status["cost"], Value::Null);
+    assert_eq!(status["cost_at_least"], 0.11);
+    quest.folder.run("verify").exits(0);
 }
 
 #[tokio::test]

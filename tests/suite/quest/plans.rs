@@ -134,6 +134,36 @@ fn a_task_that_is_ticked_later_counts_as_done() {
 }
 
 #[test]
+fn a_task_that_is_ticked_or_deleted_is_not_worked_on_until_it_is_back() {
+    let task = |id: &str| format!("- [ ] good\n  - id: {id}\n");
+    let plan = ["a", "b", "c", "d"].map(task).concat();
+    let folder = planned(&plan);
+    folder.pipe("submit --key a", "good").exits(0);
+    let ticked = |id| task(id).replace("[ ]", "[x]");
+    folder.write("PLAN.md", [ticked("a"), ticked("b"), task("d")].concat());
+    let run = folder.loop_on_words("").exits(0);
+    assert!(run.stderr.contains("ticked or gone: 2"), "{run:?}");
+    assert_eq!(folder.calls(), ["d"]);
+    assert_eq!(folder.states(), "PASS 2, TODO 2");
+
+    folder.write("PLAN.md", plan);
+    folder.loop_on_words("").exits(0);
+    assert_eq!(folder.states(), "PASS 4");
+    folder.run("verify").exits(0);
+}
+
+#[test]
+fn an_agent_that_ticks_its_own_task_is_still_judged() {
+    let plan = "- [ ] one\n  - id: a\n- [ ] two\n  - id: b\n";
+    let folder = planned(plan);
+    folder.run("next --as kim").exits(0);
+    folder.write("PLAN.md", plan.replace("[ ]", "[x]"));
+    folder.pipe("submit --as kim", "bad").exits(1);
+    assert_eq!(folder.run("next --as kim --json").json()["key"], "a");
+    folder.pipe("submit --key b", "good").exits(0);
+}
+
+#[test]
 fn a_command_may_print_json_or_lines() {
     let objects = json!([{"a": 1}, {"a": 2}]);
     for (output, expected) in [

@@ -25,6 +25,27 @@ fn a_file_from_before_a_decision_or_a_redo_is_brought_up_to_date() {
 }
 
 #[test]
+fn a_line_that_a_kill_left_half_blanked_is_mended() {
+    for folder in worked() {
+        let before = folder.read("gate-results.jsonl");
+        folder.run("review --key k1 --reject").exits(0);
+        let after = folder.read("gate-results.jsonl");
+        let is_outdated = |line: &&str| line.starts_with(r#"{"key":"k1""#);
+        let line = before.lines().find(is_outdated).unwrap();
+        let with_line =
+            |torn: String| folder.write("gate-results.jsonl", before.replace(line, &torn));
+
+        for blanked in [1, line.len() / 2, line.len()] {
+            with_line(" ".repeat(blanked) + &line[blanked..]);
+            folder.run("export").exits(0);
+            assert_eq!(folder.read("gate-results.jsonl"), after);
+        }
+        with_line("  a note of my own".to_owned());
+        folder.run("export").exits(2);
+    }
+}
+
+#[test]
 fn a_large_file_has_each_key_once_without_being_written_again() {
     for folder in on_both_stores(0) {
         let filler = "Hello. ".repeat(6000);

@@ -2,7 +2,7 @@
 
 use super::{WorkEnding, WorkMode, WorkReport};
 use crate::models::CallFailure;
-use crate::models::agent::codex::{ask, keep_only_the_login, original_error, tokens_in};
+use crate::models::agent::codex::{ask, begin, original_error, tokens_in};
 use crate::models::agent::{CallInput, Launch, json_objects, system_text};
 use crate::models::envelope::{is_type, text_of};
 use crate::models::process::ProcessOutput;
@@ -35,16 +35,8 @@ const SETTINGS: [&str; 7] = [
 ];
 
 fn prepare(launch: &mut Launch, call: &CallInput) -> Result<(), CallFailure> {
-    keep_only_the_login(launch)?;
+    begin(launch, "workspace-write", &FEATURES_OFF, &SETTINGS)?;
     launch.keep_users_home();
-    launch.flags("exec --json --ephemeral --skip-git-repo-check");
-    launch.flags("--ignore-user-config --ignore-rules -s workspace-write");
-    for feature in FEATURES_OFF {
-        launch.option("--disable", feature);
-    }
-    for setting in SETTINGS {
-        launch.option("-c", setting);
-    }
     let system = toml::Value::from(system_text(call.request));
     launch.option("-c", format!("developer_instructions={system}"));
     ask(launch, call)
