@@ -1,7 +1,11 @@
 //! Judges replies with no Log.
 
+mod cores;
+
+use std::cell::RefCell;
 use std::convert::Infallible;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::Result;
 use crate::eval::{Answer, Question};
@@ -23,9 +27,20 @@ use crate::value::{Text, Value};
 /// # Ok::<(), tangeul::Error>(())
 /// ```
 pub struct Referee {
-    quest: Quest,
+    quest: Arc<Quest>,
     grounds: Grounds,
     blocking: BlockingRuntime,
+}
+
+/// A clone shares the gate, and has its own connections and its own [interrupt](Referee::stop_on).
+impl Clone for Referee {
+    fn clone(&self) -> Self {
+        Self {
+            quest: self.quest.clone(),
+            grounds: Grounds::new(self.grounds.config().clone()),
+            blocking: BlockingRuntime::default(),
+        }
+    }
 }
 
 impl Referee {
@@ -49,7 +64,7 @@ impl Referee {
     fn new(quest: Quest, folder: &Path, host: Option<SharedHost>) -> Result<Self> {
         Ok(Self {
             grounds: grounds_for(&quest, folder, Vec::new(), host)?,
-            quest,
+            quest: Arc::new(quest),
             blocking: BlockingRuntime::default(),
         })
     }
@@ -57,12 +72,50 @@ impl Referee {
     /// Judges a raw reply. It blocks while a ground is fetched, so async code should call it on a
     /// blocking thread.
     pub fn judge(&self, item: &Value, reply: &str) -> Ruling {
-        self.judge_at(item, reply, &now())
+        self.judge_at(item, reply, &this_second())
     }
 
     /// As [`Referee::judge`], with the gate's `now` given in RFC 3339.
     pub fn judge_at(&self, item: &Value, reply: &str, now: &Text) -> Ruling {
         self.judge_read(item, reply, &self.read(reply), now)
+    }
+
+    /// Judges each pair of an item and a raw reply [on every core](Referee::map_on_cores), and
+    /// gives the rulings in the pairs' order. `now` is as for [`Referee::judge_at`].
+    pub fn judge_many<R: AsRef<str> + Sync>(
+        &self,
+        pairs: &[(Value, R)],
+        now: &Text,
+    ) -> Vec<Ruling> {
+        self.map_on_cores(pairs, |(item, reply)| {
+            // A copy of its own, or the threads would contend for one count of references.
+            self.judge_at(item, reply.as_ref(), &now.as_str().into())
+        })
+    }
+
+    /// What `work`, which judges with this referee, makes of each case, in the cases' order.
+    ///
+    /// The cases are shared among the cores, so several of the gate's commands may run at once.
+    /// With a host, which may remember what it was asked, they are worked one after another.
+    pub fn map_on_cores<T: Sync, R: Send>(
+        &self,
+        cases: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        if self.has_host() {
+            return cases.iter().map(work).collect();
+        }
+        cores::map(cases, work)
+    }
+
+    /// Whether judging may have to wait for a ground or a host.
+    pub fn may_wait(&self) -> bool {
+        self.has_host() || self.quest.gate.has_grounds()
+    }
+
+    /// Whether it was given a host.
+    pub(crate) fn has_host(&self) -> bool {
+        self.grounds.config().host.is_some()
     }
 
     /// Reads a reply once, to be judged against any number of items.
@@ -122,14 +175,26 @@ impl Referee {
         }
     }
 
-    /// Whether judging may start a program.
+    /// The gate that it judges by.
     #[cfg(feature = "cli")]
-    pub(crate) fn runs_commands(&self) -> bool {
-        self.quest.gate.runs_commands()
+    pub(crate) fn gate(&self) -> &crate::gate::Gate {
+        &self.quest.gate
     }
 
     /// A ground that is being fetched when `interrupt` is raised gives no answer.
     pub fn stop_on(&mut self, interrupt: Interrupt) {
         self.blocking.interrupt = interrupt;
     }
+}
+
+/// As [`now`], which is written out only once a second: that takes a tenth of a plain judgment.
+fn this_second() -> Text {
+    thread_local! {
+        static LATEST: RefCell<Option<(i64, Text)>> = const { RefCell::new(None) };
+    }
+    let second = jiff::Timestamp::now().as_second();
+    LATEST.with_borrow_mut(|latest| {
+        latest.take_if(|(written_at, _)| *written_at != second);
+        latest.get_or_insert_with(|| (second, now())).1.clone()
+    })
 }

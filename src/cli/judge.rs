@@ -1,15 +1,20 @@
 //! `reins judge`.
 
-use std::borrow::Cow;
+mod blocks;
+mod line;
+
 use std::path::{Path, PathBuf};
 
-use serde_json::value::RawValue;
-
+use self::blocks::LineBlocks;
+use self::line::BatchCase;
 use super::{Exit, Output, SharedArgs, input};
 use crate::gate::{Outcome, RuleAccount, Ruling};
 use crate::load::now;
-use crate::value::{Text, Value};
+use crate::value::text;
 use crate::{Error, ErrorKind, Interrupt, Referee, Result};
+
+/// How many lines are judged before any is printed, which bounds the memory for their verdicts.
+const MAX_LINES_AT_ONCE: usize = 2048;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,28 +26,68 @@ pub struct Args {
     explain: bool,
 }
 
-/// A line of the batch. serde puts this name in its messages.
-#[derive(serde::Deserialize)]
-struct Line<'l> {
-    #[serde(default)]
-    item: Value,
-    /// Raw, so that the gate is the one to read it.
-    #[serde(borrow)]
-    submission: &'l RawValue,
-    /// The time that the gate reads. Without it, that is when the command started.
-    now: Option<Text>,
-}
+pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
+    let mut referee = Referee::open(&shared.quest, shared.start_shared_host()?)?;
+    let runs_commands = referee.gate().runs_commands();
+    // A command has its own process group, so only reins can stop it.
+    let interrupt = if runs_commands {
+        Interrupt::on_signal()
+    } else {
+        Interrupt::default()
+    };
+    referee.stop_on(interrupt.clone());
+    // Commands share the gate's folder, and like a host they should see nothing after a bad line.
+    let lines_at_once = if runs_commands || referee.has_host() {
+        1
+    } else {
+        MAX_LINES_AT_ONCE
+    };
+    let judge = LineJudge {
+        referee: &referee,
+        started: &now(),
+        is_json: shared.json,
+        explains: args.explain,
+    };
 
-impl<'l> Line<'l> {
-    /// The text for the gate to judge: a string's content, and anything else as it is written.
-    fn reply(&self) -> serde_json::Result<Cow<'l, str>> {
-        let raw = self.submission.get();
-        if raw.starts_with('"') {
-            serde_json::from_str(raw).map(Cow::Owned)
-        } else {
-            Ok(Cow::Borrowed(raw))
+    let mut blocks = LineBlocks::open(&args.batch)?;
+    let mut line_number = 0;
+    let mut any_failed = false;
+    loop {
+        let block = blocks.next_lines()?;
+        if block.is_empty() {
+            return Ok(Exit::found_if(any_failed));
+        }
+        for lines in block.chunks(lines_at_once) {
+            let judged = referee.map_on_cores(lines, |line| judge.judge(line));
+            if interrupt.is_raised() {
+                return Ok(Exit::Interrupted);
+            }
+            for judged in judged {
+                line_number += 1;
+                let judged = judged.map_err(|error| bad_line(&args.batch, line_number, &error))?;
+                any_failed |= judged.has_failed;
+                out.raw(&judged.printed)?;
+            }
+            // The caller may be waiting for these before it writes more.
+            out.flush_all()?;
         }
     }
+}
+
+/// Takes a line from its bytes to what is printed, so that all of that is shared among the cores.
+struct LineJudge<'j> {
+    referee: &'j Referee,
+    /// When the command started.
+    started: &'j str,
+    is_json: bool,
+    explains: bool,
+}
+
+#[derive(Default)]
+struct JudgedLine {
+    /// Whole lines, in which control characters are spelled out.
+    printed: String,
+    has_failed: bool,
 }
 
 /// A ruling as JSON, with what `--explain` adds.
@@ -53,53 +98,43 @@ struct Explained<'r> {
     rules: &'r [RuleAccount],
 }
 
-pub fn run(args: Args, shared: &SharedArgs, out: &mut Output) -> Result<Exit> {
-    let mut referee = Referee::open(&shared.quest, shared.start_shared_host()?)?;
-    // A command has its own process group, so only reins can stop it.
-    let interrupt = if referee.runs_commands() {
-        Interrupt::on_signal()
-    } else {
-        Interrupt::default()
-    };
-    referee.stop_on(interrupt.clone());
-
-    let started = now();
-    let mut any_failed = false;
-    for (index, bytes) in input::lines(&args.batch)?.enumerate() {
-        let bytes = bytes?;
-        let bytes = bytes.trim_ascii_end();
-        if bytes.is_empty() {
-            continue;
+impl LineJudge<'_> {
+    fn judge(&self, line: &[u8]) -> serde_json::Result<JudgedLine> {
+        let line = line.trim_ascii_end();
+        if line.is_empty() {
+            return Ok(JudgedLine::default());
         }
-        let refuse = |error| bad_line(&args.batch, index + 1, &error);
-        let line: Line = serde_json::from_slice(bytes).map_err(refuse)?;
-        let reply = line.reply().map_err(refuse)?;
-
-        let now = line.now.as_ref().unwrap_or(&started);
-        let (ruling, rules) = if args.explain {
-            referee.explain(&line.item, &reply, now)
+        let referee = self.referee;
+        let case = BatchCase::read(line, referee.gate())?;
+        let now = case.now.unwrap_or_else(|| self.started.into());
+        let (ruling, rules) = if self.explains {
+            referee.explain(&case.item, &case.reply, &now)
         } else {
-            (referee.judge_at(&line.item, &reply, now), Vec::new())
+            let ruling = referee.judge_read(&case.item, &case.reply, &case.submission, &now);
+            (ruling, Vec::new())
         };
-        if interrupt.is_raised() {
-            return Ok(Exit::Interrupted);
-        }
-        if let Ruling::Verdict(verdict) = &ruling {
-            any_failed |= verdict.outcome == Outcome::Fail;
-        }
-        if shared.json && args.explain {
-            out.json(&Explained {
-                ruling: &ruling,
-                rules: &rules,
-            })?;
-        } else if shared.json {
-            out.json(&ruling)?;
-        } else {
-            out.line(&ruling)?;
-            out.lines(rules.iter().map(|rule| format!("  {rule}")))?;
-        }
+        Ok(JudgedLine {
+            printed: self.print(&ruling, &rules)?,
+            has_failed: matches!(&ruling, Ruling::Verdict(it) if it.outcome == Outcome::Fail),
+        })
     }
-    Ok(Exit::found_if(any_failed))
+
+    fn print(&self, ruling: &Ruling, rules: &[RuleAccount]) -> serde_json::Result<String> {
+        if !self.is_json {
+            let rules = rules.iter().map(|rule| whole_line(format!("  {rule}")));
+            return Ok(rules.fold(whole_line(ruling.to_string()), |all, rule| all + &rule));
+        }
+        let json = if self.explains {
+            serde_json::to_string(&Explained { ruling, rules })
+        } else {
+            serde_json::to_string(ruling)
+        };
+        json.map(whole_line)
+    }
+}
+
+fn whole_line(line: String) -> String {
+    text::with_escaped_controls(line) + "\n"
 }
 
 fn bad_line(batch: &Path, number: usize, error: &serde_json::Error) -> Error {

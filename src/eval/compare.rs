@@ -1,8 +1,9 @@
 //! The tests that a condition can make of values.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
+
+use regex::Regex;
 
 use super::doubt::{NoValue, Truth, unusable};
 use super::lookup::{Lookup, SHORT_LIST};
@@ -17,19 +18,28 @@ use crate::value::{Members, Placement, Type, Value, text};
 
 impl<'a> Evaluator<'a> {
     /// Whether `test` holds. `id` is that of its condition.
-    #[inline]
+    #[inline(always)]
     pub(super) fn test(&self, test: &'a Test, id: u32, bound: &[BoundEntry<'a>]) -> Truth<'a> {
-        // The usual test is of fields and constants, which need no computing and cannot fail.
-        let left = self.stored_value(&test.left, bound);
-        let right = self.stored_value(test.right().unwrap_or(&test.left), bound);
-        match (left, right) {
-            (Some(left), Some(right)) => self.test_values(test, id, left, right, bound),
-            _ => self.test_computed(test, id, bound),
+        // The usual test is of fields and constants, which need no computing, and is decided.
+        if let Some(left) = self.stored_value(&test.left, bound)
+            && let Some(right) = match test.right() {
+                Some(right) => self.stored_value(right, bound),
+                None => Some(left),
+            }
+            && let Some(holds) = self.decide(test, id, left, right, bound)
+        {
+            return Ok(holds);
         }
+        self.test_in_general(test, id, bound)
     }
 
     #[inline(never)]
-    fn test_computed(&self, test: &'a Test, id: u32, bound: &[BoundEntry<'a>]) -> Truth<'a> {
+    pub(super) fn test_in_general(
+        &self,
+        test: &'a Test,
+        id: u32,
+        bound: &[BoundEntry<'a>],
+    ) -> Truth<'a> {
         if let Some(holds) = self.indexed_membership(test, bound) {
             return Ok(holds != test.negative);
         }
@@ -40,7 +50,10 @@ impl<'a> Evaluator<'a> {
             _ => Ok(Cow::Borrowed(&Value::Null)),
         };
         match both_values(left, right) {
-            Ok((left, right)) => self.test_values(test, id, &left, &right, bound),
+            Ok((left, right)) => match self.decide(test, id, &left, &right, bound) {
+                Some(holds) => Ok(holds),
+                None => self.ask_or_doubt(test, id, &left, &right, bound),
+            },
             // Of an optional field that was left out, only `is empty` holds.
             Err(NoValue::Omitted) => Ok(matches!(test.check, Check::Empty) && !test.negative),
             Err(NoValue::Doubt(doubt)) => Err(doubt),
@@ -53,9 +66,54 @@ impl<'a> Evaluator<'a> {
         sides.any(|side| matches!(self.value(side, bound), Err(NoValue::Omitted)))
     }
 
-    /// `right` is read only by a test that has a right side.
-    #[inline]
-    fn test_values(
+    /// Whether the test holds, if its two values alone can tell. `right` is read only by a test that
+    /// has a right side.
+    #[inline(always)]
+    fn decide(
+        &self,
+        test: &'a Test,
+        id: u32,
+        left: &Value,
+        right: &Value,
+        bound: &[BoundEntry<'a>],
+    ) -> Option<bool> {
+        let holds = match &test.check {
+            Check::Against(relation, right_expr, lasting_index) => match relation {
+                Relation::Equals => left.same_as(right, test.ignoring_case)?,
+                Relation::GreaterThan => order(left, right)?.is_gt(),
+                Relation::LessThan => order(left, right)?.is_lt(),
+                Relation::AtLeast => order(left, right)?.is_ge(),
+                Relation::AtMost => order(left, right)?.is_le(),
+                _ => {
+                    let search = SearchTest {
+                        evaluator: self,
+                        id,
+                        in_quantifier: !bound.is_empty(),
+                        ignore_case: test.ignoring_case,
+                        lasting_index,
+                    };
+                    let left = Operand {
+                        expr: &test.left,
+                        value: left,
+                    };
+                    let right = Operand {
+                        expr: right_expr,
+                        value: right,
+                    };
+                    search.finds(*relation, left, right)?
+                }
+            },
+            Check::Empty => left.is_empty(),
+            Check::Valid(kind) => is_valid(&test.left, left, kind),
+            Check::Matches(pattern) => is_match(pattern, left.as_text()?),
+            Check::AlreadyPassed => return None,
+        };
+        Some(holds != test.negative)
+    }
+
+    /// What becomes of a test that its values do not [decide](Self::decide).
+    #[cold]
+    fn ask_or_doubt(
         &self,
         test: &'a Test,
         id: u32,
@@ -63,58 +121,40 @@ impl<'a> Evaluator<'a> {
         right: &Value,
         bound: &[BoundEntry<'a>],
     ) -> Truth<'a> {
-        let holds = match &test.check {
-            Check::Empty => left.is_empty(),
-            // Of what is declared as text, the question can only be whether it spells a number.
-            Check::Valid(kind @ (Type::Integer | Type::Number))
-                if test.left.info.ty.is_textual() =>
-            {
-                kind.accepts(&left.as_number().into())
+        match &test.check {
+            Check::AlreadyPassed => {
+                Ok(self.was_already_passed(test, id, left, bound)? != test.negative)
             }
-            Check::Valid(kind) => kind.accepts(left),
-            Check::AlreadyPassed => self.was_already_passed(test, id, left, bound)?,
-            Check::Matches(pattern) => match left.as_text() {
-                Some(found) => pattern.is_match(&text::nfc(found)),
-                None => return Err(unusable(&test.left, left, WantedKind::TEXT, bound)),
-            },
-            Check::Against(relation, right_expr, lasting_index) => {
-                let left_operand = Operand {
+            Check::Against(relation, right_expr, _) => {
+                let left = Operand {
                     expr: &test.left,
                     value: left,
                 };
-                let right_operand = Operand {
+                let right = Operand {
                     expr: right_expr,
                     value: right,
                 };
-                let holds = match relation {
-                    Relation::Equals => left.same_as(right, test.ignoring_case),
-                    Relation::GreaterThan => order(left, right).map(Ordering::is_gt),
-                    Relation::LessThan => order(left, right).map(Ordering::is_lt),
-                    Relation::AtLeast => order(left, right).map(Ordering::is_ge),
-                    Relation::AtMost => order(left, right).map(Ordering::is_le),
-                    _ => {
-                        let search = SearchTest {
-                            evaluator: self,
-                            id,
-                            in_quantifier: !bound.is_empty(),
-                            ignore_case: test.ignoring_case,
-                            lasting_index,
-                        };
-                        search.finds(*relation, left_operand, right_operand)
-                    }
-                };
-                holds.ok_or_else(|| {
-                    let mismatch = Incomparable {
-                        left: left_operand,
-                        right: right_operand,
-                    };
-                    let error = mismatch.error(*relation);
-                    error.into_doubt(&test.left, left_operand, right_operand, bound)
-                })?
+                let error = Incomparable { left, right }.error(*relation);
+                Err(error.into_doubt(&test.left, left, right, bound))
             }
-        };
-        Ok(holds != test.negative)
+            // What is left is a pattern.
+            _ => Err(unusable(&test.left, left, WantedKind::TEXT, bound)),
+        }
     }
+}
+
+#[inline(never)]
+fn is_valid(expr: &Expr, value: &Value, kind: &Type) -> bool {
+    // Of what is declared as text, the question can only be whether it spells a number.
+    if matches!(kind, Type::Integer | Type::Number) && expr.info.ty.is_textual() {
+        return kind.accepts(&value.as_number().into());
+    }
+    kind.accepts(value)
+}
+
+#[inline(never)]
+fn is_match(pattern: &Regex, found: &str) -> bool {
+    pattern.is_match(&text::nfc(found))
 }
 
 /// A test that looks for one side in the other. Its methods give `None` if the sides are not of
@@ -128,6 +168,7 @@ struct SearchTest<'e, 'a> {
 }
 
 impl<'a> SearchTest<'_, 'a> {
+    #[inline(always)]
     fn finds(
         &self,
         relation: Relation,
@@ -146,7 +187,7 @@ impl<'a> SearchTest<'_, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn in_text(&self, whole: &Value, sought: &Value, placement: Placement) -> Option<bool> {
         let Value::Text(whole) = whole else {
             return None;
@@ -155,7 +196,7 @@ impl<'a> SearchTest<'_, 'a> {
         Some(matcher.finds(whole, sought.as_text()?, placement, self.ignore_case))
     }
 
-    #[inline]
+    #[inline(never)]
     fn in_list(&self, list_expr: &'a Expr, list: &[Value], sought: &Value) -> Option<bool> {
         if !is_comparable(sought) {
             return None;
@@ -174,7 +215,7 @@ impl<'a> SearchTest<'_, 'a> {
                 test_id: self.id,
                 list: list_expr,
                 lasting_index: self.lasting_index,
-                recurs: self.in_quantifier,
+                recurs: self.in_quantifier && self.evaluator.has_searched_often(self.id),
             };
             let build = || Members::new(list, self.ignore_case);
             if let Some(index) = self.evaluator.index(lookup, build) {

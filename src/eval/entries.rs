@@ -1,5 +1,6 @@
 //! The entries of a list that a quantifier, a filter or a `for each` visits.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::Evaluator;
@@ -8,7 +9,7 @@ use super::lookup::SHORT_LIST;
 use crate::program::{Binding, Condition};
 use crate::syntax::facts::WantedKind;
 use crate::syntax::tree::{Connective, Quantifier};
-use crate::value::{List, Text, Value};
+use crate::value::{List, Text, Value, text};
 
 /// The most entries that one judgment visits. Lists inside lists multiply, and a reply chooses
 /// their lengths.
@@ -24,21 +25,21 @@ pub struct BoundEntry<'a> {
 }
 
 /// The entry that `name` stands for, and the entries that were bound outside it.
-#[inline]
+#[inline(always)]
 pub fn find_binder<'b, 'a>(
     bound: &'b [BoundEntry<'a>],
     name: &Text,
 ) -> Option<(&'b BoundEntry<'a>, &'b [BoundEntry<'a>])> {
     let depth = bound
         .iter()
-        .rposition(|entry| entry.binding.name == *name)?;
+        .rposition(|entry| text::identical(&entry.binding.name, name))?;
     let (outer, inner) = bound.split_at(depth);
     Some((inner.first()?, outer))
 }
 
 /// Goes through a list, binding each entry in turn as the innermost one.
-pub(super) struct EntryCursor<'a> {
-    list: List,
+pub(super) struct EntryCursor<'a, 'v> {
+    list: Cow<'v, List>,
     /// The positions to visit, if not all.
     positions: Option<Vec<u32>>,
     bound: BoundEntries<'a>,
@@ -51,9 +52,9 @@ enum BoundEntries<'a> {
     Nested(Vec<BoundEntry<'a>>),
 }
 
-impl<'a> EntryCursor<'a> {
+impl<'a> EntryCursor<'a, '_> {
     /// Binds the next entry, and returns all that are then bound.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Option<&[BoundEntry<'a>]> {
         let index = match &self.positions {
             Some(positions) => *positions.get(self.visited)? as usize,
@@ -64,7 +65,7 @@ impl<'a> EntryCursor<'a> {
     }
 
     /// Binds the entry at `index`, and returns all that are then bound.
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, index: usize) -> Option<&[BoundEntry<'a>]> {
         let bound = match &mut self.bound {
             BoundEntries::Outermost(bound) => bound.as_mut_slice(),
@@ -90,15 +91,20 @@ impl<'a> Evaluator<'a> {
         let sought = quantifier != Quantifier::All;
         let mut entries = self.entries_unless(binding, body, !sought, outer)?;
         // An undecided entry matters only if no later one settles the quantifier.
-        let mut found = Ok(false);
+        let mut undecided = Ok(false);
         while let Some(bound) = entries.advance() {
-            let is_sought = || Ok(self.truth(body, bound)? == sought);
-            found = join(Connective::Or, found, is_sought);
-            if matches!(found, Ok(true)) {
-                return Ok(Some(bound.to_vec()));
+            match self.truth_inline(body, bound) {
+                Ok(truth) if truth == sought => return Ok(Some(bound.to_vec())),
+                Ok(_) => {}
+                Err(doubt) => {
+                    undecided = join(Connective::Or, undecided, || Err(doubt));
+                    if undecided.as_ref().is_err_and(|it| it.stops_evaluation()) {
+                        break;
+                    }
+                }
             }
         }
-        found.map(|_| None)
+        undecided.map(|_| None)
     }
 
     /// The entries that a filter keeps, with their positions. One undecided entry leaves the whole
@@ -120,24 +126,25 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Every entry of the binding's list.
-    pub(super) fn entries(
+    pub(super) fn entries<'v>(
         &self,
         binding: &'a Binding,
-        outer: &[BoundEntry<'a>],
-    ) -> Result<EntryCursor<'a>, Rc<Doubt<'a>>> {
+        outer: &'v [BoundEntry<'a>],
+    ) -> Result<EntryCursor<'a, 'v>, Rc<Doubt<'a>>> {
         let list = self.bound_list(binding, outer)?;
         self.cursor(binding, list, None, outer)
     }
 
     /// The entries of the binding's list, less any for which an index shows that `body` comes to
     /// `skipped`.
-    fn entries_unless(
+    #[inline(always)]
+    fn entries_unless<'v>(
         &self,
         binding: &'a Binding,
         body: &'a Condition,
         skipped: bool,
-        outer: &[BoundEntry<'a>],
-    ) -> Result<EntryCursor<'a>, Rc<Doubt<'a>>> {
+        outer: &'v [BoundEntry<'a>],
+    ) -> Result<EntryCursor<'a, 'v>, Rc<Doubt<'a>>> {
         let list = self.bound_list(binding, outer)?;
         let positions = if list.len() > SHORT_LIST {
             self.candidates(binding, &list, body, skipped, outer)
@@ -148,38 +155,38 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An optional list that was left out has no entries.
-    #[inline]
-    fn bound_list(
+    #[inline(always)]
+    fn bound_list<'v>(
         &self,
         binding: &'a Binding,
-        outer: &[BoundEntry<'a>],
-    ) -> Result<List, Rc<Doubt<'a>>> {
+        outer: &'v [BoundEntry<'a>],
+    ) -> Result<Cow<'v, List>, Rc<Doubt<'a>>> {
         match self.value(&binding.list, outer) {
-            Err(NoValue::Omitted) => Ok(List::new()),
+            Ok(Cow::Borrowed(Value::List(list))) => Ok(Cow::Borrowed(list)),
+            Ok(Cow::Owned(Value::List(list))) => Ok(Cow::Owned(list)),
+            Ok(other) => Err(unusable(&binding.list, &other, WantedKind::List, outer)),
+            Err(NoValue::Omitted) => Ok(Cow::Owned(List::new())),
             Err(NoValue::Doubt(doubt)) => Err(doubt),
-            Ok(value) => match value.into_owned() {
-                Value::List(list) => Ok(list),
-                other => Err(unusable(&binding.list, &other, WantedKind::List, outer)),
-            },
         }
     }
 
     /// Counts the entries against [`MAX_VISITS`] before any is visited.
-    #[inline]
-    fn cursor(
+    #[inline(always)]
+    fn cursor<'v>(
         &self,
         binding: &'a Binding,
-        list: List,
+        list: Cow<'v, List>,
         positions: Option<Vec<u32>>,
         outer: &[BoundEntry<'a>],
-    ) -> Result<EntryCursor<'a>, Rc<Doubt<'a>>> {
+    ) -> Result<EntryCursor<'a, 'v>, Rc<Doubt<'a>>> {
         let count = positions.as_ref().map_or(list.len(), Vec::len);
         self.visits.set(self.visits.get().saturating_add(count));
         if self.visits.get() > MAX_VISITS {
             let wanted = WantedKind::ShorterList {
                 max_visits: MAX_VISITS,
             };
-            return Err(unusable(&binding.list, &Value::List(list), wanted, outer));
+            let list = Value::List(list.into_owned());
+            return Err(unusable(&binding.list, &list, wanted, outer));
         }
         // This is overwritten as each entry is bound.
         let current = [BoundEntry {

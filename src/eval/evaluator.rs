@@ -9,7 +9,7 @@ use rust_decimal::prelude::ToPrimitive;
 use rustc_hash::FxHashMap;
 
 use super::doubt::{Doubt, NoValue, Truth, join, unusable};
-use super::readings::ReadingsKey;
+use super::readings::{ReadText, ReadingsKey};
 use super::{Answer, Answers, BoundEntry, Call, Question};
 use crate::program::{
     Condition, ConditionKind, Expr, HostCall, Origins, Program, Requirement, SUBMISSION, with_stack,
@@ -35,7 +35,7 @@ pub struct Evaluator<'a> {
     answers: &'a Answers,
     /// Tests that read any of these are asked about, and not evaluated.
     pub(super) assumed: Origins,
-    cache: RefCell<JudgmentCache<'a>>,
+    pub(super) cache: RefCell<JudgmentCache<'a>>,
     /// How many entries of lists have been visited so far.
     pub(super) visits: Cell<usize>,
     pub(super) matcher: Matcher,
@@ -51,6 +51,9 @@ pub(super) struct JudgmentCache<'a> {
     pub indexes: FxHashMap<u32, Arc<Members>>,
     /// Every reading of the numbers or dates in a text.
     pub readings: FxHashMap<ReadingsKey, Result<Value, NoValue<'a>>>,
+    pub read_texts: Vec<ReadText>,
+    /// How often each test has searched a long list, by its id.
+    pub searches: FxHashMap<u32, usize>,
 }
 
 /// The value of `expr`, which reads no input, or why it has none.
@@ -93,9 +96,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether `condition` holds. `bound` has the current entry of each quantifier around it.
-    #[inline]
     pub fn truth(&self, condition: &'a Condition, bound: &[BoundEntry<'a>]) -> Truth<'a> {
-        // Most conditions are a plain test, so that case is inlined into the caller.
+        self.truth_inline(condition, bound)
+    }
+
+    /// Most conditions are a plain test, so the loops over nodes and entries have that case inline.
+    #[inline(always)]
+    pub(super) fn truth_inline(
+        &self,
+        condition: &'a Condition,
+        bound: &[BoundEntry<'a>],
+    ) -> Truth<'a> {
         match &condition.kind {
             ConditionKind::Test(test) if self.assumed.is_empty() => {
                 self.test(test, condition.id, bound)
@@ -113,7 +124,7 @@ impl<'a> Evaluator<'a> {
                 let assumed = self.answer(Question::Assumption(condition.id))?;
                 Ok(*assumed == Value::Bool(true))
             }
-            ConditionKind::Test(test) => self.test(test, condition.id, bound),
+            ConditionKind::Test(test) => self.test_in_general(test, condition.id, bound),
             ConditionKind::Always => Ok(true),
             ConditionKind::Not(inner) => self.truth(inner, bound).map(|truth| !truth),
             ConditionKind::List(list) => {
@@ -138,7 +149,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// How far a node's condition holds, from -1 to 1. Only a host gives anything between.
-    #[inline]
+    #[inline(always)]
     pub(super) fn degree(&self, condition: &'a Condition) -> Result<f64, Rc<Doubt<'a>>> {
         let condition = match condition.kind {
             ConditionKind::Rule(index) => &self.program.rules[index].condition,
@@ -147,7 +158,7 @@ impl<'a> Evaluator<'a> {
         if let ConditionKind::Predicate(call) = &condition.kind {
             return self.host_degree(call, &[]);
         }
-        let holds = self.truth(condition, &[])?;
+        let holds = self.truth_inline(condition, &[])?;
         Ok(if holds { HOLDS } else { DOES_NOT_HOLD })
     }
 

@@ -16,6 +16,9 @@ use crate::value::{Members, Value};
 /// Lists up to this long are searched from the start.
 pub(super) const SHORT_LIST: usize = 16;
 
+/// Indexing a list costs about as much as searching it this many times.
+const SEARCHES_BEFORE_INDEX: usize = 16;
+
 /// A test that searches a list.
 #[derive(Clone, Copy)]
 pub(super) struct Lookup<'a> {
@@ -58,6 +61,14 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         Some(self.cached(|cache| &mut cache.indexes, lookup.test_id, build))
+    }
+
+    /// Counts one more search by this test, and says whether an index would have paid by now.
+    pub(super) fn has_searched_often(&self, test_id: u32) -> bool {
+        let mut cache = self.cache.borrow_mut();
+        let searches = cache.searches.entry(test_id).or_default();
+        *searches += 1;
+        *searches > SEARCHES_BEFORE_INDEX
     }
 
     /// Whether a list holds a value, if an earlier judgment indexed it. The list is then not

@@ -107,7 +107,7 @@ pub(super) fn comparable_kind(value: &Value) -> Result<WantedKind, WantedKind> {
 }
 
 /// How two numbers, two dates or two times are ordered.
-#[inline]
+#[inline(always)]
 pub(super) fn order(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => Some(compare_numbers(*a, *b)),

@@ -11,8 +11,8 @@ use super::values::Evaluated;
 use super::{BoundEntry, Evaluator};
 use crate::program::{Expr, ExprKind};
 use crate::syntax::tree::Unary;
-use crate::value::Value;
 use crate::value::printed::{dates_in, numbers_in};
+use crate::value::{Text, Value};
 
 /// Where a `numbers found in` or a `dates found in` is written, so that its text is read only once.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,6 +21,13 @@ pub(super) enum ReadingsKey {
     Definition(usize),
     /// It is the right side of the test of this id.
     Test(u32),
+}
+
+/// A text whose numbers or dates have been found.
+pub(super) struct ReadText {
+    form: Unary,
+    text: Text,
+    readings: Value,
 }
 
 /// An ambiguous date is absent, so that any test on it is undecided.
@@ -50,18 +57,41 @@ impl<'a> Evaluator<'a> {
             return self.value(list, bound);
         };
 
-        let read = || match self.value(text, bound)?.as_text() {
-            Some(text) if *form == Unary::NumbersIn => Ok(every_number(text)),
-            Some(text) => Ok(every_date(text)),
-            None => self.value(list, bound).map(Cow::into_owned),
-        };
         let varies_by_entry = list.info.binders != 0;
+        let read = || match &*self.value(text, bound)? {
+            Value::Text(text) if varies_by_entry => Ok(every_reading(*form, text)),
+            Value::Text(text) => Ok(self.shared_readings(*form, text)),
+            _ => self.value(list, bound).map(Cow::into_owned),
+        };
         let readings = if varies_by_entry {
             read()
         } else {
             self.cached(|cache| &mut cache.readings, key, read)
         };
         readings.map(Cow::Owned)
+    }
+
+    /// Several rules may each look for a value in one text, which is then read only once.
+    fn shared_readings(&self, form: Unary, text: &Text) -> Value {
+        let known = &mut self.cache.borrow_mut().read_texts;
+        if let Some(read) = known.iter().find(|it| it.form == form && it.text == *text) {
+            return read.readings.clone();
+        }
+        let readings = every_reading(form, text);
+        known.push(ReadText {
+            form,
+            text: text.clone(),
+            readings: readings.clone(),
+        });
+        readings
+    }
+}
+
+fn every_reading(form: Unary, text: &str) -> Value {
+    if form == Unary::NumbersIn {
+        every_number(text)
+    } else {
+        every_date(text)
     }
 }
 

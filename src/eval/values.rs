@@ -18,7 +18,7 @@ pub(super) type Evaluated<'a, 'v> = Result<Cow<'v, Value>, NoValue<'a>>;
 
 impl<'a> Evaluator<'a> {
     /// The value, if it is present and needs no computing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn stored_value<'v>(
         &self,
         expr: &'a Expr,

@@ -177,6 +177,12 @@ impl Gate {
         )
     }
 
+    /// The JSON object that `text` begins with, and what [`Gate::read`] makes of that as a reply.
+    /// There is none if the object is not valid, or if the gate's replies have no shape.
+    pub fn read_leading<'t>(&self, text: &'t str) -> Option<(&'t str, Submission)> {
+        Submission::read_leading(text, self.reply_type(), self.program.locale)
+    }
+
     /// The reply as a command is given it: without its leading reasoning, or its code fence.
     pub fn answer_in<'r>(&self, reply: &'r str) -> &'r str {
         let answer = reply::without_reasoning(reply, self.reply_type()).unwrap_or_default();

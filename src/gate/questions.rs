@@ -11,6 +11,12 @@ impl Gate {
         self.command_grounds().next().is_some()
     }
 
+    /// Whether judging may need a page, a file, a command or any other ground.
+    pub fn has_grounds(&self) -> bool {
+        let mut definitions = self.program.definitions.iter();
+        definitions.any(|definition| matches!(definition.value.kind, ExprKind::Ground(_)))
+    }
+
     /// Every command of the gate whose words are known for this item, those `before the change`
     /// included.
     pub fn commands(&self, context: JudgeContext) -> Vec<Question> {

@@ -1,10 +1,12 @@
 //! What a gate says of a submission.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::value::{Text, Value, text};
+use crate::value::{Text, text};
+
+const USUAL_FEEDBACK_BYTES: usize = 256;
 
 /// What a gate makes of a submission, in one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -89,28 +91,25 @@ impl Verdict {
     /// The text that `submit` prints and the next prompt ends with.
     pub fn feedback(&self) -> String {
         let Some(root_cause) = &self.root_cause else {
-            return format!("{}.", self.outcome);
+            return [self.outcome.name(), "."].concat();
         };
-        let quoted = |text: &str| Value::from(text).to_json();
-        let mut lines = format!("{}. root cause = {root_cause}", self.outcome);
+        let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
+        let mut lines = String::with_capacity(USUAL_FEEDBACK_BYTES);
+        lines.extend([self.outcome.name(), ". root cause = ", root_cause]);
         for fact in &self.facts {
-            let label = if fact.rule == *root_cause {
-                "Fact".into()
+            if fact.rule == *root_cause {
+                lines.push_str("\n  Fact");
             } else {
-                format!("Also {}", fact.rule)
-            };
-            let expected = quoted(&fact.expected);
-            let actual = quoted(&fact.actual);
-            let _ = write!(
-                lines,
-                "\n  {label}: where={} expected={expected} actual={actual}",
-                fact.place
-            );
+                lines.extend(["\n  Also ", &fact.rule]);
+            }
+            lines.extend([": where=", &fact.place]);
+            lines.extend([" expected=", &quoted(&fact.expected)]);
+            lines.extend([" actual=", &quoted(&fact.actual)]);
             for line in fact.evidence.iter().flat_map(|evidence| evidence.lines()) {
-                let _ = write!(lines, "\n    {line}");
+                lines.extend(["\n    ", line]);
             }
         }
-        text::escape_controls(&lines).into_owned()
+        text::with_escaped_controls(lines)
     }
 
     /// The facts on one line, as the results file gives them.

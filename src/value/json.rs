@@ -143,12 +143,18 @@ fn repeated(keys: &[Text]) -> Option<&Text> {
 }
 
 /// The value of a well-formed JSON number.
-#[inline]
+#[inline(always)]
 pub(crate) fn number_from_json(digits: &[u8]) -> Value {
-    // The usual number is whole, and short enough for an `i64`.
-    if digits.len() <= 18 && digits.iter().all(u8::is_ascii_digit) {
-        let append = |number: i64, digit: &u8| number * 10 + i64::from(digit - b'0');
-        return digits.iter().fold(0, append).into();
+    // The usual number is whole, and short enough for a `u64`.
+    let append = |number: u64, byte: &u8| {
+        let digit = char::from(*byte).to_digit(10)?;
+        Some(number * 10 + u64::from(digit))
+    };
+    if digits.len() <= 18
+        && let Some(whole) = digits.iter().try_fold(0, append)
+    {
+        let (low, middle) = (whole as u32, (whole >> 32) as u32);
+        return Value::Number(Decimal::from_parts(low, middle, 0, false, 0));
     }
     any_number(&String::from_utf8_lossy(digits))
 }

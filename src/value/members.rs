@@ -93,14 +93,6 @@ impl Members {
     /// Whether `list` holds `value`; `None` if it has entries and none is of the value's kind.
     #[inline]
     pub fn search(list: &[Value], value: &Value, ignore_case: bool) -> Option<bool> {
-        // Text that is in the list is mostly spelled just the same, which is quick to see.
-        if let Value::Text(sought) = value
-            && list
-                .iter()
-                .any(|entry| matches!(entry, Value::Text(text) if text == sought))
-        {
-            return Some(true);
-        }
         let mut comparable = false;
         for entry in list {
             match entry.same_as(value, ignore_case) {

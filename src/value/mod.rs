@@ -8,6 +8,7 @@ pub mod moment;
 pub mod printed;
 pub mod reasoning;
 mod shape;
+mod skim;
 pub mod text;
 
 use std::fmt;
@@ -70,7 +71,7 @@ impl Object {
     #[inline]
     pub fn get_near(&self, slot: usize, key: &str) -> Option<&Value> {
         match self.keys.get(slot) {
-            Some(found) if found == key => self.values.get(slot),
+            Some(found) if text::identical(found, key) => self.values.get(slot),
             _ => self.get(key),
         }
     }
@@ -168,6 +169,7 @@ impl Value {
     }
 
     /// Null, blank text, or a list or object with nothing in it.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         match self {
             Self::Null => true,
@@ -180,7 +182,7 @@ impl Value {
 
     /// The language's `equals`: numbers by value, text in NFC, lists and objects by content.
     /// `None` when the two cannot be compared.
-    #[inline]
+    #[inline(always)]
     pub fn same_as(&self, other: &Value, ignore_case: bool) -> Option<bool> {
         match (self, other) {
             (Self::Text(a), Self::Text(b)) => Some(text::same(a, b, ignore_case)),
@@ -238,14 +240,18 @@ impl Value {
     }
 }
 
-/// As `Decimal::cmp`, but inline for the usual case of about as many decimal places on both sides.
-#[inline]
+/// As `Decimal::cmp`, but inline for the usual case of as many decimal places on both sides.
+#[inline(always)]
 pub fn compare_numbers(a: Decimal, b: Decimal) -> std::cmp::Ordering {
-    // A mantissa has 96 bits, so these factors cannot overflow it.
-    const FACTORS: [i128; 7] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000];
     if a.scale() == b.scale() {
         return a.mantissa().cmp(&b.mantissa());
     }
+    compare_across_scales(a, b)
+}
+
+fn compare_across_scales(a: Decimal, b: Decimal) -> std::cmp::Ordering {
+    // A mantissa has 96 bits, so these factors cannot overflow it.
+    const FACTORS: [i128; 7] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000];
     match FACTORS.get(a.scale().abs_diff(b.scale()) as usize) {
         Some(factor) if a.scale() < b.scale() => (a.mantissa() * factor).cmp(&b.mantissa()),
         Some(factor) => a.mantissa().cmp(&(b.mantissa() * factor)),

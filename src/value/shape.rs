@@ -53,13 +53,17 @@ pub struct Shape {
     pub fields: Vec<Field>,
     /// The fields' names, for the objects of this shape to share.
     pub keys: Arc<[Text]>,
+    /// Each name in JSON, as in `"total":`.
+    pub(crate) json_keys: Vec<String>,
 }
 
 impl Shape {
     pub fn new(name: impl Into<Text>, fields: Vec<Field>) -> Self {
         let keys = fields.iter().map(|field| field.name.clone()).collect();
+        let in_json = |field: &Field| Value::from(field.name.clone()).to_json() + ":";
         Self {
             name: name.into(),
+            json_keys: fields.iter().map(in_json).collect(),
             fields,
             keys,
         }

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use unicase::UniCase;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use super::skim;
 
 /// The text in Unicode's composed form, in which all comparisons are made.
 #[inline]
@@ -16,11 +18,30 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Nothing composes with an ordinary character that follows it, so each run of others is composed
+/// apart, with the one character before it.
 fn composed(text: &str) -> Cow<'_, str> {
-    match is_nfc_quick(text.chars()) {
-        IsNormalized::Yes => Cow::Borrowed(text),
-        IsNormalized::No | IsNormalized::Maybe => Cow::Owned(text.nfc().collect()),
+    let mut changed = String::new();
+    let mut copied = 0;
+    for run in skim::unusual_runs(text) {
+        if is_nfc_quick(text[run.clone()].chars()) != IsNormalized::Yes {
+            let start = text.floor_char_boundary(run.start.saturating_sub(1));
+            changed.push_str(&text[copied..start]);
+            changed.extend(text[start..run.end].nfc());
+            copied = run.end;
+        }
     }
+    if copied == 0 {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(changed + &text[copied..])
+}
+
+/// Whether composing leaves the character as it is, whatever comes before it.
+#[inline]
+pub(super) fn is_settled(c: char) -> bool {
+    let is_composed = || is_nfc_quick(std::iter::once(c)) == IsNormalized::Yes;
+    c.is_ascii() || (canonical_combining_class(c) == 0 && is_composed())
 }
 
 /// The form in which two texts are compared: composed, and with Unicode's full folding if case is
@@ -39,39 +60,85 @@ fn folded(text: &str) -> Cow<'_, str> {
             Cow::Borrowed(text)
         };
     }
+    let text = nfc(text);
+    let mut folded = String::with_capacity(text.len());
+    let mut rest = &*text;
+    while let Some(start) = skim::find_pair(rest.as_bytes(), |byte, _| !byte.is_ascii()) {
+        let (ascii, other) = rest.split_at(start);
+        let are_ascii = |first: u8, second: u8| (first | second).is_ascii();
+        let end = skim::find_pair(other.as_bytes(), are_ascii).unwrap_or(other.len());
+        folded.push_str(ascii);
+        folded.push_str(&UniCase::unicode(&other[..end]).to_folded_case());
+        rest = &other[end..];
+    }
+    folded.push_str(rest);
+    folded.make_ascii_lowercase();
     // Turkish pairs İ with i and I with ı. The text's language is not known, so all four are one
     // letter.
-    let folded = UniCase::unicode(nfc(text))
-        .to_folded_case()
-        .replace("i\u{307}", "i")
-        .replace('ı', "i");
-    Cow::Owned(if is_nfc_quick(folded.chars()) == IsNormalized::Yes {
-        folded
-    } else {
-        folded.nfc().collect()
+    for spelling in ["i\u{307}", "ı"] {
+        if folded.contains(spelling) {
+            folded = folded.replace(spelling, "i");
+        }
+    }
+    Cow::Owned(match composed(&folded) {
+        Cow::Borrowed(_) => folded,
+        Cow::Owned(changed) => changed,
     })
 }
 
 /// Whether two texts are equal in their [comparable] forms.
-#[inline]
+#[inline(always)]
 pub fn same(a: &str, b: &str, ignore_case: bool) -> bool {
-    if !ignore_case && a == b {
-        return true;
+    if !ignore_case {
+        // A character that ASCII follows has nothing to compose with, so most texts differ at once.
+        if let ([a_first, a_next, ..], [b_first, b_next, ..]) = (a.as_bytes(), b.as_bytes())
+            && a_first != b_first
+            && (a_first | a_next | b_first | b_next).is_ascii()
+        {
+            return false;
+        }
+        if identical(a, b) {
+            return true;
+        }
     }
+    same_if_respelled(a, b, ignore_case)
+}
+
+fn same_if_respelled(a: &str, b: &str, ignore_case: bool) -> bool {
     if a.is_ascii() && b.is_ascii() {
         return ignore_case && a.eq_ignore_ascii_case(b);
     }
     comparable(a, ignore_case) == comparable(b, ignore_case)
 }
 
+/// As `==`, which calls the C library. For a name or a code, that call is most of the work.
+#[inline(always)]
+pub fn identical(a: &str, b: &str) -> bool {
+    /// Compares texts of `N` to twice `N` bytes, whose two ends then cover them.
+    #[inline(always)]
+    fn have_same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            0..2 => a.first() == b.first(),
+            2..4 => have_same_ends::<2>(a, b),
+            4..8 => have_same_ends::<4>(a, b),
+            8..=16 => have_same_ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
 /// Where `name` stands among `names`, compared in NFC.
 #[inline]
 pub fn position(names: &[super::Text], name: &str) -> Option<usize> {
-    let exact = names.iter().position(|known| known == name);
+    let exact = names.iter().position(|known| identical(known, name));
     exact.or_else(|| names.iter().position(|known| same(known, name, false)))
 }
 
 /// Nothing but white space and characters of no width.
+#[inline]
 pub fn is_blank(text: &str) -> bool {
     text.chars().all(|c| {
         c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
@@ -159,7 +226,7 @@ pub fn is_control(c: char) -> bool {
 
 /// The text with [control characters](is_control) spelled as JSON escapes, safe for a terminal.
 pub fn escape_controls(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    if !has_control(text) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
@@ -173,13 +240,38 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// As [`escape_controls`], without copying a text that has none.
+pub fn with_escaped_controls(text: String) -> String {
+    match escape_controls(&text) {
+        Cow::Borrowed(_) => text,
+        Cow::Owned(shown) => shown,
+    }
+}
+
+fn has_control(text: &str) -> bool {
+    // These are the first bytes of all control characters, and of few others.
+    let may_be_control = |first: u8, second: u8| {
+        let is_in_ascii = ((first < b' ') & (first != b'\n')) | (first == 0x7f);
+        is_in_ascii | (first == 0xc2) | ((first == 0xe2) & (second <= 0x81))
+    };
+    let first = skim::find_pair(text.as_bytes(), may_be_control);
+    first.is_some_and(|at| text[at..].contains(is_control))
+}
+
 /// The candidate that `written` is most likely a misspelling of.
 pub fn nearest<'a>(
     written: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     // Decomposed, so that one wrong stroke in a Hangul syllable is one edit among several.
-    let letters = |name: &str| name.to_lowercase().nfd().collect::<String>();
+    let letters = |name: &str| {
+        let lower = name.to_lowercase();
+        if lower.is_ascii() {
+            lower
+        } else {
+            lower.nfd().collect()
+        }
+    };
     let written = letters(written);
     let length = written.chars().count();
     let allowed = (length / 3).max(1);

@@ -10,21 +10,26 @@ use crate::rules::{CATEGORIES, CURRENCIES, EMAIL, EMBARGOED, ID, RULES};
 
 pub trait Engine {
     /// An invoice in the engine's own form.
-    type Parsed;
+    type Parsed<'j>;
 
     /// Prepared for the first `count` rules.
     fn new(count: usize) -> Self;
-    fn parse(&self, json: &str) -> Self::Parsed;
+    fn parse<'j>(&self, json: &'j str) -> Self::Parsed<'j>;
     /// The rules that fire, as bits.
-    fn fired(&mut self, invoice: &Self::Parsed) -> u32;
+    fn fired(&mut self, invoice: &Self::Parsed<'_>) -> u32;
 }
 
-fn bits(truths: impl IntoIterator<Item = bool>) -> u32 {
+pub fn bits(truths: impl IntoIterator<Item = bool>) -> u32 {
     truths
         .into_iter()
         .enumerate()
         .map(|(n, truth)| u32::from(truth) << n)
         .sum()
+}
+
+/// The patterns for an email address and an id, if the first `count` rules have them.
+pub fn patterns(count: usize) -> Option<[Regex; 2]> {
+    (count == RULES.len()).then(|| [EMAIL, ID].map(|pattern| Regex::new(pattern).unwrap()))
 }
 
 fn said(count: usize, say: impl Fn(usize, &str, &crate::rules::Test) -> String) -> Vec<String> {
@@ -40,7 +45,7 @@ fn said(count: usize, say: impl Fn(usize, &str, &crate::rules::Test) -> String) 
 pub struct Reins(Referee, Text);
 
 impl Engine for Reins {
-    type Parsed = Submission;
+    type Parsed<'j> = Submission;
 
     fn new(count: usize) -> Self {
         let example: Json = serde_json::from_str(&crate::invoices::generate(1, 0)[0]).unwrap();
@@ -73,7 +78,7 @@ impl Engine for Reins {
         )
     }
 
-    fn parse(&self, json: &str) -> Submission {
+    fn parse<'j>(&self, json: &'j str) -> Self::Parsed<'j> {
         self.0.read(json)
     }
 
@@ -98,7 +103,7 @@ pub struct Zen(
 );
 
 impl Engine for Zen {
-    type Parsed = zen_expression::Scope;
+    type Parsed<'j> = zen_expression::Scope;
 
     fn new(count: usize) -> Self {
         let rules = said(count, |_, field, test| test.zen(field));
@@ -111,11 +116,11 @@ impl Engine for Zen {
         )
     }
 
-    fn parse(&self, json: &str) -> Self::Parsed {
+    fn parse<'j>(&self, json: &'j str) -> Self::Parsed<'j> {
         zen_expression::Scope::new(serde_json::from_str(json).unwrap())
     }
 
-    fn fired(&mut self, invoice: &Self::Parsed) -> u32 {
+    fn fired(&mut self, invoice: &Self::Parsed<'_>) -> u32 {
         bits(self.0.iter().map(|rule| {
             rule.evaluate_with_scope(invoice, &mut self.1)
                 .unwrap()
@@ -128,7 +133,7 @@ impl Engine for Zen {
 pub struct Cel(Vec<cel::Program>, &'static cel::Context<'static, 'static>);
 
 impl Engine for Cel {
-    type Parsed = cel::Context<'static, 'static>;
+    type Parsed<'j> = cel::Context<'static, 'static>;
 
     fn new(count: usize) -> Self {
         let mut functions = cel::Context::default();
@@ -148,7 +153,7 @@ impl Engine for Cel {
         )
     }
 
-    fn parse(&self, json: &str) -> Self::Parsed {
+    fn parse<'j>(&self, json: &'j str) -> Self::Parsed<'j> {
         fn convert(json: Json) -> cel::Value {
             match json {
                 Json::String(text) => text.into(),
@@ -163,7 +168,7 @@ impl Engine for Cel {
         scope
     }
 
-    fn fired(&mut self, invoice: &Self::Parsed) -> u32 {
+    fn fired(&mut self, invoice: &Self::Parsed<'_>) -> u32 {
         bits(
             self.0
                 .iter()
@@ -175,7 +180,7 @@ impl Engine for Cel {
 pub struct Regorus(regorus::rvm::RegoVM);
 
 impl Engine for Regorus {
-    type Parsed = regorus::Value;
+    type Parsed<'j> = regorus::Value;
 
     fn new(count: usize) -> Self {
         let rules = said(count, |n, field, test| {
@@ -201,11 +206,11 @@ impl Engine for Regorus {
         Self(machine)
     }
 
-    fn parse(&self, json: &str) -> Self::Parsed {
+    fn parse<'j>(&self, json: &'j str) -> Self::Parsed<'j> {
         regorus::Value::from_json_str(json).unwrap()
     }
 
-    fn fired(&mut self, invoice: &Self::Parsed) -> u32 {
+    fn fired(&mut self, invoice: &Self::Parsed<'_>) -> u32 {
         self.0.set_input(invoice.clone());
         self.0
             .execute()
@@ -219,15 +224,13 @@ impl Engine for Regorus {
 pub struct ByHand(Option<[Regex; 2]>);
 
 impl Engine for ByHand {
-    type Parsed = Json;
+    type Parsed<'j> = Json;
 
     fn new(count: usize) -> Self {
-        Self(
-            (count == RULES.len()).then(|| [EMAIL, ID].map(|pattern| Regex::new(pattern).unwrap())),
-        )
+        Self(patterns(count))
     }
 
-    fn parse(&self, json: &str) -> Json {
+    fn parse<'j>(&self, json: &'j str) -> Self::Parsed<'j> {
         serde_json::from_str(json).unwrap()
     }
 

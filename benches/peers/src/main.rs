@@ -3,11 +3,13 @@
 mod engines;
 mod invoices;
 mod rules;
+mod typed;
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use engines::{ByHand, Cel, Engine, Regorus, Reins, Zen};
+use typed::Typed;
 
 /// The allocator of the `reins` binary, for every engine alike.
 #[global_allocator]
@@ -59,9 +61,10 @@ fn main() {
             contender::<Zen>("zen-expression", rules, &invoices),
             contender::<Cel>("cel", rules, &invoices),
             contender::<Regorus>("regorus", rules, &invoices),
-            contender::<ByHand>("by hand", rules, &invoices),
+            contender::<ByHand>("Rust, untyped", rules, &invoices),
+            contender::<Typed>("Rust, typed", rules, &invoices),
         ];
-        let mut times = [const { Vec::new() }; 5];
+        let mut times = [const { Vec::new() }; 6];
         for _ in 0..ROUNDS {
             for ((_, pass), times) in contenders.iter_mut().zip(&mut times) {
                 let start = Instant::now();

@@ -6,6 +6,7 @@
 mod scan;
 mod shape_reader;
 
+use self::shape_reader::ShapeReader;
 use super::Fact;
 use super::facts::WHOLE_SUBMISSION;
 use crate::syntax::Locale;
@@ -43,6 +44,22 @@ impl Submission {
             },
             _ => Self(Ok(answer.into())),
         }
+    }
+
+    /// See [`Gate::read_leading`](super::Gate::read_leading).
+    pub(super) fn read_leading<'t>(
+        text: &'t str,
+        kind: &Type,
+        locale: Locale,
+    ) -> Option<(&'t str, Self)> {
+        let Type::Shape(shape) = kind else {
+            return None;
+        };
+        if !text.starts_with('{') {
+            return None;
+        }
+        let read = ShapeReader::read(text, shape, locale).ok()?;
+        (read.written.len() <= MAX_REPLY_BYTES).then_some((read.written, Self(read.value)))
     }
 
     /// The declared fields, each in its slot, or else a fact for each fault.

@@ -3,7 +3,7 @@
 use jiter::Jiter;
 
 use super::shape_fact;
-use super::shape_reader::ShapeReader;
+use super::shape_reader::{ReadObject, ShapeReader};
 use crate::gate::Fact;
 use crate::gate::facts::{MAX_ACTUAL_LENGTH, WHOLE_SUBMISSION};
 use crate::syntax::{Locale, facts};
@@ -35,7 +35,7 @@ pub(super) fn sole_object(reply: &str, shape: &Shape, locale: Locale) -> Result<
     }
 
     let expected = match (scan.refusal, scan.found) {
-        (None, Some(found)) => return found.read,
+        (None, Some(found)) => return found.value,
         (Some(refusal), _) => refusal,
         (None, None) => scan
             .syntax_error
@@ -50,7 +50,7 @@ struct ReplyScan<'r> {
     shape: &'r Shape,
     locale: Locale,
     /// The first object.
-    found: Option<FoundObject<'r>>,
+    found: Option<ReadObject<'r>>,
     /// What was expected, if the reply fails whatever else it holds: two objects differ, or one is
     /// JSON that cannot be taken.
     refusal: Option<String>,
@@ -62,34 +62,20 @@ struct ReplyScan<'r> {
     list_retry_length: usize,
 }
 
-struct FoundObject<'r> {
-    written: &'r str,
-    read: Result<Value, Vec<Fact>>,
-}
-
 impl<'r> ReplyScan<'r> {
     /// Reads the braces that `text` begins with, and returns their length.
     #[inline]
     fn read_object(&mut self, text: &'r str) -> usize {
-        let mut reader = ShapeReader::new(text, self.locale);
-        let value = match reader.read(self.shape) {
-            Ok(value) => value,
+        let read = match ShapeReader::read(text, self.shape, self.locale) {
+            Ok(read) => read,
             Err(error) => {
                 self.note_invalid_json(&error);
                 return bracketed_length(text);
             }
         };
-        let written = text.get(..reader.bytes_read()).unwrap_or(text);
+        let written = read.written;
         match &self.found {
-            None => {
-                let faults = reader.into_faults();
-                let read = if faults.is_empty() {
-                    Ok(value)
-                } else {
-                    Err(faults)
-                };
-                self.found = Some(FoundObject { written, read });
-            }
+            None => self.found = Some(read),
             // A model may well repeat its answer.
             Some(first) if self.refusal.is_some() || same_object(first.written, written) => {}
             Some(_) => self.refusal = Some(facts::NOT_TWO_OBJECTS.text(self.locale).to_owned()),

@@ -38,37 +38,90 @@ impl fmt::Display for JsonPath<'_> {
 /// Reads one object. Text that is not JSON is an error, while a value of the wrong type is a fault
 /// that is noted, so that a model hears of them all at once.
 pub(super) struct ShapeReader<'j> {
+    text: &'j str,
+    /// It reads `text` from `json_start` on.
     json: Jiter<'j>,
+    json_start: usize,
     locale: Locale,
     faults: Vec<Fact>,
 }
 
+/// An object that has been read.
+pub(super) struct ReadObject<'j> {
+    pub written: &'j str,
+    /// A value or null in the slot of each declared field, or else a fact for each fault.
+    pub value: Result<Value, Vec<Fact>>,
+}
+
+/// A key of an object.
+enum ObjectKey {
+    /// That of the field in this slot.
+    Declared(usize),
+    Other(Text),
+}
+
+impl ObjectKey {
+    fn of(shape: &Shape, name: &str) -> Self {
+        text::position(&shape.keys, name).map_or_else(|| Self::Other(name.into()), Self::Declared)
+    }
+}
+
 impl<'j> ShapeReader<'j> {
-    /// `text` must begin with `{`.
+    /// Reads the object that `text` begins with. It must begin with `{`.
     #[inline]
-    pub fn new(text: &'j str, locale: Locale) -> Self {
-        Self {
+    pub fn read(text: &'j str, shape: &Shape, locale: Locale) -> Result<ReadObject<'j>, JsonError> {
+        let mut reader = Self {
+            text,
             json: Jiter::new(text.as_bytes()),
+            json_start: 0,
             locale,
             faults: Vec::new(),
+        };
+        let object = match reader.read_object(shape, &JsonPath::Top, 0) {
+            Ok(object) => object,
+            Err(JsonError::Syntax { problem, offset }) => {
+                let offset = reader.json_start + offset;
+                return Err(JsonError::Syntax { problem, offset });
+            }
+            Err(other) => return Err(other),
+        };
+        Ok(ReadObject {
+            written: text.get(..reader.bytes_read()).unwrap_or(text),
+            value: if reader.faults.is_empty() {
+                Ok(object)
+            } else {
+                Err(reader.faults)
+            },
+        })
+    }
+
+    #[inline]
+    fn bytes_read(&self) -> usize {
+        self.json_start + self.json.current_index()
+    }
+
+    /// Replies mostly follow their shape's order. So if a comma and the `expected` key are next,
+    /// this passes over them, which is several times quicker than parsing a key and looking it up.
+    #[inline(always)]
+    fn passes_over(&mut self, expected: &str) -> bool {
+        let bytes = self.text.as_bytes();
+        let comma = self.bytes_read();
+        if bytes.get(comma) != Some(&b',') {
+            return false;
         }
-    }
-
-    /// The object, with a value or null in the slot of each declared field.
-    #[inline]
-    pub fn read(&mut self, shape: &Shape) -> Result<Value, JsonError> {
-        self.json.peek()?;
-        self.read_object(shape, &JsonPath::Top, 0)
-    }
-
-    #[inline]
-    pub fn bytes_read(&self) -> usize {
-        self.json.current_index()
-    }
-
-    #[inline]
-    pub fn into_faults(self) -> Vec<Fact> {
-        self.faults
+        let mut start = comma + 1;
+        while matches!(bytes.get(start), Some(b' ' | b'\n' | b'\r' | b'\t')) {
+            start += 1;
+        }
+        let end = start + expected.len();
+        let is_next = |key| text::identical(key, expected);
+        if !self.text.get(start..end).is_some_and(is_next) {
+            return false;
+        }
+        let tape = std::mem::replace(&mut self.json, Jiter::new(&[])).into_tape();
+        self.json = Jiter::with_tape(&bytes[end..], tape);
+        self.json_start = end;
+        true
     }
 
     fn read_object(
@@ -81,19 +134,14 @@ impl<'j> ShapeReader<'j> {
         let mut filled_count = 0;
         // The keys that filled no slot: the undeclared, and those given as null.
         let mut unused_keys = FxHashSet::default();
-        // Replies mostly follow the shape's order, so the next slot is tried before any search.
         let mut next_slot = 0;
 
-        let mut key = self.json.known_object()?;
-        while let Some(name) = key {
-            let slot = match shape.keys.get(next_slot) {
-                Some(expected) if expected == name => Some(next_slot),
-                _ => text::position(&shape.keys, name),
-            };
-            // The parser's `name` does not last until the value is read.
-            let name = match slot {
-                Some(slot) => &shape.keys[slot],
-                None => &Text::from(name),
+        let key_of = |name: &str| ObjectKey::of(shape, name);
+        let mut next_key = self.json.known_object()?.map(key_of);
+        while let Some(key) = next_key {
+            let (slot, name) = match &key {
+                ObjectKey::Declared(slot) => (Some(*slot), &shape.keys[*slot]),
+                ObjectKey::Other(name) => (None, name),
             };
             let is_repeated = slot.is_some_and(|slot| !slots[slot].is_null())
                 || (!unused_keys.is_empty() && unused_keys.contains(name));
@@ -107,14 +155,19 @@ impl<'j> ShapeReader<'j> {
                     let path = JsonPath::Field(path, name);
                     self.read_into(&mut slots[slot], peek, kind, &path, depth + 1)?;
                     filled_count += 1;
-                    next_slot = slot + 1;
                 }
                 (_, peek) => {
                     unused_keys.insert(name.clone());
                     next_value(&mut self.json, peek, depth + 1)?;
                 }
             }
-            key = self.json.next_key()?;
+            next_slot = slot.map_or(next_slot, |slot| slot + 1);
+            next_key = match shape.json_keys.get(next_slot) {
+                Some(expected) if self.passes_over(expected) => {
+                    Some(ObjectKey::Declared(next_slot))
+                }
+                _ => self.json.next_key()?.map(key_of),
+            };
         }
 
         if filled_count < slots.len() {
@@ -169,16 +222,16 @@ impl<'j> ShapeReader<'j> {
                 self.read_object(shape, path, depth)
             }
             (Peek::Array, Type::List(entry_kind)) if depth < MAX_JSON_DEPTH => {
-                let mut list = List::with_capacity(8);
+                // A `List` checks at each push that it is not shared.
+                let mut entries = Vec::with_capacity(8);
                 let mut next = self.json.known_array()?;
                 while let Some(peek) = next {
-                    let path = JsonPath::Entry(path, list.len());
-                    let mut entry = Value::Null;
-                    self.read_into(&mut entry, peek, entry_kind, &path, depth + 1)?;
-                    list.push(entry);
+                    let path = JsonPath::Entry(path, entries.len());
+                    let entry = entries.push_mut(Value::Null);
+                    self.read_into(entry, peek, entry_kind, &path, depth + 1)?;
                     next = self.json.array_step()?;
                 }
-                Ok(Value::List(list))
+                Ok(Value::List(List::from(entries)))
             }
             _ => {
                 let value = next_value(&mut self.json, peek, depth)?;

@@ -1,8 +1,10 @@
 //! Typeset text as a keyboard would type it.
 
+use std::borrow::Cow;
+
 use unicode_normalization::char::decompose_compatible;
 
-use crate::value::text;
+use crate::value::{skim, text};
 
 /// Stands for a single space of the kinds that group a number's digits.
 pub const GROUPING_SPACE: char = '\u{202f}';
@@ -18,26 +20,65 @@ pub fn has_words(text: &str) -> bool {
 /// The text in its plain characters. A run of white space becomes one line feed if it breaks the
 /// line, and otherwise one space.
 pub fn fold(text: &str, ignore_case: bool) -> String {
-    if text.is_ascii() {
-        return with_single_spaces(&text::comparable(text, ignore_case));
-    }
-    with_single_spaces(&text::comparable(&with_plain_characters(text), ignore_case))
-}
-
-fn with_plain_characters(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        match c {
-            _ if c.is_ascii() => plain.push(c),
-            SOFT_HYPHEN if ends_line(&text[at + c.len_utf8()..]) => plain.push('-'),
-            _ if text::is_invisible(c) => {}
-            'œ' => plain.push_str("oe"),
-            'Œ' => plain.push_str("OE"),
-            _ if is_variant_form(c) => decompose_compatible(c, |part| plain.push(part)),
-            _ => plain.push(plain_punctuation(c).unwrap_or(c)),
+    let mut rest = text;
+    let mut may_compose = false;
+    while let Some(c) = rest.chars().next() {
+        // White space may have to join what is already there.
+        if c <= ' ' || skim::begins_unusually(rest) {
+            rest = &rest[c.len_utf8()..];
+            push_plain(&mut plain, c, rest);
+            may_compose = may_compose || is_variant_form(c) || !text::is_settled(c);
+        } else {
+            let length =
+                skim::find_unusual_or(rest.as_bytes(), is_loose_space).unwrap_or(rest.len());
+            plain.push_str(&rest[..length]);
+            rest = &rest[length..];
         }
     }
-    plain
+    if !may_compose && !ignore_case {
+        return plain;
+    }
+    match text::comparable(&plain, ignore_case) {
+        Cow::Borrowed(_) => plain,
+        Cow::Owned(changed) => changed,
+    }
+}
+
+/// Whether `first` may be white space, other than a single space or line feed.
+#[inline(always)]
+fn is_loose_space(first: u8, second: u8) -> bool {
+    let is_single = ((first == b' ') | (first == b'\n')) & (second > b' ');
+    (first <= b' ') & !is_single
+}
+
+/// Adds the plain form of `c`, which `rest` follows.
+fn push_plain(plain: &mut String, c: char, rest: &str) {
+    match c {
+        _ if c.is_ascii() => push_spaced(plain, c),
+        SOFT_HYPHEN if ends_line(rest) => plain.push('-'),
+        _ if text::is_invisible(c) => {}
+        'œ' => plain.push_str("oe"),
+        'Œ' => plain.push_str("OE"),
+        _ if is_variant_form(c) => decompose_compatible(c, |part| push_spaced(plain, part)),
+        _ => push_spaced(plain, plain_punctuation(c).unwrap_or(c)),
+    }
+}
+
+/// Adds `c`. White space becomes one with any that `plain` ends with.
+fn push_spaced(plain: &mut String, c: char) {
+    if !c.is_whitespace() {
+        return plain.push(c);
+    }
+    let is_in_run = plain.ends_with([' ', '\n', GROUPING_SPACE]);
+    let earlier = if is_in_run { plain.pop() } else { None };
+    plain.push(if is_line_break(c) || earlier == Some('\n') {
+        '\n'
+    } else if !is_in_run && text::is_grouping_space(c) {
+        GROUPING_SPACE
+    } else {
+        ' '
+    });
 }
 
 fn ends_line(rest: &str) -> bool {
@@ -79,22 +120,19 @@ fn is_variant_form(c: char) -> bool {
     )
 }
 
-fn with_single_spaces(text: &str) -> String {
-    let mut spaced = String::with_capacity(text.len());
-    // What the current run of white space will become.
-    let mut pending = None;
-    for c in text.chars() {
-        if !c.is_whitespace() {
-            spaced.extend(pending.take());
-            spaced.push(c);
-        } else if is_line_break(c) || pending == Some('\n') {
-            pending = Some('\n');
-        } else if pending.is_none() && text::is_grouping_space(c) {
-            pending = Some(GROUPING_SPACE);
-        } else {
-            pending = Some(' ');
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_passed_over_would_not_have_changed() {
+        for c in '!'..=char::MAX {
+            let written = c.to_string();
+            if !skim::begins_unusually(&written) {
+                let mut plain = String::new();
+                push_plain(&mut plain, c, "");
+                assert_eq!(plain, written);
+            }
         }
     }
-    spaced.extend(pending);
-    spaced
 }

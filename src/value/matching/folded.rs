@@ -1,4 +1,9 @@
 //! A folded text, and the search of one for another.
+//!
+//! A search starts as a scan. Once scans have cost about as much as an index would, the index is
+//! built: first the cheap one of [samples](super::samples), and then, if strings are too short for
+//! that or the text too repetitive, a sorted list of its words. So no index is paid for unless it is
+//! needed, and no number of quotations takes quadratic time.
 
 use std::cell::{Cell, OnceCell};
 
@@ -8,177 +13,224 @@ use super::Placement;
 use super::bounds::{self, TextCut};
 use super::fold::fold;
 use super::gap::{Gap, is_gap, plain_spelling};
+use super::marks::Marks;
+use super::samples::SampleIndex;
 
-/// Sorting a text's words costs about as much as scanning it this many times.
-const SCANS_BEFORE_INDEX: usize = 64;
-/// How many bytes the index is sorted by, so that a text that repeats itself sorts quickly too.
-const INDEX_KEY_BYTES: usize = 256;
+/// Sampling a text costs about as much as scanning it this many times.
+const SCANS_BEFORE_SAMPLING: usize = 2;
+/// Sorting its words costs about as much as scanning it this many times.
+const SCANS_BEFORE_SORTING: usize = 256;
+/// Trying one position costs about as much as scanning this many bytes.
+const TRIAL_COST: usize = 128;
+/// How many bytes the words are sorted by, so that a text that repeats itself sorts quickly too.
+const SORT_KEY_BYTES: usize = 256;
 
 /// A text made ready to be searched, or to be sought. Positions count bytes of `marks`.
 pub struct FoldedText {
     folded: String,
-    /// The folded text without its gaps.
-    marks: Vec<u8>,
-    /// Where each byte of `marks` is in `folded`.
-    offsets: Vec<u32>,
-    /// Quotations mostly come in the order of their text, so a scan starts where the last one
-    /// ended.
-    last_found: Cell<usize>,
-    /// How much all scans together have read, which decides when the index is worth building.
-    scanned_bytes: Cell<usize>,
+    marks: Marks,
+    /// What all searches together have cost, in bytes scanned.
+    cost: Cell<usize>,
+    samples: OnceCell<SampleIndex>,
     /// Each position at which a word could start, sorted by what follows it.
-    index: OnceCell<Vec<u32>>,
+    sorted_words: OnceCell<Vec<u32>>,
+}
+
+/// A folded text that is sought, in three parts.
+struct SoughtParts<'s> {
+    leading: Gap<'s>,
+    /// From its first mark to its last.
+    middle: &'s str,
+    trailing: &'s str,
 }
 
 impl FoldedText {
     pub fn new(text: &str, ignore_case: bool) -> Self {
         let folded = fold(text, ignore_case);
-        let mut marks = Vec::with_capacity(folded.len());
-        let mut offsets = Vec::with_capacity(folded.len());
-        for (start, mark) in folded.char_indices().filter(|(_, c)| !is_gap(*c)) {
-            for offset in start..start + mark.len_utf8() {
-                marks.push(folded.as_bytes()[offset]);
-                offsets.push(offset as u32);
-            }
-        }
         Self {
+            marks: Marks::of(&folded),
             folded,
-            marks,
-            offsets,
-            last_found: Cell::new(0),
-            scanned_bytes: Cell::new(0),
-            index: OnceCell::new(),
+            cost: Cell::new(0),
+            samples: OnceCell::new(),
+            sorted_words: OnceCell::new(),
         }
     }
 
     /// Whether `sought`, which must have a mark, stands in this text.
     pub fn finds(&self, sought: &Self, placement: Placement) -> bool {
-        let fits = |at: usize| self.fits(sought, at, placement);
+        let (own, marks) = (&self.marks.bytes, &sought.marks.bytes);
+        let parts = sought.parts();
+        let fits = |at: usize| self.fits(&parts, at, placement);
         match placement {
-            Placement::Anywhere => self.positions(&sought.marks, 0).any(fits),
-            Placement::Start => self.marks.starts_with(&sought.marks) && fits(0),
-            Placement::End => {
-                self.marks.ends_with(&sought.marks) && fits(self.marks.len() - sought.marks.len())
+            Placement::Start => own.starts_with(marks) && fits(0),
+            Placement::End => own.ends_with(marks) && fits(own.len() - marks.len()),
+            Placement::Word | Placement::Quotation if self.has_cost(SCANS_BEFORE_SORTING) => {
+                self.sorted_positions(marks).any(fits)
             }
-            _ if self.scanned_bytes.get() / SCANS_BEFORE_INDEX > self.marks.len() => {
-                self.indexed_positions(&sought.marks).any(fits)
-            }
-            _ => self.scan(&sought.marks, fits),
+            _ => (self.search_samples(marks, fits)).unwrap_or_else(|| self.scan(marks, fits)),
         }
     }
 
     /// The occurrences of `sought`, which must have a mark, that do not overlap.
     pub fn count(&self, sought: &Self) -> usize {
+        let parts = sought.parts();
         let mut count = 0;
         let mut free_from = 0;
-        for at in self.positions(&sought.marks, 0) {
-            if at >= free_from && self.fits(sought, at, Placement::Anywhere) {
+        for at in self.positions(&sought.marks.bytes) {
+            if at >= free_from && self.fits(&parts, at, Placement::Anywhere) {
                 count += 1;
-                free_from = at + sought.marks.len();
+                free_from = at + sought.marks.bytes.len();
             }
         }
         count
     }
 
-    /// Every position of `marks` from `start` on, overlapping ones too.
-    fn positions(&self, marks: &[u8], mut start: usize) -> impl Iterator<Item = usize> {
+    fn has_cost(&self, scans: usize) -> bool {
+        self.cost.get() / scans > self.marks.bytes.len()
+    }
+
+    fn add_cost(&self, bytes: usize) {
+        self.cost.set(self.cost.get().saturating_add(bytes));
+    }
+
+    /// Every position of `marks`, overlapping ones too.
+    fn positions(&self, marks: &[u8]) -> impl Iterator<Item = usize> {
         let finder = Finder::new(marks);
+        let mut start = 0;
         std::iter::from_fn(move || {
-            let at = start + finder.find(self.marks.get(start..)?)?;
+            let at = start + finder.find(self.marks.bytes.get(start..)?)?;
             start = at + 1;
             Some(at)
         })
     }
 
-    /// Searches from where the last scan ended, and then from the start.
     fn scan(&self, marks: &[u8], fits: impl Fn(usize) -> bool) -> bool {
-        let start = self.last_found.get();
-        let earlier = self.positions(marks, 0).take_while(|at| *at < start);
-        let found = self
-            .positions(marks, start)
-            .chain(earlier)
-            .find(|at| fits(*at));
-        let scanned = found
-            .and_then(|at| at.checked_sub(start))
-            .unwrap_or(self.marks.len());
-        self.scanned_bytes.set(self.scanned_bytes.get() + scanned);
-        self.last_found.set(found.unwrap_or(start));
+        let mut tried = self.positions(marks).inspect(|_| self.add_cost(TRIAL_COST));
+        let found = tried.find(|at| fits(*at));
+        self.add_cost(found.unwrap_or(self.marks.bytes.len()));
         found.is_some()
     }
 
-    /// As [`Self::positions`], by the index, and only where a word could start.
-    fn indexed_positions(&self, marks: &[u8]) -> impl Iterator<Item = usize> {
-        let key_at = |at: u32| index_key(&self.marks[at as usize..]);
-        let index = self.index.get_or_init(|| {
-            let mut starts: Vec<u32> = (0..self.marks.len() as u32)
-                .filter(|at| self.may_start_word(*at))
-                .collect();
+    /// As [`Self::scan`], unless a scan would be quicker.
+    fn search_samples(&self, marks: &[u8], fits: impl Fn(usize) -> bool) -> Option<bool> {
+        if marks.len() < SampleIndex::MIN_SOUGHT_BYTES || !self.has_cost(SCANS_BEFORE_SAMPLING) {
+            return None;
+        }
+        let own = &self.marks.bytes;
+        let samples = self.samples.get_or_init(|| SampleIndex::new(own));
+        let (mut candidates, count) = samples.candidates(marks);
+        if count > own.len() / TRIAL_COST {
+            return None;
+        }
+        // Hashing alone leaves a few candidates, which no other index would spare.
+        self.add_cost(count.saturating_sub(marks.len()) * TRIAL_COST);
+        Some(candidates.any(|at| own[at..].starts_with(marks) && fits(at)))
+    }
+
+    /// As [`Self::positions`], in no order, and only where a word could start.
+    fn sorted_positions(&self, marks: &[u8]) -> impl Iterator<Item = usize> {
+        let own = &self.marks.bytes;
+        let key_at = |at: u32| sort_key(&own[at as usize..]);
+        let words = self.sorted_words.get_or_init(|| {
+            let mut starts = self.word_starts();
             starts.sort_unstable_by_key(|at| key_at(*at));
             starts
         });
-        let key = index_key(marks);
-        let first = index.partition_point(|at| key_at(*at) < key);
-        let alike = index[first..]
+        let key = sort_key(marks);
+        let first = words.partition_point(|at| key_at(*at) < key);
+        let alike = words[first..]
             .iter()
             .take_while(move |at| key_at(**at).starts_with(key));
         alike
             .map(|at| *at as usize)
-            .filter(move |at| self.marks[*at..].starts_with(marks))
+            .filter(move |at| own[*at..].starts_with(marks))
     }
 
-    fn may_start_word(&self, at: u32) -> bool {
-        let offset = self.offsets[at as usize] as usize;
-        let Some((before, after)) = self.folded.split_at_checked(offset) else {
-            return false;
-        };
-        !(before.ends_with(|c: char| c.is_ascii_alphabetic())
-            && after.starts_with(|c: char| c.is_ascii_alphabetic()))
+    fn word_starts(&self) -> Vec<u32> {
+        let mut starts = Vec::new();
+        let mut at = 0;
+        let mut follows_letter = false;
+        for c in self.folded.chars() {
+            if !is_gap(c) {
+                if !(follows_letter && c.is_ascii_alphabetic()) {
+                    starts.push(at);
+                }
+                at += c.len_utf8() as u32;
+            }
+            follows_letter = c.is_ascii_alphabetic();
+        }
+        starts
     }
 
-    /// The gap before the mark at `at`, or after the last mark.
-    fn gap(&self, at: usize) -> Gap<'_> {
-        let start = at
-            .checked_sub(1)
-            .map_or(0, |previous| self.offsets[previous] as usize + 1);
-        let end = self
-            .offsets
-            .get(at)
-            .map_or(self.folded.len(), |offset| *offset as usize);
-        Gap {
-            folded: &self.folded,
-            start,
-            end,
+    fn parts(&self) -> SoughtParts<'_> {
+        let leading = Gap::at(&self.folded, 0);
+        let rest = &self.folded[leading.end..];
+        let (middle, trailing) = rest.split_at(rest.trim_end_matches(is_gap).len());
+        SoughtParts {
+            leading,
+            middle,
+            trailing,
         }
     }
 
     /// Whether `sought` stands at `at`, given that its marks do.
-    fn fits(&self, sought: &Self, at: usize, placement: Placement) -> bool {
-        let gaps_agree = |n: usize| {
-            let own = self.gap(at + n);
-            let other = sought.gap(n);
-            own.text() == other.text()
-                || own.reads_as(other)
-                || placement == Placement::Quotation && own.is_respaced(other)
-        };
-        self.ends_fit(sought, at, placement) && (1..sought.marks.len()).all(gaps_agree)
+    fn fits(&self, sought: &SoughtParts, at: usize, placement: Placement) -> bool {
+        let start = self.marks.offset(&self.folded, at);
+        self.end_if_gaps_agree(sought, start, placement)
+            .is_some_and(|end| self.ends_fit(sought, start, end, placement))
     }
 
-    /// Whether any gaps at the ends of `sought` are here too, and it then stands as `placement`
-    /// asks.
-    fn ends_fit(&self, sought: &Self, at: usize, placement: Placement) -> bool {
-        let length = sought.marks.len();
-        let leading = self.gap(at);
-        let trailing = self.gap(at + length);
-        let before = leading.text().chars().rev();
-        let Some(lead) = shared_length(before, plain_spelling(sought.gap(0).text()).rev()) else {
+    /// Where the last mark of `sought` ends if its first is at the offset `start`, provided that
+    /// the gaps between them agree.
+    fn end_if_gaps_agree(
+        &self,
+        sought: &SoughtParts,
+        start: usize,
+        placement: Placement,
+    ) -> Option<usize> {
+        let own = &self.folded;
+        let mut end = start;
+        let mut rest = sought.middle;
+        loop {
+            // As the marks are the same, the two can differ only in a gap.
+            let pairs = own[end..].bytes().zip(rest.bytes());
+            let same = rest.floor_char_boundary(pairs.take_while(|(a, b)| a == b).count());
+            if same == rest.len() {
+                return Some(end + same);
+            }
+            let before_gap = rest[..same].trim_end_matches(is_gap).len();
+            let rest_start = sought.leading.end + sought.middle.len() - rest.len();
+            let own_gap = Gap::at(own, end + before_gap);
+            let other = Gap::at(sought.leading.folded, rest_start + before_gap);
+            let agrees = own_gap.reads_as(other)
+                || placement == Placement::Quotation && own_gap.is_respaced(other);
+            if !agrees {
+                return None;
+            }
+            end = own_gap.end;
+            rest = &rest[other.end - rest_start..];
+        }
+    }
+
+    /// Whether any gaps at the ends of `sought` are here too, around the offsets of its first mark
+    /// and of the end of its last, and it then stands as `placement` asks.
+    fn ends_fit(
+        &self,
+        sought: &SoughtParts,
+        start: usize,
+        end: usize,
+        placement: Placement,
+    ) -> bool {
+        let before = self.folded[..start].chars().rev();
+        let Some(lead) = shared_length(before, plain_spelling(sought.leading.text()).rev()) else {
             return false;
         };
-        let after = trailing.text().chars();
-        let Some(trail) = shared_length(after, plain_spelling(sought.gap(length).text())) else {
+        let after = self.folded[end..].chars();
+        let Some(trail) = shared_length(after, plain_spelling(sought.trailing)) else {
             return false;
         };
-        let start = leading.end - lead;
-        let end = trailing.start + trail;
+        let start = start - lead;
+        let end = end + trail;
         let cut = |offset| TextCut::new(&self.folded, offset);
         match placement {
             Placement::Anywhere => true,
@@ -192,20 +244,20 @@ impl FoldedText {
     }
 }
 
-fn index_key(marks: &[u8]) -> &[u8] {
-    marks.get(..INDEX_KEY_BYTES).unwrap_or(marks)
+fn sort_key(marks: &[u8]) -> &[u8] {
+    marks.get(..SORT_KEY_BYTES).unwrap_or(marks)
 }
 
-/// How many bytes of a gap the `sought` spelling takes up, if the gap begins with it.
+/// How many bytes of `text` the `sought` spelling of a gap takes up, if the text begins with it.
 fn shared_length(
-    mut gap: impl Iterator<Item = char>,
+    mut text: impl Iterator<Item = char>,
     sought: impl Iterator<Item = char>,
 ) -> Option<usize> {
     let mut length = 0;
     for wanted in sought {
-        length += gap
+        length += text
             .next()
-            .filter(|c| c.is_whitespace() == wanted.is_whitespace())?
+            .filter(|c| is_gap(*c) && c.is_whitespace() == wanted.is_whitespace())?
             .len_utf8();
     }
     Some(length)

@@ -26,9 +26,14 @@ pub struct Gap<'t> {
 }
 
 impl<'t> Gap<'t> {
+    /// The gap that starts at the offset `start`.
+    pub fn at(folded: &'t str, start: usize) -> Self {
+        let end = folded.len() - folded[start..].trim_start_matches(is_gap).len();
+        Self { folded, start, end }
+    }
+
     pub fn text(self) -> &'t str {
-        // Between two bytes of one character there is nothing.
-        self.folded.get(self.start..self.end).unwrap_or_default()
+        &self.folded[self.start..self.end]
     }
 
     /// Whether this gap and `other`, which stands between the same two marks, can be read alike.

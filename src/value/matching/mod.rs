@@ -9,6 +9,8 @@ mod bounds;
 mod fold;
 mod folded;
 mod gap;
+mod marks;
+mod samples;
 
 use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
@@ -16,7 +18,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Text, text};
+use super::{Text, skim, text};
 use folded::FoldedText;
 
 /// A shorter text is folded again for each search. This is more than a [`Text`] holds inline, so
@@ -82,20 +84,12 @@ impl Matcher {
         placement: Placement,
         ignore_case: bool,
     ) -> bool {
-        // Of printable ASCII, folding changes only runs of spaces. So a plain search mostly tells.
-        let is_simple = placement == Placement::Anywhere
+        if placement == Placement::Anywhere
             && !ignore_case
             && whole.len() <= MAX_DIRECT_BYTES
-            && is_printable_ascii(whole)
-            && is_printable_ascii(sought);
-        if is_simple {
-            if whole.contains(sought) {
-                return true;
-            }
-            let has_space = sought.bytes().any(|byte| byte == b' ');
-            if !has_space || !(has_run_of_spaces(whole) || has_run_of_spaces(sought)) {
-                return false;
-            }
+            && let Some(is_found) = contains_unfolded(whole.as_bytes(), sought.as_bytes())
+        {
+            return is_found;
         }
         self.finds_folded(whole, sought, placement, ignore_case)
     }
@@ -159,6 +153,52 @@ impl Matcher {
     }
 }
 
+/// Whether `whole` contains `sought`, if that shows before anything that folding could change. Of
+/// printable ASCII it changes only runs of spaces, which matter only if `sought` has a space.
+#[inline]
+fn contains_unfolded(whole: &[u8], sought: &[u8]) -> Option<bool> {
+    let &[sought_first, sought_second, ..] = sought else {
+        return None;
+    };
+    let mut has_space = false;
+    let mut next = 0;
+    for &byte in sought.iter().rev() {
+        if may_fold(byte, next, true) {
+            return None;
+        }
+        has_space |= byte == b' ';
+        next = byte;
+    }
+    let is_stop = |first: u8, second: u8| {
+        ((first == sought_first) & (second == sought_second)) | may_fold(first, second, has_space)
+    };
+    let mut rest = whole;
+    while let Some(at) = skim::find_pair(rest, is_stop) {
+        rest = &rest[at..];
+        if let Some(after) = rest.strip_prefix(sought) {
+            // An accent that follows would change the last letter.
+            return after.first().is_none_or(u8::is_ascii).then_some(true);
+        }
+        if may_fold(rest[0], rest.get(1).map_or(0, |it| *it), has_space) {
+            return None;
+        }
+        rest = &rest[1..];
+    }
+    Some(false)
+}
+
+/// Whether `first` is not printable ASCII, or begins a run of spaces where those matter.
+#[inline(always)]
+fn may_fold(first: u8, second: u8, spaces_matter: bool) -> bool {
+    !is_printable(first) | (spaces_matter & (first == b' ') & (second == b' '))
+}
+
+/// As a signed number, a byte of any character beyond ASCII is negative.
+#[inline(always)]
+fn is_printable(byte: u8) -> bool {
+    byte.cast_signed() >= 0x20
+}
+
 /// Searches texts that need no folding.
 fn finds_exactly(whole: &str, sought: &str, placement: Placement) -> bool {
     match placement {
@@ -182,27 +222,8 @@ fn finds_exactly(whole: &str, sought: &str, placement: Placement) -> bool {
 
 /// Whether folding would leave the text as it is, and it has no outer space to pass over.
 fn is_plain(text: &str) -> bool {
-    is_printable_ascii(text) && !has_run_of_spaces(text) && text.trim_ascii().len() == text.len()
-}
-
-#[inline]
-fn has_run_of_spaces(text: &str) -> bool {
-    text.contains("  ")
-}
-
-/// Whole blocks are tested with no early exit, which lets the compiler use vector instructions.
-#[inline]
-fn is_printable_ascii(text: &str) -> bool {
-    // As a signed number, a byte of any other character is negative.
-    let is_printable = |bytes: &[u8]| {
-        let each = bytes.iter().map(|byte| byte.cast_signed() >= 0x20);
-        each.fold(true, |all, is_printable| all & is_printable)
-    };
-    let bytes = text.as_bytes();
-    // The last block may overlap the one before, and takes in the remainder.
-    let Some(last_block) = bytes.last_chunk::<32>() else {
-        return is_printable(bytes);
-    };
-    let (blocks, _) = bytes.as_chunks::<32>();
-    blocks.iter().all(|block| is_printable(block)) && is_printable(last_block)
+    let first_change = skim::find_pair(text.as_bytes(), |first, second| {
+        may_fold(first, second, true)
+    });
+    first_change.is_none() && text.trim_ascii().len() == text.len()
 }

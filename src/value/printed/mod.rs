@@ -13,7 +13,7 @@ pub use dates_in_text::dates_in;
 pub use numbers_in_text::numbers_in;
 pub use signs::{ends_with_bare_point, ends_with_minus, is_currency_sign};
 
-use super::text;
+use super::{skim, text};
 
 /// What was found in a text.
 #[derive(Debug)]
@@ -30,15 +30,19 @@ const ZEROS: [char; 6] = ['\u{660}', '\u{6f0}', '\u{966}', '\u{9e6}', '\u{e50}',
 /// Digits, signs and separators in ASCII, and nothing invisible. Spaces are left as they are.
 pub fn keyed(printed: &str) -> String {
     let mut plain = String::with_capacity(printed.len());
-    let mut previous = ' ';
-    for c in printed.chars().filter(|c| !text::is_invisible(*c)) {
-        // After an ordinary digit it is the comma of a Chinese sentence, and groups nothing.
-        let is_sentence_comma = c == '，' && previous.is_ascii_digit();
-        let is_kept = c.is_ascii() || is_sentence_comma;
-        plain.push(if is_kept { c } else { ascii_equivalent(c) });
-        previous = c;
+    let mut copied = 0;
+    for run in skim::unusual_runs(printed) {
+        plain.push_str(&printed[copied..run.start]);
+        copied = run.end;
+        let mut follows_digit = printed[..run.start].ends_with(|c: char| c.is_ascii_digit());
+        for c in printed[run].chars().filter(|c| !text::is_invisible(*c)) {
+            // After an ordinary digit it is the comma of a Chinese sentence, and groups nothing.
+            let is_kept = c == '，' && follows_digit;
+            plain.push(if is_kept { c } else { ascii_equivalent(c) });
+            follows_digit = false;
+        }
     }
-    plain
+    plain + &printed[copied..]
 }
 
 fn ascii_equivalent(c: char) -> char {
@@ -53,5 +57,17 @@ fn ascii_equivalent(c: char) -> char {
         '￦' => '₩',
         '￥' => '¥',
         _ => ZEROS.iter().find_map(digit_from).unwrap_or(c),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_passed_over_has_no_other_form() {
+        for c in ('\0'..=char::MAX).filter(|c| !skim::begins_unusually(&c.to_string())) {
+            assert_eq!(ascii_equivalent(c), c);
+        }
     }
 }

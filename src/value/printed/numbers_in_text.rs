@@ -7,7 +7,7 @@ use super::signs::{
     last_word, without_currency,
 };
 use super::{Printed, keyed, number};
-use crate::value::{Decimal, text};
+use crate::value::{Decimal, skim, text};
 
 /// Every number that the text prints. Digits that one plain space parts are entries of their own,
 /// and the number that they make together is another reading.
@@ -16,7 +16,7 @@ pub fn numbers_in(text: &str) -> Printed<Decimal> {
     let figures = figures(&text);
     let has_decimal_comma = has_decimal_comma(&figures);
     let mut found = Printed {
-        entries: Vec::new(),
+        entries: Vec::with_capacity(figures.len()),
         other_readings: Vec::new(),
     };
     for figure in &figures {
@@ -47,7 +47,11 @@ struct Figure<'t> {
 impl<'t> Figure<'t> {
     fn new(text: &'t str, span: Range<usize>) -> Self {
         let digits = &text[span.clone()];
-        let readings = number::readings(&digits.replace('·', "."));
+        let readings = if digits.is_ascii() {
+            number::readings(digits)
+        } else {
+            number::readings(&digits.replace('·', "."))
+        };
         let mut figure = Self {
             before: &text[..span.start],
             digits,
@@ -153,7 +157,8 @@ fn digit_count(text: &str) -> usize {
 fn figures(text: &str) -> Vec<Figure<'_>> {
     let mut figures = Vec::new();
     let mut end = 0;
-    while let Some(skipped) = text[end..].find(|c: char| c.is_ascii_digit()) {
+    let is_digit = |byte: u8, _| byte.is_ascii_digit();
+    while let Some(skipped) = skim::find_pair(&text.as_bytes()[end..], is_digit) {
         let first_digit = end + skipped;
         end = first_digit + figure_length(&text[first_digit..]);
         let start = first_digit - usize::from(ends_with_bare_point(&text[..first_digit]));

@@ -1,5 +1,9 @@
 //! What may stand just before a number's digits: a currency, a minus, a point.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::value::text;
 
 /// The codes of ISO 4217, then the usual abbreviations.
@@ -18,7 +22,8 @@ pub fn is_currency_sign(c: char) -> bool {
 }
 
 pub fn is_currency_name(word: &str) -> bool {
-    (1..=4).contains(&word.len()) && CURRENCY_NAMES.split(' ').any(|name| name == word)
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| CURRENCY_NAMES.split(' ').collect());
+    (1..=4).contains(&word.len()) && NAMES.contains(word)
 }
 
 /// Whether it is of an alphabet that codes are written in. Other scripts join plain words to a

@@ -2,6 +2,7 @@
 
 mod absence;
 mod across_items;
+mod batch;
 mod change;
 mod choices;
 mod commands;

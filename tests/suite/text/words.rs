@@ -1,7 +1,14 @@
 //! The tests that look for words.
 
+use std::ops::Range;
+
+use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::string::string_regex;
+use tangeul::value::text::{nfc, one_line, same};
 use tangeul::value::{Matcher, Placement, Text};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Probe;
 use crate::support::seeded;
@@ -256,27 +263,70 @@ fn a_true_quotation_is_found() {
 }
 
 const PIECES: &str = "(a|b|A|1|é|口|가|ﬁ|,|'|-|–|\\.| |  |\n|\u{a0}|\u{ad})";
+const COMPOSABLE: &str = "[eéиか가\u{301}\u{306}\u{323}\u{3099}\u{11a8}\u{212a}K ]{0,6}";
+
+fn pieces(count: Range<usize>) -> impl Strategy<Value = String> {
+    string_regex(&format!("{PIECES}{{{},{}}}", count.start, count.end - 1)).unwrap()
+}
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(100))]
 
-    /// Enough searches of one text make the matcher index it.
+    /// A few searches of one text make the matcher sample it, and many make it sort its words.
     #[test]
     fn an_index_finds_what_a_scan_does(
-        whole in proptest::string::string_regex(&format!("{PIECES}{{130,200}}")).unwrap(),
-        sought in proptest::collection::vec(proptest::string::string_regex(&format!("{PIECES}{{1,4}}")).unwrap(), 8),
+        whole in pieces(1500..2000),
+        excerpts in vec((any::<Index>(), 1..40_usize, any::<Index>(), pieces(0..2)), 6),
+        earlier_searches in select(&[4, 300]),
     ) {
+        let characters: Vec<_> = whole.chars().collect();
         let whole = Text::from(whole);
         let indexed = Matcher::default();
-        for _ in 0..70 {
+        for _ in 0..earlier_searches {
             indexed.finds(&whole, "absent", Placement::Quotation, false);
         }
-        for sought in &sought {
-            for placement in [Placement::Word, Placement::Quotation] {
-                let scanned = Matcher::default().finds(&whole, sought, placement, false);
-                prop_assert_eq!(indexed.finds(&whole, sought, placement, false), scanned, "{:?}", sought);
+        for (start, length, place, slip) in excerpts {
+            let excerpt = &characters[start.index(characters.len() - length)..][..length];
+            let (head, tail) = excerpt.split_at(place.index(length));
+            let sought = format!("{}{slip}{}", String::from_iter(head), String::from_iter(tail));
+            for placement in [Placement::Anywhere, Placement::Word, Placement::Quotation] {
+                let finds = |matcher: &Matcher| matcher.finds(&whole, &sought, placement, false);
+                prop_assert_eq!(finds(&indexed), finds(&Matcher::default()), "{:?}", sought);
             }
         }
+    }
+
+    /// With no hyphen, and no script that wraps anywhere, the search is a naive one.
+    #[test]
+    fn words_are_found_as_after_joining_them_with_single_spaces(
+        whole in "(a|b|é|ж|’|'| | |\n|\u{a0}){300,3000}",
+        sought in vec("[ab](a|b|é|ж|’| |\n){0,8}[ab]", 8),
+        excerpts in vec((any::<Index>(), 1..12_usize), 8),
+    ) {
+        let naive = |text: &str| one_line(&text.replace('’', "'"));
+        let plain = naive(&whole);
+        let words: Vec<_> = plain.split(' ').collect();
+        let excerpts = excerpts.iter().map(|(start, count)| {
+            let excerpt = words[start.index(words.len())..].iter().take(*count);
+            Vec::from_iter(excerpt.copied()).join("\n")
+        });
+        let (whole, matcher) = (Text::from(whole), Matcher::default());
+        for sought in sought.into_iter().chain(excerpts) {
+            if sought.contains(char::is_alphabetic) {
+                let is_found = matcher.finds(&whole, &sought, Placement::Anywhere, false);
+                prop_assert_eq!(is_found, plain.contains(&naive(&sought)), "{:?}", sought);
+                let count = plain.matches(&naive(&sought)).count();
+                prop_assert_eq!(matcher.count(&whole, &sought), count, "{:?}", sought);
+            }
+        }
+    }
+
+    #[test]
+    fn text_is_composed_as_unicode_says(text in COMPOSABLE, other in COMPOSABLE) {
+        let composed = String::from_iter(text.nfc());
+        prop_assert_eq!(nfc(&text), &*composed);
+        prop_assert!(same(&text, &String::from_iter(text.nfd()), false));
+        prop_assert_eq!(same(&text, &other, false), other.nfc().eq(composed.chars()));
     }
 
     /// An invisible character takes a text off the path for plain ASCII, and changes nothing.
