@@ -22,9 +22,11 @@ from chains import chains
 from decisions import decisions
 from editor import editor
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
+from lines import lines
 from order import order
 from page import page
 from pairs import pairs
+from quotations import quotations
 from repeats import repeats
 from repository import repository
 from slow_model import slow_model
@@ -208,6 +210,8 @@ BENCHMARKS = {
         workers,
         large,
         documents,
+        lines,
+        quotations,
         mcp,
         order,
         pairs,

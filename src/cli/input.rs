@@ -95,7 +95,8 @@ fn not_objects(path: &Path, why: &str) -> Error {
     )
 }
 
-fn too_long(path: &Path, what: &str, max_bytes: usize) -> Error {
+/// The error for a line or a value that is past its limit.
+pub fn too_long(path: &Path, what: &str, max_bytes: usize) -> Error {
     let input = name(path).display();
     let mebibytes = max_bytes >> 20;
     Error::of(
