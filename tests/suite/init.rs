@@ -148,6 +148,14 @@ fn pictures_are_named_before_they_stop_a_scan() {
 }
 
 #[test]
+fn a_scan_that_comes_later_can_be_attached_and_goes_to_a_person() {
+    let folder = quest_for("--field total:number --field name");
+    let scan = json!({"path": "in/scan.pdf"});
+    let verdict = judged(&folder, &scan, json!({"total": 5, "name": "Acme"}));
+    assert_eq!(verdict, (json!("REVIEW"), json!("no text")));
+}
+
+#[test]
 #[cfg(all(feature = "documents", feature = "xlsx"))]
 fn the_tutorial_on_pdfs_works_as_written() {
     let folder = example("pdf-invoices");

@@ -136,10 +136,13 @@ fn read_columns(
     // So that a scan is read as an item with no text, and not refused.
     reading.attach = Some("path");
     let mut pictures = Vec::new();
+    let mut has_documents = false;
 
     let notes = items::read(origins, &reading, |item| {
         rows += 1;
-        if item.key == item.file && item.content.fields().count() == 1 {
+        let is_whole_file = item.key == item.file;
+        has_documents |= is_whole_file;
+        if is_whole_file && item.content.fields().count() == 1 {
             pictures.push(item.file);
         }
         for (name, value) in item.content.fields() {
@@ -155,7 +158,9 @@ fn read_columns(
     tell_of_pictures(&pictures, rows)?;
 
     for column in &mut columns {
-        column.is_optional = column.filled_cells < rows;
+        // The next document to be added may be a scan.
+        let may_be_unread = has_documents && column.name == "text";
+        column.is_optional = column.filled_cells < rows || may_be_unread;
     }
     Ok(columns)
 }
