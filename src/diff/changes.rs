@@ -6,6 +6,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use crate::diagnostic::Source;
+use crate::parallel;
 use crate::program::Program;
 use crate::syntax::tree::{Block, Document};
 use crate::syntax::{self, Locale, print};
@@ -31,13 +32,16 @@ enum PartName<'p> {
 /// Both versions are printed in the new one's locale.
 pub(super) fn between(old: &Program, new: &Program) -> Vec<Change> {
     let mut texts: BTreeMap<PartName, [String; 2]> = BTreeMap::new();
-    for (side, program) in [old, new].into_iter().enumerate() {
-        for (name, text) in own_parts(&program.document, new.locale) {
+    let locale = new.locale;
+    let documents = vec![&old.document, &new.document];
+    let printed = parallel::map(documents, |document| own_parts(document, locale));
+    for (side, (program, parts)) in [old, new].into_iter().zip(printed).enumerate() {
+        for (name, text) in parts {
             texts.entry(PartName::Own(name)).or_default()[side] = text;
         }
         for source in program.sources.iter().skip(1) {
             let name = PartName::File(&source.name);
-            texts.entry(name).or_default()[side] = file_lines(source, new.locale).join("\n");
+            texts.entry(name).or_default()[side] = file_text(source, locale);
         }
     }
     let mut changes = Vec::new();
@@ -58,7 +62,7 @@ fn own_parts(document: &Document, locale: Locale) -> [(&'static str, String); 5]
         None => String::new(),
     };
     [
-        ("statements", print::statements(document, locale).join("\n")),
+        ("statements", print::statements(document, locale)),
         ("task", text(&document.task)),
         ("manual", text(&document.manual)),
         ("front matter", sorted_yaml(text(&document.front_matter))),
@@ -86,19 +90,18 @@ fn sorted_yaml(written: String) -> String {
     }
 }
 
-/// A sibling's statements, or a list's entries.
-fn file_lines(source: &Source, locale: Locale) -> Vec<String> {
+/// A sibling's statements, or a list's entries, a line each.
+fn file_text(source: &Source, locale: Locale) -> String {
     if source.name.ends_with(".md") {
         return print::statements(&syntax::parse(&source.text, 0).document, locale);
     }
     if let Ok(Value::List(entries)) = Value::from_json(&source.text) {
-        return entries.iter().map(Value::to_json).collect();
+        let entries: Vec<_> = entries.iter().map(Value::to_json).collect();
+        return entries.join("\n");
     }
     let lines = source.text.lines().map(str::trim);
-    lines
-        .filter(|line| !line.is_empty())
-        .map(str::to_owned)
-        .collect()
+    let entries: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+    entries.join("\n")
 }
 
 fn unified_diff(old: &str, new: &str) -> Vec<String> {

@@ -19,15 +19,19 @@ pub struct Checked {
     pub silenced: usize,
     /// What was judged and proved, a line each.
     pub assurances: Vec<String>,
+    /// The document, unless it has errors.
+    pub document: Option<AnyDocument>,
 }
 
 impl Checked {
-    fn new(sources: Vec<Source>, diagnostics: Vec<Diagnostic>) -> Self {
+    /// Only these findings.
+    pub fn new(sources: Vec<Source>, diagnostics: Vec<Diagnostic>) -> Self {
         Self {
             sources,
             diagnostics,
             silenced: 0,
             assurances: Vec::new(),
+            document: None,
         }
     }
 
@@ -53,7 +57,7 @@ impl Checked {
             Some(AnyDocument::Turn(turn)) => checked.prove(turn, None),
             Some(AnyDocument::Plain(_)) | None => {}
         }
-        checked.finish(document.as_ref())
+        checked.finish(document)
     }
 
     /// Checks a turn as it would run with `quest`. `more` gives the findings that only the caller
@@ -69,7 +73,7 @@ impl Checked {
             checked.prove(turn, quest.map(|quest| &quest.gate));
             checked.diagnostics.extend(more(turn));
         }
-        checked.finish(turn.map(|turn| AnyDocument::Turn(Box::new(turn))).as_ref())
+        checked.finish(turn.map(|turn| AnyDocument::Turn(Box::new(turn))))
     }
 
     fn judge_examples(&mut self, gate: &Gate, now: &Text) {
@@ -92,14 +96,14 @@ impl Checked {
     }
 
     /// Adds the lints, and takes out what the front matter silences.
-    fn finish(mut self, document: Option<&AnyDocument>) -> Self {
-        if let Some(document) = document {
+    fn finish(mut self, document: Option<AnyDocument>) -> Self {
+        if let Some(document) = &document {
             self.diagnostics.extend(super::run(document));
             self.silenced = silence::apply(document.program(), &mut self.diagnostics);
             self.diagnostics.sort_by_key(|finding| finding.span);
         }
         crate::mend::attach_fixes(&self.sources, &mut self.diagnostics);
-        self
+        Self { document, ..self }
     }
 }
 

@@ -9,6 +9,7 @@ use unicode_security::skeleton;
 
 use super::{AnyDocument, Find, Lint, warning};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::is_syllable;
 use crate::value::text;
 
 pub static LINT: Lint = Lint {
@@ -64,18 +65,22 @@ fn find(document: &AnyDocument) -> Vec<Diagnostic> {
     findings
 }
 
-/// Nothing but visible ASCII with single spaces, and no `&` to spell anything else.
+/// Nothing but visible ASCII and Hangul syllables, with single spaces, and no `&` to spell anything
+/// else.
 fn is_plain(source: &str) -> bool {
-    let is_plain = |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t') & (byte != b'&');
+    let is_odd = |byte| matches!(byte, 0..=8 | 11 | 12 | 14..=31 | b'&' | 127);
     let is_wide_gap = |&[a, b, c]: &[u8; 3]| (a > b' ') & (b == b' ') & (c == b' ');
     // Without an early exit these loops are vectorised.
-    source
-        .bytes()
-        .fold(true, |so_far, byte| so_far & is_plain(byte))
-        && !source
-            .as_bytes()
-            .array_windows()
-            .fold(false, |so_far, bytes| so_far | is_wide_gap(bytes))
+    let has_odd_byte = source.bytes().fold(false, |any, byte| any | is_odd(byte));
+    let windows = source.as_bytes().array_windows();
+    !has_odd_byte
+        && !windows.fold(false, |any, bytes| any | is_wide_gap(bytes))
+        && (source.is_ascii() || source.chars().all(has_no_look_alike))
+}
+
+/// Unicode's table of look-alikes would take Hangul apart, and confuse "rn" with "m".
+fn has_no_look_alike(c: char) -> bool {
+    c.is_ascii() || is_syllable(c)
 }
 
 struct FileScanner<'s> {
@@ -128,11 +133,20 @@ impl FileScanner<'_> {
 
     /// `words` is the text as it renders, and `range` is where it is written.
     fn scan_text(&mut self, words: &str, range: Range<usize>, kind: TextKind) {
-        let whole = Span {
-            file: self.file,
-            start: range.start as u32,
-            end: range.end as u32,
-        };
+        let earlier = self.findings.len();
+        let is_ordinary = |c: char| c.is_ascii_graphic() || c == ' ' || is_syllable(c);
+        if !words.chars().all(is_ordinary)
+            || words.as_bytes().array_windows().any(|two| two == b"  ")
+        {
+            self.scan_characters(words, range.clone(), kind);
+        }
+        if kind == TextKind::Name && self.findings.len() == earlier {
+            self.note_name(&text::nfc(words), Span::new(self.file, range));
+        }
+    }
+
+    fn scan_characters(&mut self, words: &str, range: Range<usize>, kind: TextKind) {
+        let whole = Span::new(self.file, range.clone());
         // A character that is written as an entity is not found, and then all is underlined.
         let start = self
             .source
@@ -149,7 +163,6 @@ impl FileScanner<'_> {
             }
             None => whole,
         };
-        let earlier = self.findings.len();
         for (at, c) in hidden(words, kind).take(MAX_IN_A_FILE) {
             let message = match c {
                 ' ' => {
@@ -175,9 +188,6 @@ impl FileScanner<'_> {
                 "Type the word again in one alphabet.",
             ));
         }
-        if kind == TextKind::Name && self.findings.len() == earlier {
-            self.note_name(&text::nfc(words), whole);
-        }
     }
 
     /// Warns if an earlier name looks the same and is not.
@@ -202,10 +212,9 @@ impl FileScanner<'_> {
 
 /// The name with each look-alike as the letter that it resembles.
 fn appearance(name: &str) -> String {
-    let mut seen = String::new();
+    let mut seen = String::with_capacity(name.len());
     for c in name.chars() {
-        // Unicode's table would take Hangul apart, and confuse "rn" with "m".
-        match c.is_ascii() || c.script() == Script::Hangul {
+        match has_no_look_alike(c) || c.script() == Script::Hangul {
             true => seen.push(c),
             false => seen.extend(skeleton(c.encode_utf8(&mut [0; 4]))),
         }

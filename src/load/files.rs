@@ -40,7 +40,8 @@ pub fn read_source(path: &Path) -> Result<Built<Source>> {
     let cannot_read = |error| Error::file("read", path, &error);
 
     let file = File::open(path).map_err(cannot_read)?;
-    let mut bytes = Vec::new();
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    let mut bytes = Vec::with_capacity(size.min(MAX_BYTES as u64) as usize + 1);
     let mut limited = decoded(file).take(MAX_BYTES as u64 + 1);
     limited.read_to_end(&mut bytes).map_err(cannot_read)?;
     if bytes.len() > MAX_BYTES {

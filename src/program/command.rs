@@ -177,18 +177,31 @@ fn quoted_braces(inside: &str) -> Option<&str> {
 
 /// The names of `item.a["b c"]`, if that is all that is `written`.
 fn parse_path(written: &str, span: Span) -> Option<Vec<Name>> {
-    // One name, at the start of what is left: `.name`, `["name"]` or `['name']`.
-    let next_name = regex!(r#"^\s*(?:\.\s*(\w+)|\[\s*"([^"]*)"\s*\]|\[\s*'([^']*)'\s*\])"#);
     let written = format!(".{written}");
     let mut rest = written.as_str();
     let mut names = Vec::new();
     while !rest.is_empty() {
-        let (step, [name]) = next_name.captures(rest)?.extract();
+        let (name, after) = next_name(rest)?;
         names.push(Name {
             text: text::nfc(name).into(),
             span,
         });
-        rest = rest.strip_prefix(step)?;
+        rest = after;
     }
     Some(names)
+}
+
+/// The name of the `.name`, `["name"]` or `['name']` that `path` begins with, and what follows it.
+fn next_name(path: &str) -> Option<(&str, &str)> {
+    let path = path.trim_start();
+    if let Some(dotted) = path.strip_prefix('.') {
+        let dotted = dotted.trim_start();
+        let after = dotted.trim_start_matches(regex_syntax::is_word_character);
+        let name = dotted.strip_suffix(after).filter(|name| !name.is_empty())?;
+        return Some((name, after));
+    }
+    let quoted = path.strip_prefix('[')?.trim_start();
+    let quote = quoted.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    let (name, after) = quoted[1..].split_once(quote)?;
+    Some((name, after.trim_start().strip_prefix(']')?))
 }

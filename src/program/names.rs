@@ -69,6 +69,7 @@ impl<'t> Resolver<'t> {
             for definition in &tree.definitions {
                 self.definitions.push(Declared::new(index, definition));
             }
+            self.rules.reserve(tree.rules.len());
             for rule in &tree.rules {
                 self.rules.push(Declared::new(index, rule));
                 let may_be_used = names.unread.contains(rule.name.text.as_str());

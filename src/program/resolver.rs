@@ -194,6 +194,7 @@ impl Resolver<'_> {
 
     /// Moves the rules, all of which are resolved by now, into the program.
     fn finish_rules(&mut self) {
+        self.program.rules.reserve_exact(self.rules.len());
         for (rule, &used) in self.rules.drain(..).zip(&self.used_rules) {
             if let Resolution::Done(condition) = rule.progress {
                 let name = &rule.written.name;

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::markdown::{ItemState, ListItem, MarkdownReader};
+use super::markdown::{ItemState, ListItem};
 use super::print::{self, PrintedItem, Printer};
 use super::tree::{Document, WithoutSpans};
-use super::{Locale, codes, parse, read, with_line_feeds};
+use super::{Locale, codes, parse, parse_observed, with_line_feeds};
 use crate::diagnostic::Diagnostic;
 
 /// Text to put in place of some bytes of the document.
@@ -32,27 +32,25 @@ pub fn format(text: &str, to: Option<Locale>) -> Result<String, Vec<Diagnostic>>
         "\n"
     };
 
-    let original = parse(text, 0);
-    let reading = original.reading.unwrap_or_default();
-    let mut edits = Vec::new();
-    let mut markdown = MarkdownReader::new(text, 0);
-    let mut before = read::document(&mut markdown, reading, |item, statement, locale| {
+    let observed = parse_observed(text, 0, |item, statement, locale| {
         let mut printed = match statement {
             Some(statement) => Printer::new(to.unwrap_or(locale)).statement(statement),
             None => struck(text, item),
         };
         keep_struck(text, item, 1, &mut printed);
         printed.numbered = false;
-        edits.push(Edit {
+        Edit {
             range: extent(text, item),
-            replacement: print::lines(&[printed]).join(line_end),
-        });
+            replacement: print::text(&printed, line_end),
+        }
     });
+    let mut before = observed.parsed;
+    let mut edits = observed.notes;
     before.diagnostics.retain(Diagnostic::is_error);
     if !before.diagnostics.is_empty() {
         return Err(before.diagnostics);
     }
-    for (section, span) in markdown.headings {
+    for (section, span) in observed.headings {
         // Either locale may have the English `reins:` headings, so they are never put into Korean.
         if section.holds_statements() || to == Some(Locale::English) {
             edits.push(Edit {
@@ -68,7 +66,8 @@ pub fn format(text: &str, to: Option<Locale>) -> Result<String, Vec<Diagnostic>>
     let has_errors = after.diagnostics.iter().any(Diagnostic::is_error);
     let rewritten = after.document.without_spans();
     if has_errors || before.document.without_spans() != rewritten {
-        return Err(vec![changed_meaning(&original.document, &rewritten)]);
+        let with_spans = parse(text, 0).document;
+        return Err(vec![changed_meaning(&with_spans, &rewritten)]);
     }
     Ok(formatted)
 }

@@ -48,7 +48,8 @@ static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
 });
 
 pub fn is_particle(word: &str) -> bool {
-    PARTICLES.as_flattened().contains(&word)
+    const LONGEST: usize = "이라고".len();
+    word.len() <= LONGEST && PARTICLES.as_flattened().contains(&word)
 }
 
 /// Whether this particle ends the subject of a sentence.
@@ -56,7 +57,9 @@ pub fn marks_subject(word: &str) -> bool {
     matches!(word, "은" | "는" | "이" | "가")
 }
 
-fn is_syllable(c: char) -> bool {
+/// Whether it is a whole Hangul syllable.
+#[inline]
+pub fn is_syllable(c: char) -> bool {
     ('가'..='힣').contains(&c)
 }
 

@@ -5,6 +5,7 @@
 //! directions take their words from the tables in `wording`.
 
 mod codes;
+mod cue;
 pub(crate) mod facts;
 mod format;
 mod hangul;
@@ -24,9 +25,11 @@ use std::sync::OnceLock;
 
 pub use codes::CODES;
 pub use format::format;
+pub(crate) use hangul::is_syllable;
 pub(crate) use wording::Form;
 
-use self::read::BareReading;
+use self::markdown::ListItem;
+use self::read::{BareReading, Observed, Statement};
 use crate::diagnostic::{Built, Diagnostic, Source};
 
 /// The largest document, in bytes.
@@ -81,22 +84,29 @@ pub struct Parsed {
 /// Outside a gate or a turn, bare words are text even if they spell a form such as `today`. What
 /// kind of document this is shows only once it is read, so one that has such words is read again.
 pub fn parse(text: &str, file: u32) -> Parsed {
-    let parsed = parse_for_quest(text, file);
-    if parsed.reading.is_none() || parsed.document.is_gate() || parsed.document.is_turn() {
-        return parsed;
+    parse_observed(&with_line_feeds(text), file, |_, _, _| ()).parsed
+}
+
+/// As [`parse`], with what `observe` makes of each top-level item.
+fn parse_observed<T: Send>(
+    text: &str,
+    file: u32,
+    observe: impl Fn(&ListItem<'_>, Option<&Statement>, Locale) -> T + Sync,
+) -> Observed<T> {
+    let as_quest = read::document(text, file, BareReading::Form, &observe);
+    let Parsed {
+        document, reading, ..
+    } = &as_quest.parsed;
+    if reading.is_none() || document.is_gate() || document.is_turn() {
+        return as_quest;
     }
-    parse_with(text, file, BareReading::Text)
+    read::document(text, file, BareReading::Text, &observe)
 }
 
 /// Reads a gate, a turn, or a document that one of those sees.
 pub fn parse_for_quest(text: &str, file: u32) -> Parsed {
-    parse_with(text, file, BareReading::Form)
-}
-
-fn parse_with(text: &str, file: u32, reading: BareReading) -> Parsed {
     let text = with_line_feeds(text);
-    let mut markdown = markdown::MarkdownReader::new(&text, file);
-    read::document(&mut markdown, reading, |_, _, _| {})
+    read::document(&text, file, BareReading::Form, |_, _, _| ()).parsed
 }
 
 /// What reading gives for the document of this name, which is larger than [`MAX_BYTES`]. A caller

@@ -13,6 +13,7 @@
 
 use std::sync::OnceLock;
 
+use super::cue::Cue;
 use super::{Locale, Localized, hangul};
 
 /// A wording: a template for each locale, in the notation above.
@@ -20,7 +21,17 @@ use super::{Locale, Localized, hangul};
 pub struct Phrase {
     templates: Localized<&'static str>,
     /// The templates cut into pieces, on first use.
-    spellings: Localized<OnceLock<Vec<Vec<Piece>>>>,
+    spellings: Localized<OnceLock<Vec<Spelling>>>,
+}
+
+/// One way to write a phrase.
+#[derive(Debug)]
+pub struct Spelling {
+    pub pieces: Vec<Piece>,
+    /// Of all its keywords.
+    pub cue: Cue,
+    /// Of its first keywords, up to the next slot.
+    pub opening_cue: Cue,
 }
 
 /// What stands between two spaces of a template.
@@ -61,35 +72,38 @@ impl Phrase {
 
     /// The ways to write it in a locale. There are none if that locale has no such wording.
     #[inline]
-    pub fn spellings(&self, locale: Locale) -> &[Vec<Piece>] {
+    pub fn spellings(&self, locale: Locale) -> &[Spelling] {
         self.spellings.get(locale).get_or_init(|| {
             let spellings = self.templates.get(locale).split_terminator(';');
-            spellings
-                .map(|spelling| spelling.split_whitespace().map(Piece::new).collect())
-                .collect()
+            spellings.map(Spelling::new).collect()
         })
     }
 
     /// The spelling that is printed.
     pub fn canonical(&self, locale: Locale) -> &[Piece] {
-        self.spellings(locale).first().map_or(&[], Vec::as_slice)
+        let first = self.spellings(locale).first();
+        first.map_or(&[], |spelling| &spelling.pieces)
     }
 
     /// The keywords and particles of all its spellings.
     pub fn words(&self, locale: Locale) -> impl Iterator<Item = &'static str> {
         self.spellings(locale)
             .iter()
-            .flatten()
-            .flat_map(|piece| match &piece.kind {
-                PieceKind::Word { forms, .. } => forms.clone(),
-                PieceKind::Particle(particle) => hangul::pair(particle).to_vec(),
-                PieceKind::Slot(_) | PieceKind::Comma => Vec::new(),
+            .flat_map(|spelling| &spelling.pieces)
+            .flat_map(|piece| {
+                let pair = match piece.kind {
+                    PieceKind::Particle(particle) => Some(hangul::pair(particle)),
+                    _ => None,
+                };
+                let forms = piece.forms().unwrap_or_default();
+                forms.iter().copied().chain(pair.into_iter().flatten())
             })
     }
 
     /// The phrase with its slots filled. An empty slot leaves no gap.
     pub fn say(&self, locale: Locale, mood: Mood, slots: &[&str]) -> String {
-        let mut line = String::new();
+        let filling: usize = slots.iter().map(|slot| slot.len()).sum();
+        let mut line = String::with_capacity(self.templates.get(locale).len() + filling);
         for piece in self.canonical(locale) {
             let text = match &piece.kind {
                 PieceKind::Word { before_noun, .. } if mood == Mood::BeforeNoun => before_noun,
@@ -112,6 +126,19 @@ impl Phrase {
     }
 }
 
+impl Spelling {
+    fn new(template: &'static str) -> Self {
+        let pieces: Vec<_> = template.split_whitespace().map(Piece::new).collect();
+        let from_keyword = pieces.iter().skip_while(|piece| piece.forms().is_none());
+        let opening = from_keyword.take_while(|piece| piece.slot().is_none());
+        Self {
+            cue: Cue::of(pieces.iter().filter_map(Piece::forms)),
+            opening_cue: Cue::of(opening.filter_map(Piece::forms)),
+            pieces,
+        }
+    }
+}
+
 impl Piece {
     fn new(written: &'static str) -> Self {
         let text = written.trim_start_matches('+');
@@ -131,6 +158,14 @@ impl Piece {
         Self {
             kind,
             joined: written.starts_with('+'),
+        }
+    }
+
+    /// Every way to write it, if it is a keyword.
+    pub fn forms(&self) -> Option<&[&'static str]> {
+        match &self.kind {
+            PieceKind::Word { forms, .. } => Some(forms),
+            _ => None,
         }
     }
 

@@ -111,6 +111,10 @@ fn check_all(
             }
             all.add(coverage);
         }
+        if !args.watch && args.files.len() == 1 {
+            // The process is about to end, which frees a large document far sooner.
+            std::mem::forget(checked);
+        }
     }
 
     match args.format {
@@ -132,12 +136,7 @@ fn check_one(path: &Path, shared: &SharedArgs, watched: &WatchedFiles) -> Result
     let (source, sources, diagnostics) = read_source(path)?.into_parts();
     let Some(source) = source else {
         // The file is too large to read, which is a finding like any other.
-        return Ok(Checked {
-            sources,
-            diagnostics,
-            silenced: 0,
-            assurances: Vec::new(),
-        });
+        return Ok(Checked::new(sources, diagnostics));
     };
     let folder = Folder(folder_of(path).to_owned());
     let bundle = Bundle::read(source, &watched.in_folder(folder));

@@ -79,7 +79,7 @@ impl<'t> Resolver<'t> {
     }
 
     fn declare_nodes(&mut self, written: &'t tree::Case) -> CaseDraft<'t> {
-        let mut nodes = Vec::new();
+        let mut nodes = Vec::with_capacity(written.statements.len());
         for statement in &written.statements {
             if let CaseStatementKind::Node(node) = &statement.kind {
                 nodes.push(&**node);

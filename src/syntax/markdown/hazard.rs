@@ -30,13 +30,20 @@ impl HazardState {
 
 impl MarkdownReader<'_> {
     /// Sees every event, whoever reads it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_hazards(&mut self, event: &Event<'_>, range: &Range<usize>) {
+        match event {
+            Event::Text(_) => self.hazards.code_end = self.hazards.code_end.map(|_| range.end),
+            Event::Code(_) | Event::Start(Tag::Item) | Event::End(TagEnd::Item) => {}
+            _ => self.check_rarer_event(event, range),
+        }
+    }
+
+    fn check_rarer_event(&mut self, event: &Event<'_>, range: &Range<usize>) {
         if self.region == Region::In(Section::Examples) {
             self.check_for_stray_row(event, range);
         }
         match event {
-            Event::Text(_) => self.hazards.code_end = self.hazards.code_end.map(|_| range.end),
             Event::Start(Tag::BlockQuote(_)) => self.hazards.quotations += 1,
             Event::End(TagEnd::BlockQuote(_)) => self.hazards.quotations -= 1,
             Event::Start(Tag::CodeBlock(kind)) => {
@@ -206,7 +213,7 @@ impl MarkdownReader<'_> {
     }
 
     /// Checks the line of a paragraph that begins at `start`.
-    fn check_line(&mut self, start: usize) {
+    pub(super) fn check_line(&mut self, start: usize) {
         let rest = self.source(start..self.text.len());
         if rest.starts_with('`') || self.hazards.in_quotation() {
             return;
@@ -277,7 +284,7 @@ fn is_bare_heading(line: &str) -> bool {
 }
 
 /// What follows the list marker that `line` begins with.
-fn after_marker(line: &str) -> Option<&str> {
+pub(super) fn after_marker(line: &str) -> Option<&str> {
     let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
     if after_digits.len() < line.len() {
         after_digits.strip_prefix(['.', ')'])

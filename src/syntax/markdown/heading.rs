@@ -87,14 +87,20 @@ impl Heading {
         let text = comparable(text.trim(), true);
         let (prefix, separator, title) = split(&text);
         let has_colon = separator.contains([':', '：']);
+        let prefix_is_ours = PREFIXES.contains(&prefix);
+        if prefix_is_ours
+            && let Some((section, locale)) = titles().find(|it| is_title(*it, title))
+            && section.heading(locale).eq_ignore_ascii_case(&text)
+        {
+            return Self::Exact(section, locale);
+        }
+        let prefix_is_near = prefix != "tangeul" && nearest(prefix, PREFIXES).is_some();
+        if !prefix_is_near && !has_colon {
+            return Self::Commentary;
+        }
         let first_word = title.split(' ').next().filter(|_| separator == ":");
         let guess = section_near(title).or_else(|| section_near(first_word?));
-        let prefix_is_ours = PREFIXES.contains(&prefix);
-        let prefix_is_near = prefix != "tangeul" && nearest(prefix, PREFIXES).is_some();
         match guess {
-            Some((section, locale)) if section.heading(locale).to_lowercase() == text => {
-                Self::Exact(section, locale)
-            }
             Some(_) if prefix_is_near || separator == ":" || (has_colon && prefix == "tangeul") => {
                 Self::Misspelt(guess)
             }
@@ -125,12 +131,20 @@ fn split(text: &str) -> (&str, &str, &str) {
     (prefix, separator, title.trim_end_matches(is_mark))
 }
 
+/// Every section, in each locale.
+fn titles() -> impl Iterator<Item = (Section, Locale)> {
+    SECTIONS
+        .into_iter()
+        .flat_map(|section| [(section, Locale::English), (section, Locale::Korean)])
+}
+
+fn is_title((section, locale): (Section, Locale), title: &str) -> bool {
+    section.title(locale).eq_ignore_ascii_case(title)
+}
+
 /// The section whose title, in either locale, is `title` or nearly so.
 fn section_near(title: &str) -> Option<(Section, Locale)> {
-    let mut all = SECTIONS
-        .into_iter()
-        .flat_map(|section| [(section, Locale::English), (section, Locale::Korean)]);
-    let title_of = |(section, locale): (Section, Locale)| section.title(locale);
-    let found = nearest(title, all.clone().map(title_of))?;
-    all.find(|candidate| title_of(*candidate) == found)
+    let all = titles().map(|(section, locale)| section.title(locale));
+    let found = nearest(title, all)?;
+    titles().find(|candidate| is_title(*candidate, found))
 }

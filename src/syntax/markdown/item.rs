@@ -149,7 +149,7 @@ impl<'a> MarkdownReader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_to_item(
         &mut self,
         draft: &mut ItemDraft<'a>,
@@ -168,7 +168,7 @@ impl<'a> MarkdownReader<'a> {
         match event {
             Event::Text(text) => {
                 if !strikes.text_outside && strikes.open == 0 {
-                    strikes.text_outside = !text.trim().is_empty();
+                    strikes.text_outside = !text.trim_start().is_empty();
                 }
                 lexer.text(&text, span);
             }
@@ -235,7 +235,8 @@ impl<'a> MarkdownReader<'a> {
 /// A code span's content. CommonMark drops the indent of a wrapped line, but pulldown-cmark keeps
 /// part of it.
 fn unwrapped<'a>(content: CowStr<'a>, source: &str) -> CowStr<'a> {
-    if !source.contains('\n') {
+    // A line break becomes a space, so content that is borrowed from the source had none.
+    if matches!(content, CowStr::Borrowed(_)) || !source.contains('\n') {
         return content;
     }
     let mut joined = String::new();

@@ -9,6 +9,7 @@ mod heading;
 mod item;
 mod particles;
 mod section;
+mod stretch;
 mod table;
 pub mod token;
 
@@ -17,10 +18,15 @@ use std::ops::Range;
 pub use heading::{SECTIONS, Section};
 pub use item::{ItemState, ListItem};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
+pub use stretch::{Stretch, stretches};
 
 use super::tree::Document;
 use super::{Locale, MAX_BYTES, MAX_DEPTH, codes};
 use crate::diagnostic::{Diagnostic, Span};
+
+/// How many markers may begin a line: far more than a rule of dashes has. Lesser depths are refused
+/// where they stand.
+const MAX_MARKERS: usize = 1000;
 
 /// The part of the document that is being read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +42,11 @@ enum Region {
 pub struct MarkdownReader<'a> {
     text: &'a str,
     file: u32,
-    events: OffsetIter<'a>,
-    /// Where the Markdown begins, after any byte order mark and front matter.
+    events: Option<OffsetIter<'a>>,
+    /// Where the text of `events` begins: after any front matter, or after a cut.
     offset: usize,
+    /// Present if this reads only some parts of the text.
+    cut: Option<stretch::CutState>,
     region: Region,
     /// Set by the first `tangl:` heading.
     locale: Option<Locale>,
@@ -73,8 +81,17 @@ fn refuse_outright(text: &str, file: u32) -> Option<Diagnostic> {
     if text.len() > MAX_BYTES {
         return Some(too_large(file));
     }
-    let line = text.lines().find(|line| opens_too_many_lists(line))?;
-    let start = line.as_ptr().addr() - text.as_ptr().addr();
+    let bytes = text.as_bytes();
+    let mut line_starts = memchr::memchr_iter(b'\n', bytes).map(|end| end + 1);
+    let mut start = 0;
+    loop {
+        let next = line_starts.next();
+        let line = text.get(start..next.unwrap_or(text.len()))?;
+        if line.len() > MAX_MARKERS && opens_too_many_lists(line.lines().next()?) {
+            break;
+        }
+        start = next?;
+    }
     Some(codes::TOO_DEEP.at(
         Span::new(file, start..start + 1),
         format!("lists or quotations nest more than {MAX_DEPTH} deep here"),
@@ -84,11 +101,6 @@ fn refuse_outright(text: &str, file: u32) -> Option<Diagnostic> {
 
 /// Whether `line` begins with a huge run of markers, as in `> - > - > -`.
 fn opens_too_many_lists(line: &str) -> bool {
-    // Far more than a rule of dashes has. Lesser depths are refused where they stand.
-    const MAX_MARKERS: usize = 1000;
-    if line.len() <= MAX_MARKERS {
-        return false;
-    }
     let is_marker = |(mark, next): &(u8, u8)| {
         *mark == b'>' || (b"-+*.)".contains(mark) && next.is_ascii_whitespace())
     };
@@ -100,17 +112,34 @@ fn opens_too_many_lists(line: &str) -> bool {
 }
 
 impl<'a> MarkdownReader<'a> {
-    pub fn new(whole: &'a str, file: u32) -> Self {
+    /// A reader of all of `text`.
+    pub fn new(text: &'a str, file: u32) -> Self {
+        let mut reader = Self::past_front_matter(text, file);
+        reader.begin_markdown(reader.offset..reader.text.len());
+        reader
+    }
+
+    fn past_front_matter(whole: &'a str, file: u32) -> Self {
         let refusal = refuse_outright(whole, file);
         let text = if refusal.is_some() { "" } else { whole };
         let (front_matter, offset) = block::front_matter(text);
-        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-        let mut reader = Self {
+        let mut reader = Self::blank(text, file);
+        reader.offset = offset;
+        if let Some(error) = refusal {
+            reader.report_hiding(error);
+        }
+        reader.keep_front_matter(front_matter);
+        reader
+    }
+
+    /// A reader that has been given none of `text` to read.
+    fn blank(text: &'a str, file: u32) -> Self {
+        Self {
             text,
             file,
-            events: Parser::new_ext(text.get(offset..).unwrap_or_default(), options)
-                .into_offset_iter(),
-            offset,
+            events: None,
+            offset: 0,
+            cut: None,
             region: Region::Commentary,
             locale: None,
             hazards: hazard::HazardState::default(),
@@ -121,12 +150,17 @@ impl<'a> MarkdownReader<'a> {
             may_hide_sections: false,
             document: Document::default(),
             diagnostics: Vec::new(),
-        };
-        if let Some(error) = refusal {
-            reader.report_hiding(error);
         }
-        reader.keep_front_matter(front_matter);
-        reader
+    }
+
+    /// Takes the events from this part of the text, and tells whether it defines any link.
+    fn begin_markdown(&mut self, range: Range<usize>) -> bool {
+        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+        self.offset = range.start;
+        let parser = Parser::new_ext(self.source(range), options);
+        let defines_links = parser.reference_definitions().iter().next().is_some();
+        self.events = Some(parser.into_offset_iter());
+        defines_links
     }
 
     /// English, until a heading says otherwise.
@@ -143,6 +177,10 @@ impl<'a> MarkdownReader<'a> {
     /// refused.
     pub fn next_statement(&mut self) -> Option<(Option<Section>, ListItem<'a>)> {
         while let Some((event, range)) = self.next_event() {
+            let among_statements = self.among_statements();
+            if let Some(cut) = &mut self.cut {
+                cut.note(&event, among_statements);
+            }
             let Event::Start(tag) = event else {
                 continue;
             };
@@ -150,7 +188,7 @@ impl<'a> MarkdownReader<'a> {
                 Region::In(section) => Some(section),
                 Region::Commentary | Region::Unread => None,
             };
-            let holds_statements = self.region == Region::Unread || self.among_statements();
+            let holds_statements = self.region == Region::Unread || among_statements;
             let holds_prompt = matches!(section, Some(Section::Manual | Section::Task));
             match tag {
                 Tag::Heading { level, .. } => self.heading(level, range),
@@ -162,8 +200,12 @@ impl<'a> MarkdownReader<'a> {
                 _ => self.skip_commentary(),
             }
         }
-        self.leave_section();
         None
+    }
+
+    /// Makes the findings that only the end of the document shows.
+    pub fn finish(&mut self) {
+        self.leave_section();
     }
 
     fn begin_list(&mut self, first_number: Option<u64>) {
@@ -179,15 +221,19 @@ impl<'a> MarkdownReader<'a> {
         let item = self.item(range, 1, &mut numbering);
         self.last_number = numbering.last;
         self.list = Some(numbering);
+        self.check_as_paragraphs(&item);
         item
     }
 
     /// The next event, with its range in the whole text. Every event passes through here.
+    #[inline(always)]
     fn next_event(&mut self) -> Option<(Event<'a>, Range<usize>)> {
-        let (event, range) = self.events.next()?;
-        let range = range.start + self.offset..range.end + self.offset;
-        self.check_hazards(&event, &range);
-        Some((event, range))
+        let mut next = self.events.as_mut()?.next();
+        if let Some((event, range)) = &mut next {
+            *range = range.start + self.offset..range.end + self.offset;
+            self.check_hazards(event, range);
+        }
+        next
     }
 
     fn source(&self, range: Range<usize>) -> &'a str {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use pulldown_cmark::CowStr;
 
 use crate::diagnostic::Span;
+use crate::syntax::hangul;
 
 /// A word, a sign, a code span or a quoted text.
 #[derive(Clone, Debug)]
@@ -34,7 +35,13 @@ impl Token<'_> {
     /// Whether it is this keyword or sign, in any case.
     #[inline]
     pub fn is(&self, word: &str) -> bool {
-        self.text.eq_ignore_ascii_case(word) && self.is_bare()
+        self.text.len() == word.len() && self.is_bare() && is_same_word(&self.text, word)
+    }
+
+    /// Whether it is one of these keywords.
+    #[inline]
+    pub fn is_any(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.is(word))
     }
 
     /// Whether it is in neither backticks nor quotation marks.
@@ -47,6 +54,13 @@ impl Token<'_> {
     pub fn is_plain_word(&self) -> bool {
         self.kind == TokenKind::Word && self.text.starts_with(char::is_alphanumeric)
     }
+}
+
+/// Whether two words of one length differ at most in case. Most often they do not differ at all.
+#[inline]
+fn is_same_word(written: &str, keyword: &str) -> bool {
+    let mut pairs = written.bytes().zip(keyword.bytes());
+    pairs.all(|(a, b)| a == b || a.eq_ignore_ascii_case(&b))
 }
 
 /// What the last token is still taking in. Markdown may hand over one word in several parts.
@@ -62,7 +76,7 @@ enum Pending {
 }
 
 /// Gathers the tokens of one list item from its text and its code spans.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Lexer<'a> {
     pub tokens: Vec<Token<'a>>,
     pending: Pending,
@@ -70,6 +84,18 @@ pub struct Lexer<'a> {
     spaced: bool,
     /// How many round brackets are open.
     brackets: isize,
+}
+
+impl Default for Lexer<'_> {
+    fn default() -> Self {
+        Self {
+            // Most lines then need no second allocation.
+            tokens: Vec::with_capacity(12),
+            pending: Pending::Nothing,
+            spaced: false,
+            brackets: 0,
+        }
+    }
 }
 
 pub fn is_quote(c: char) -> bool {
@@ -84,9 +110,34 @@ fn is_punctuation(c: char) -> bool {
     matches!(c, '(' | ')' | '[' | ']' | ',')
 }
 
+#[inline]
 fn is_in_word(c: char) -> bool {
     // The first test only makes the usual case quick.
-    c.is_ascii_alphanumeric() || !(is_space(c) || is_quote(c) || is_punctuation(c))
+    hangul::is_syllable(c) || !(is_space(c) || is_quote(c) || is_punctuation(c))
+}
+
+/// The character that begins at `start`, and where it ends.
+#[inline]
+fn char_at(text: &str, start: usize) -> (char, usize) {
+    let c = text[start..].chars().next().unwrap_or_default();
+    (c, start + c.len_utf8())
+}
+
+#[inline]
+fn end_of_word(text: &str, start: usize) -> usize {
+    let bytes = text.as_bytes();
+    let mut end = start;
+    while let Some(byte) = bytes.get(end) {
+        end = match byte {
+            b'a'..=b'z' => end + 1,
+            b' ' => break,
+            _ => match char_at(text, end) {
+                (c, next) if is_in_word(c) => next,
+                _ => break,
+            },
+        };
+    }
+    end
 }
 
 /// Some or all of a token.
@@ -95,23 +146,32 @@ struct TextPart<'a> {
     span: Span,
 }
 
-impl<'a> TextPart<'a> {
-    /// The bytes `range` of `text`, all of which stands at `whole`.
-    #[inline]
-    fn of(text: &CowStr<'a>, whole: Span, range: Range<usize>) -> Self {
-        // An entity is longer in the file than it renders, so all its parts share its span.
-        let mut span = whole;
-        if text.len() == whole.range().len() {
-            span.start = whole.start + range.start as u32;
-            span.end = whole.start + range.end as u32;
-        }
-        let text = match text {
-            CowStr::Borrowed(text) => Cow::Borrowed(text.get(range).unwrap_or_default()),
-            other => Cow::Owned(other.get(range).unwrap_or_default().to_owned()),
-        };
-        Self { text, span }
-    }
+/// Some plain text as it renders, and where it stands.
+struct Rendered<'t, 'a> {
+    text: &'t str,
+    /// The same text, if it is a part of the document's own.
+    borrowed: Option<&'a str>,
+    span: Span,
+}
 
+impl<'a> Rendered<'_, 'a> {
+    #[inline(always)]
+    fn part(&self, range: Range<usize>) -> TextPart<'a> {
+        // An entity is longer in the file than it renders, so all its parts share its span.
+        let mut span = self.span;
+        if self.text.len() == (span.end - span.start) as usize {
+            span.end = span.start + range.end as u32;
+            span.start += range.start as u32;
+        }
+        let text = match self.borrowed {
+            Some(text) => Cow::Borrowed(&text[range]),
+            None => Cow::Owned(self.text[range].to_owned()),
+        };
+        TextPart { text, span }
+    }
+}
+
+impl TextPart<'_> {
     /// A quotation mark is in its token's span, but not in its text.
     fn span_only(self) -> Self {
         Self {
@@ -124,46 +184,78 @@ impl<'a> TextPart<'a> {
 impl<'a> Lexer<'a> {
     /// Takes in some plain text, which stands at `span`.
     pub fn text(&mut self, text: &CowStr<'a>, span: Span) {
-        let mut chars = text.char_indices().peekable();
-        while let Some((start, c)) = chars.next() {
-            let this_char = || TextPart::of(text, span, start..start + c.len_utf8());
-            let mut take_while = |belongs: fn(char) -> bool| {
-                while chars.next_if(|(_, c)| belongs(*c)).is_some() {}
-                let end = chars.peek().map_or(text.len(), |(end, _)| *end);
-                TextPart::of(text, span, start..end)
+        let borrowed = match text {
+            CowStr::Borrowed(text) => Some(*text),
+            _ => None,
+        };
+        let text: &str = text;
+        let rendered = Rendered {
+            text,
+            borrowed,
+            span,
+        };
+        let mut start = 0;
+        while let Some(&byte) = text.as_bytes().get(start) {
+            // The first two arms only make the usual cases quick.
+            start = match self.pending {
+                Pending::Nothing | Pending::Word if byte == b' ' => self.space(start + 1),
+                Pending::Nothing if byte.is_ascii_alphanumeric() => {
+                    let end = end_of_word(text, start);
+                    self.push(TokenKind::Word, rendered.part(start..end), Pending::Word);
+                    end
+                }
+                Pending::Quote { inner } => self.inside_quotes(&rendered, start, inner),
+                Pending::Nothing | Pending::Word => self.outside_quotes(&rendered, start),
             };
-            match self.pending {
-                Pending::Quote { inner } if c == '“' => {
-                    self.pending = Pending::Quote { inner: inner + 1 };
-                    self.extend(this_char());
-                }
-                Pending::Quote { inner } if c == '”' && inner > 0 => {
-                    self.pending = Pending::Quote { inner: inner - 1 };
-                    self.extend(this_char());
-                }
-                Pending::Quote { .. } if is_quote(c) => {
-                    self.pending = Pending::Nothing;
-                    self.extend(this_char().span_only());
-                }
-                Pending::Quote { .. } => self.extend(take_while(|c| !is_quote(c))),
-                _ if is_space(c) => {
-                    self.pending = Pending::Nothing;
-                    self.spaced = true;
-                }
-                _ if is_quote(c) => {
-                    let pending = Pending::Quote { inner: 0 };
-                    self.push(TokenKind::Quoted, this_char().span_only(), pending);
-                }
-                _ if is_punctuation(c) => {
-                    self.brackets += isize::from(c == '(') - isize::from(c == ')');
-                    self.push(TokenKind::Word, this_char(), Pending::Nothing);
-                }
-                Pending::Word => self.extend(take_while(is_in_word)),
-                Pending::Nothing => {
-                    self.push(TokenKind::Word, take_while(is_in_word), Pending::Word)
-                }
+        }
+    }
+
+    /// Takes in white space, and gives where it ends.
+    fn space(&mut self, end: usize) -> usize {
+        self.pending = Pending::Nothing;
+        self.spaced = true;
+        end
+    }
+
+    /// Takes in the word or the mark at `start`, and gives where it ends.
+    fn outside_quotes(&mut self, rendered: &Rendered<'_, 'a>, start: usize) -> usize {
+        let (c, mut end) = char_at(rendered.text, start);
+        let (kind, pending) = if is_in_word(c) {
+            end = end_of_word(rendered.text, start);
+            (TokenKind::Word, Pending::Word)
+        } else if is_space(c) {
+            return self.space(end);
+        } else if is_quote(c) {
+            (TokenKind::Quoted, Pending::Quote { inner: 0 })
+        } else {
+            self.brackets += isize::from(c == '(') - isize::from(c == ')');
+            (TokenKind::Word, Pending::Nothing)
+        };
+        let part = rendered.part(start..end);
+        match (self.pending, pending) {
+            (Pending::Word, Pending::Word) => self.extend(part),
+            (_, Pending::Quote { .. }) => self.push(kind, part.span_only(), pending),
+            _ => self.push(kind, part, pending),
+        }
+        end
+    }
+
+    /// Takes in the words or the quotation mark at `start`, and gives where that ends.
+    fn inside_quotes(&mut self, rendered: &Rendered<'_, 'a>, start: usize, inner: usize) -> usize {
+        let (c, mut end) = char_at(rendered.text, start);
+        match c {
+            '“' => self.pending = Pending::Quote { inner: inner + 1 },
+            '”' if inner > 0 => self.pending = Pending::Quote { inner: inner - 1 },
+            _ if is_quote(c) => self.pending = Pending::Nothing,
+            _ => {
+                let rest = &rendered.text[end..];
+                end += rest.find(is_quote).unwrap_or(rest.len());
             }
         }
+        let part = rendered.part(start..end);
+        let is_closed = self.pending == Pending::Nothing;
+        self.extend(if is_closed { part.span_only() } else { part });
+        end
     }
 
     /// Takes in the content of a code span.
@@ -192,11 +284,8 @@ impl<'a> Lexer<'a> {
     }
 
     /// Begins a token.
+    #[inline(always)]
     fn push(&mut self, kind: TokenKind, part: TextPart<'a>, pending: Pending) {
-        if self.tokens.is_empty() {
-            // Most lines then need no second allocation.
-            self.tokens.reserve_exact(8);
-        }
         self.tokens.push(Token {
             kind,
             text: part.text,

@@ -5,6 +5,9 @@ mod statement;
 mod text;
 mod value;
 
+use std::iter::repeat_n;
+use std::slice;
+
 use super::Locale;
 use super::markdown::Section;
 use super::phrase::{Mood, Phrase};
@@ -46,8 +49,8 @@ pub fn case_statement(statement: &CaseStatement, locale: Locale) -> String {
     Printer::new(locale).case_statement(statement).text
 }
 
-/// The lines of a document that has these statements and their headings, and nothing else.
-pub fn statements(document: &Document, locale: Locale) -> Vec<String> {
+/// The text of a document that has these statements and their headings, and nothing else.
+pub fn statements(document: &Document, locale: Locale) -> String {
     let mut printer = Printer::new(locale);
     let subject = document.subject.as_slice();
     let sections = [
@@ -68,16 +71,14 @@ pub fn statements(document: &Document, locale: Locale) -> Vec<String> {
             printer.each(&document.triggers, Printer::trigger),
         ),
     ];
-    let mut all = Vec::new();
+    let mut text = String::new();
     for (section, items) in sections.iter().filter(|(_, items)| !items.is_empty()) {
-        if !all.is_empty() {
-            all.push(String::new());
-        }
-        all.push(format!("## {}", section.heading(locale)));
-        all.push(String::new());
-        write_list(items, "", &mut all);
+        text += &format!("## {}\n\n", section.heading(locale));
+        write_list(items, 0, "\n", &mut text);
+        text.push('\n');
     }
-    all
+    text.truncate(text.trim_end_matches('\n').len());
+    text
 }
 
 /// A list item to be written.
@@ -91,30 +92,40 @@ pub(super) struct PrintedItem {
 }
 
 /// A list as lines of Markdown.
-pub(super) fn lines(items: &[PrintedItem]) -> Vec<String> {
-    let mut all = Vec::new();
-    write_list(items, "", &mut all);
-    all
+fn lines(items: &[PrintedItem]) -> Vec<String> {
+    let mut text = String::new();
+    write_list(items, 0, "\n", &mut text);
+    text.split_terminator('\n').map(str::to_owned).collect()
 }
 
-fn write_list(items: &[PrintedItem], indent: &str, all: &mut Vec<String>) {
+/// An item as Markdown, with `line_end` between its lines.
+pub(super) fn text(item: &PrintedItem, line_end: &str) -> String {
+    let mut text = String::new();
+    write_list(slice::from_ref(item), 0, line_end, &mut text);
+    text.truncate(text.len() - line_end.len());
+    text
+}
+
+fn write_list(items: &[PrintedItem], indent: usize, line_end: &str, text: &mut String) {
     let mut number = 0;
     for item in items {
         number += usize::from(item.numbered);
-        let marker = if item.numbered {
-            format!("{number}. ")
+        let start = text.len();
+        text.extend(repeat_n(' ', indent));
+        if item.numbered {
+            *text += &format!("{number}. ");
         } else {
-            "- ".to_owned()
-        };
-        let inner = format!("{indent}{}", " ".repeat(marker.len()));
-        let mut lines = item.text.split('\n');
-        let first = lines.next().unwrap_or_default();
-        all.push(format!("{indent}{marker}{first}"));
-        for line in lines {
-            let indent = if line.is_empty() { "" } else { &inner };
-            all.push(format!("{indent}{line}"));
+            *text += "- ";
         }
-        write_list(&item.children, &inner, all);
+        let inner_indent = text.len() - start;
+        for (index, line) in item.text.split('\n').enumerate() {
+            if index > 0 && !line.is_empty() {
+                text.extend(repeat_n(' ', inner_indent));
+            }
+            *text += line;
+            *text += line_end;
+        }
+        write_list(&item.children, inner_indent, line_end, text);
     }
 }
 

@@ -4,6 +4,9 @@ use crate::syntax::markdown::token::is_quote;
 
 /// A code span that holds `text`.
 pub fn code(text: &str) -> String {
+    if !text.starts_with(' ') && !text.bytes().any(|byte| byte == b'`') {
+        return ["`", text, "`"].concat();
+    }
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     // Markdown takes one space off each end, if both have one.

@@ -54,8 +54,10 @@ fn may_begin_choice(input: TokenStream<'_>) -> bool {
 fn rest_of_choice(input: TokenStream<'_>) -> ParseResult<'_, (Condition, Value)> {
     Ok(match input.locale {
         Locale::English => {
-            let slots = (skip_slot, choosing_condition, inner_value);
-            let (rest, ((), condition, otherwise)) = input.phrase(&wording::IF_ELSE, slots)?;
+            // It is tried even with no `else`, so that a mistake in it is not taken for bare words.
+            let mut slots = (skip_slot, choosing_condition, inner_value);
+            let (rest, ((), condition, otherwise)) =
+                input.any_spelling(&wording::IF_ELSE, &mut slots)?;
             (rest, (condition, otherwise))
         }
         Locale::Korean => {

@@ -334,10 +334,10 @@ pub fn is_or_equal(tokens: &[Token<'_>]) -> bool {
 
 /// Whether `token` is `and` or `or`.
 pub fn is_connective(token: &Token<'_>, locale: Locale) -> bool {
+    let is_this = |piece: &Piece| piece.forms().is_some_and(|forms| token.is_any(forms));
     wording::CONNECTIVES
         .iter()
-        .flat_map(|(_, phrase)| phrase.words(locale))
-        .any(|word| token.is(word))
+        .any(|(_, phrase)| phrase.canonical(locale).iter().any(is_this))
 }
 
 /// The finding for an `and` or an `or` that does not begin a list item.

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::explain::{Expectations, Expected};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::cue::WordSet;
 use crate::syntax::markdown::token::{Token, TokenKind};
 use crate::syntax::tree::{Condition, Value};
 use crate::syntax::{Locale, MAX_DEPTH, codes};
@@ -73,10 +74,11 @@ pub struct CachedMatch<T> {
 }
 
 /// What all the parsers of one line share. One is made for each pass over the line.
-#[derive(Default)]
 pub struct LineContext<'t> {
     /// The whole line.
     pub span: Span,
+    /// Its bare words. A wording whose keywords are not among them is not tried.
+    pub words: WordSet,
     /// The conditions nested under it, if there are any.
     pub list: Option<&'t NestedList>,
     /// What the parsers wanted and did not find. Present only on the pass that explains an error.
@@ -92,11 +94,26 @@ pub struct LineContext<'t> {
 }
 
 impl<'t> LineContext<'t> {
-    pub fn new(span: Span, list: Option<&'t NestedList>) -> Self {
+    pub fn new(tokens: &[Token<'_>], span: Span, list: Option<&'t NestedList>) -> Self {
+        let bare = tokens.iter().filter(|token| token.is_bare());
         Self {
             span,
+            words: WordSet::of(bare.map(|token| &*token.text)),
             list,
-            ..Self::default()
+            expectations: None,
+            refusal: Cell::default(),
+            depends_on_reading: Cell::default(),
+            values: ParseCache::default(),
+            conditions: ParseCache::default(),
+        }
+    }
+
+    /// The context for the pass that explains an error. It tries every wording, to note them all.
+    pub fn explaining(span: Span, list: Option<&'t NestedList>) -> Self {
+        Self {
+            words: WordSet::ALL,
+            expectations: Some(RefCell::default()),
+            ..Self::new(&[], span, list)
         }
     }
 }

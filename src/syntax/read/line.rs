@@ -1,9 +1,8 @@
 //! Runs a parser on the line of one list item, and reports why if it fails.
 
-use std::cell::RefCell;
-
 use nom::Parser;
 
+use super::explain::Expectations;
 use super::input::{LineContext, NestedList, ParseResult, TokenStream, end};
 use super::{SampleLine, StatementParser};
 use crate::diagnostic::{Diagnostic, Span};
@@ -56,16 +55,22 @@ impl StatementParser {
         if item.state == ItemState::Broken {
             return None;
         }
-        let context = LineContext::new(item.span, list);
+        let context = LineContext::new(&item.tokens, item.span, list);
         let parsed = self.parse_all(&item.tokens, &context, parser);
         self.depends_on_reading |= context.depends_on_reading.get();
         if parsed.is_some() {
             return parsed;
         }
+
+        // The line is parsed again, this time trying every wording and noting what was expected.
+        let context = LineContext::explaining(item.span, list);
+        self.parse_all(&item.tokens, &context, parser);
+        self.depends_on_reading |= context.depends_on_reading.get();
         if let Some(error) = context.refusal.take() {
             return self.refuse(*error);
         }
-        let error = self.explain(item, list, sample, parser)?;
+        let expectations = context.expectations?.into_inner();
+        let error = self.explain(item, list, &expectations, sample, parser);
         if error.code == codes::BARE_NAME {
             self.note_bare_name(item, error.span);
         }
@@ -88,28 +93,24 @@ impl StatementParser {
         })
     }
 
-    /// Parses a bad line again, this time noting what was expected, and words the finding.
+    /// The finding for a line that no wording matched.
     fn explain<T>(
         &self,
         item: &ListItem<'_>,
         list: Option<&NestedList>,
+        expectations: &Expectations,
         sample: SampleLine,
         parser: LineParser<T>,
-    ) -> Option<Diagnostic> {
-        let mut context = LineContext::new(item.span, list);
-        context.expectations = Some(RefCell::default());
-        self.parse_all(&item.tokens, &context, parser);
-        let expectations = context.expectations?.into_inner();
-
+    ) -> Diagnostic {
         let parses = |tokens: &[Token<'_>]| {
-            let context = LineContext::new(item.span, list);
+            let context = LineContext::new(tokens, item.span, list);
             self.parse_all(tokens, &context, parser).is_some()
         };
         if let Some(error) = expectations.keyword_as_name(&item.tokens, self.locale, parses) {
-            return Some(error);
+            return error;
         }
         let sample = sample.get(self.locale);
-        Some(expectations.explain(&item.tokens, item.span, self.locale, sample))
+        expectations.explain(&item.tokens, item.span, self.locale, sample)
     }
 
     /// Notes the words at `span` as an unread name. They lack only their backticks.
@@ -125,7 +126,7 @@ impl StatementParser {
 
     /// Whether `parser` would match the start of an item's line. Nothing is reported.
     pub(super) fn starts_like<T>(&self, item: &ListItem<'_>, parser: LineParser<T>) -> bool {
-        let context = LineContext::default();
+        let context = LineContext::new(&item.tokens, item.span, None);
         parser(TokenStream::new(&item.tokens, &context, self.locale)).is_ok()
     }
 

@@ -52,9 +52,12 @@ impl<'t> TokenStream<'t> {
     /// tokens that could be ignored are tried too.
     #[inline]
     fn after_keyword(self, forms: &[&str]) -> Option<Self> {
-        let mut candidates = self.tokens.iter().take(self.ignorable() + 1);
-        let index = candidates.position(|token| forms.iter().any(|form| token.is(form)))?;
-        Some(self.skip(index + 1))
+        if self.tokens.first()?.is_any(forms) {
+            return Some(self.skip(1));
+        }
+        let mut candidates = self.tokens.iter().skip(1).take(self.ignorable());
+        let index = candidates.position(|token| token.is_any(forms))?;
+        Some(self.skip(index + 2))
     }
 
     /// Reads `phrase`, with a parser for each of its slots.
@@ -64,6 +67,9 @@ impl<'t> TokenStream<'t> {
         phrase: &'static Phrase,
         mut slots: S,
     ) -> ParseResult<'t, S::Output> {
+        if !self.may_have(phrase) {
+            return Err(NO_MATCH);
+        }
         self.any_spelling(phrase, &mut slots)
     }
 
@@ -74,21 +80,35 @@ impl<'t> TokenStream<'t> {
         table: &'static Wordings<K>,
         mut slots: S,
     ) -> ParseResult<'t, (K, S::Output)> {
-        first_match(table, |(key, phrase)| {
+        let likely = table.iter().filter(|(_, phrase)| self.may_have(phrase));
+        first_match(likely, |(key, phrase)| {
             let (rest, found) = self.any_spelling(phrase, &mut slots)?;
             Ok((rest, (*key, found)))
         })
     }
 
-    #[inline]
-    fn any_spelling<S: SlotParsers<'t>>(
+    /// Reads `phrase`, whatever words the line has.
+    pub fn any_spelling<S: SlotParsers<'t>>(
         self,
         phrase: &'static Phrase,
         slots: &mut S,
     ) -> ParseResult<'t, S::Output> {
-        first_match(phrase.spellings(self.locale), |pieces| {
-            slots.read(self, pieces)
+        first_match(phrase.spellings(self.locale), |spelling| {
+            slots.read(self, &spelling.pieces)
         })
+    }
+
+    /// Whether the line may have the keywords of `phrase`. If not, it is no use to try that.
+    #[inline]
+    pub fn may_have(self, phrase: &Phrase) -> bool {
+        let mut spellings = phrase.spellings(self.locale).iter();
+        spellings.any(|spelling| spelling.cue.may_be_in(self.line.words))
+    }
+
+    /// Whether the line may have the keywords of any row of `table`.
+    #[inline]
+    pub fn may_have_row<K>(self, table: &Wordings<K>) -> bool {
+        table.iter().any(|(_, phrase)| self.may_have(phrase))
     }
 
     /// Whether the first keywords that follow a slot of `phrase` are next. They tell where bare
@@ -110,7 +130,12 @@ pub fn phrase<'t, S: SlotParsers<'t>>(
     phrase: &'static Phrase,
     mut slots: S,
 ) -> impl Parser<TokenStream<'t>, Output = S::Output, Error = NoMatch> {
-    move |input: TokenStream<'t>| input.any_spelling(phrase, &mut slots)
+    move |input: TokenStream<'t>| {
+        if !input.may_have(phrase) {
+            return Err(NO_MATCH);
+        }
+        input.any_spelling(phrase, &mut slots)
+    }
 }
 
 /// A parser of a phrase that has one slot.

@@ -127,7 +127,8 @@ fn words_of<'t, K: Copy>(
 
 /// Whether the words of a row of `table` stand anywhere in the rest of the line.
 fn has_words_of<K: Copy>(input: TokenStream<'_>, table: &'static Wordings<K>) -> bool {
-    (0..input.tokens.len()).any(|skipped| words_of(input.peek(skipped), table).is_ok())
+    input.may_have_row(table)
+        && (0..input.tokens.len()).any(|skipped| words_of(input.peek(skipped), table).is_ok())
 }
 
 /// Reads the operand once, on whichever side of the words the locale has it.
@@ -139,6 +140,7 @@ fn with_operand<'t, K: Copy>(
     let words = |input| words_of(input, table);
     match input.locale {
         Locale::English => (words, operand).parse(input),
+        Locale::Korean if !input.may_have_row(table) => Err(NO_MATCH),
         Locale::Korean => {
             let (rest, (right, row)) = (operand, words).parse(input)?;
             Ok((rest, (row, right)))

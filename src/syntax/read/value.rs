@@ -89,7 +89,8 @@ fn prefix_form(input: TokenStream<'_>) -> ParseResult<'_, ParsedOperands> {
     if input.locale == Locale::Korean || !input.tokens.first().is_some_and(may_be_keyword) {
         return Err(NO_MATCH);
     }
-    first_match(&wording::TIGHT_FORMS, |row| form_operands(input, row, 0))
+    let forms = likely_forms(input, &wording::TIGHT_FORMS);
+    first_match(forms, |row| form_operands(input, row, 0))
 }
 
 /// A form that begins with the value just read, which holds together as tightly as `so_far`.
@@ -111,12 +112,32 @@ fn following_form(
     } else {
         &[]
     };
-    let operators = wording::OPERATORS
-        .iter()
-        .filter(|(form, _)| form.precedence() <= loosest);
+    let operators =
+        likely_forms(input, &wording::OPERATORS).filter(|(form, _)| form.precedence() <= loosest);
     // The first piece of each is the slot of the value just read.
-    first_match(suffixes.iter().chain(operators), |row| {
+    first_match(likely_forms(input, suffixes).chain(operators), |row| {
         form_operands(input, row, 1)
+    })
+}
+
+/// The rows of `table` that are worth trying on this line.
+#[inline]
+fn likely_forms(
+    input: TokenStream<'_>,
+    table: &'static [(Form, Phrase)],
+) -> impl Iterator<Item = &'static (Form, Phrase)> {
+    let words = input.line.words;
+    let locale = input.locale;
+    table.iter().filter(move |(_, phrase)| {
+        phrase
+            .spellings(locale)
+            .iter()
+            .any(|spelling| match locale {
+                // A form that has begun is tried even if it cannot end, so that a mistake in it is not
+                // taken for bare words.
+                Locale::English => spelling.opening_cue.may_be_in(words),
+                Locale::Korean => spelling.cue.may_be_in(words),
+            })
     })
 }
 

@@ -4,6 +4,7 @@ mod bare_words;
 mod format;
 mod grammar;
 mod korean;
+mod large;
 mod markdown;
 mod properties;
 mod statements;
@@ -52,7 +53,7 @@ fn tree_with_spans(text: &str) -> Document {
 /// The statements of a good document, in canonical English.
 #[track_caller]
 fn said(text: &str) -> String {
-    print::statements(&tree(text), Locale::English).join("\n")
+    print::statements(&tree(text), Locale::English)
 }
 
 /// Asserts that `text` has just one finding, and gives its message and help.

@@ -44,11 +44,11 @@ proptest! {
     #[test]
     fn a_printed_tree_reads_back_in_both_locales(document in trees::document()) {
         let locales = [Locale::English, Locale::Korean];
-        let texts = locales.map(|locale| print::statements(&document, locale).join("\n"));
+        let texts = locales.map(|locale| print::statements(&document, locale));
         for (text, locale) in texts.iter().zip(locales) {
             let parsed = parse(text, 0);
             prop_assert!(parsed.diagnostics.is_empty(), "{text}\n{:?}", parsed.diagnostics);
-            prop_assert!(parsed.document.clone().without_spans() == document, "{text}\n{}", print::statements(&parsed.document, locale).join("\n"));
+            prop_assert!(parsed.document.clone().without_spans() == document, "{text}\n{}", print::statements(&parsed.document, locale));
             prop_assert_eq!(format(&texts[0], Some(locale)), Ok(text.clone()));
         }
     }
