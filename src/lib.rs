@@ -30,6 +30,7 @@ mod lsp;
 mod mend;
 #[cfg(feature = "cli")]
 mod page;
+mod parallel;
 mod platform;
 mod referee;
 #[cfg(feature = "cli")]

@@ -29,6 +29,7 @@ from pairs import pairs
 from quotations import quotations
 from repeats import repeats
 from repository import repository
+from shapes import beside, rulebook, shapes
 from slow_model import slow_model
 
 INSTANT = ("--model", "answers:answers.jsonl")
@@ -137,20 +138,6 @@ def large() -> None:
                 show(f"{' '.join(map(str, words[: 3 if words[0] == 'export' else 1]))}, {items:,} items", run(quest, *words))
 
 
-def rulebook(rules: int) -> str:
-    """Twenty rules to a case, in each of which nineteen attack the first."""
-    tests = ['`weight {f}` is at least {n}', '`depot {f}` equals "d{n}"', '`age {f}` is greater than {n}', 'not `lane {f}` equals "l{n}"']
-    lines = ["## tangl:Subject", "- this document is `freight`", "## tangl:Rules"]
-    lines += [f"- `limit {n}` when\n    - " + tests[n % 4].format(f=n % 50, n=n) for n in range(rules)]
-    lines.append("## tangl:Cases")
-    for first in range(0, rules, 20):
-        lines += [f"- in case of `route {first}`", f"  - `limit {first}` is a general rule"]
-        lines += [f"  - `limit {n}` is a counter rule" for n in range(first + 1, first + 20)]
-        lines += [f"  - don't `limit {first}` when `limit {n}`" for n in range(first + 1, first + 20)]
-    lines += ["## tangl:Provides", *(f"- provides `ship {n}`\n  - check `route {n}`" for n in range(0, rules, 20))]
-    return "\n".join(lines) + "\n"
-
-
 def documents() -> None:
     """The commands that read documents."""
     kinds = {"weight": 1, "age": 1, "depot": "d", "lane": "l"}
@@ -212,6 +199,8 @@ BENCHMARKS = {
         documents,
         lines,
         quotations,
+        shapes,
+        beside,
         mcp,
         order,
         pairs,
