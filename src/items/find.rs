@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::origin::{Origin, real_folder};
+use super::folder_view::real_folder;
+use super::origin::Origin;
 use super::outputs::is_output;
 use crate::platform::is_visible_file;
 use crate::{Error, ErrorKind, Result};

@@ -15,6 +15,7 @@ mod delimited;
 mod document;
 mod faults;
 mod find;
+mod folder_view;
 mod grid;
 mod groups;
 mod json;
@@ -43,11 +44,12 @@ pub use convert::readings as cell_readings;
 pub use copies::REPEAT;
 pub use document::FileConverter;
 pub use find::{expand_glob, find};
+pub use folder_view::FolderView;
 pub use groups::Groups;
 pub use json::Metered;
 pub use key::{from_value as key_from, is_usual_key, of as key_of};
 pub use lookup::{lookup_table, lookup_text};
-pub use origin::{Origin, way_to};
+pub use origin::{FileStamp, Origin};
 pub use place::SourcePlace;
 pub use printed::printed_rows;
 pub use reading::{ColumnsRead, ReadOptions};
@@ -98,25 +100,25 @@ struct RawRow {
 /// Takes each row of a file, or what is wrong at that place.
 type RowSink<'a> = dyn FnMut(SourcePlace, Result<RawRow>) -> Result<()> + 'a;
 
-/// Gives `each` every item of `origins`, in order, holding one at a time. Returns a sentence for
-/// each guess at a table's headings, and for the rows and sheets that were left out.
+/// Gives `each` every item of `origins`, in order, holding only a few at a time. Returns a sentence
+/// for each guess at a table's headings, and for the rows and sheets that were left out.
 ///
 /// The error for bad rows comes at the end and names them all, so the caller must be able to take
 /// back the items that it was given before the first of them.
-pub fn read(
-    origins: &[Origin],
+pub fn read<'o>(
+    origins: impl IntoIterator<Item = &'o Origin>,
     reading: &ReadOptions,
     mut each: impl FnMut(SourceItem) -> Result<()>,
 ) -> Result<Vec<String>> {
     let names = QuestNames::of_items(reading);
     let mut faults = Faults::default();
     let mut notes = Vec::new();
-    for origin in origins {
-        let file = origin.name_in(reading.folder);
+    for (origin, begun) in document::read_ahead(origins.into_iter(), &names) {
+        let file = origin.name_in(&names.folder);
         let read_again = |sink: &mut RowSink| read_rows(origin, &names, sink).map(drop);
         let mut converter = Converter::new(reading.shape, &read_again);
         let is_piped = file.is_empty();
-        let found = read_rows(origin, &names, &mut |place, row| {
+        let sink: &mut RowSink = &mut |place, row| {
             let mut take = |copy: Result<RowCopy>| {
                 let item = match copy {
                     Ok(copy) => to_item(copy, &file, &place, &mut converter, reading),
@@ -134,7 +136,11 @@ pub fn read(
                 Ok(row) => copies::make(row, reading, is_piped, &mut take),
                 Err(fault) => take(Err(fault)),
             }
-        })?;
+        };
+        let found = match begun {
+            Some(begun) => begun.finish(origin, &names, sink)?,
+            None => read_rows(origin, &names, sink)?,
+        };
         notes.extend(found.iter().map(Note::to_string));
     }
     faults.into_result().map(|()| notes)
@@ -212,7 +218,7 @@ fn read_rows(origin: &Origin, names: &QuestNames, sink: &mut RowSink) -> Result<
 
 /// Gives `sink` the whole file as one item.
 fn read_plain(file: &TextFile, names: &QuestNames, sink: &mut RowSink) -> Result<Vec<Note>> {
-    let path = file.origin.relative_to(names.reading.folder);
+    let path = file.origin.name_in(&names.folder);
     let row = |text: &str| {
         let fields = [("path", path.as_str().into()), ("text", text.into())];
         Ok(RawRow {

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::faults::excerpt;
 use super::key::is_usual_key;
-use super::{RawRow, ReadOptions};
+use super::{FolderView, RawRow, ReadOptions};
 use crate::value::{Field, Text, Value, text};
 use crate::{Error, ErrorKind, Result};
 
 /// The names that a quest looks for in a file.
 pub struct QuestNames<'a> {
     pub reading: &'a ReadOptions<'a>,
+    /// The quest's folder, from which files are named.
+    pub folder: FolderView,
     /// Whether the file is a table for a gate to look things up in, rather than items.
     pub is_lookup: bool,
     /// The key, the declared fields, and then the other columns that are read.
@@ -37,6 +39,7 @@ impl<'a> QuestNames<'a> {
     pub fn of_items(reading: &'a ReadOptions<'a>) -> Self {
         let mut names = Self {
             reading,
+            folder: FolderView::of(reading.folder),
             is_lookup: false,
             wanted: Vec::new(),
             declared: 0,
@@ -60,6 +63,7 @@ impl<'a> QuestNames<'a> {
     pub fn of_lookup(reading: &'a ReadOptions<'a>) -> Self {
         Self {
             reading,
+            folder: FolderView::of(reading.folder),
             is_lookup: true,
             wanted: Vec::new(),
             declared: 0,

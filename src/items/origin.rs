@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::{MAX_ITEM_BYTES, SourcePlace, decode, too_large};
+use super::{FolderView, MAX_ITEM_BYTES, ReadOptions, SourcePlace, decode, too_large};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,22 +35,17 @@ pub struct Origin {
     pub(super) format: FileFormat,
     /// Why a source has no rows to give for now.
     pub(super) not_yet: Option<Box<str>>,
+    /// As it was when the file was found, and so before it is read.
+    pub stamp: FileStamp,
 }
 
-/// One spelling for a folder, however it was reached.
-pub(super) fn real_folder(folder: &Path) -> PathBuf {
-    Path::new(".")
-        .join(folder)
-        .canonicalize()
-        .unwrap_or_else(|_| folder.to_owned())
-}
-
-/// One spelling for a file, which need not exist.
-fn resolved(path: &Path) -> PathBuf {
-    match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) => real_folder(folder).join(name),
-        _ => path.to_owned(),
-    }
+/// What tells whether a file has changed, short of reading it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileStamp {
+    /// In bytes.
+    pub size: u64,
+    /// When it was last written, if the system says.
+    pub modified: Option<SystemTime>,
 }
 
 impl Origin {
@@ -101,6 +97,10 @@ impl Origin {
             copy: None,
             format,
             not_yet: None,
+            stamp: FileStamp {
+                size: metadata.len(),
+                modified: metadata.modified().ok(),
+            },
         })
     }
 
@@ -113,6 +113,7 @@ impl Origin {
             copy: Some(copy),
             format: FileFormat::Json,
             not_yet: None,
+            stamp: FileStamp::default(),
         };
         let mut pipe = BufReader::with_capacity(1 << 16, pipe);
         // The length so far of the line that is being copied.
@@ -147,6 +148,7 @@ impl Origin {
             copy: Some(rows),
             format: FileFormat::Spool,
             not_yet: None,
+            stamp: FileStamp::default(),
         }
     }
 
@@ -169,6 +171,15 @@ impl Origin {
     /// Whether a row that it lacks is gone, and not merely still to come.
     pub fn is_complete(&self) -> bool {
         self.not_yet.is_none()
+    }
+
+    /// Whether the file is one text, and not a table or a list of rows.
+    pub fn is_one_text(&self, reading: &ReadOptions) -> bool {
+        match self.format {
+            FileFormat::Plain => !reading.has_task_lists,
+            FileFormat::Pdf | FileFormat::Word | FileFormat::Image => true,
+            _ => false,
+        }
     }
 
     /// Whether the file is an Excel workbook.
@@ -197,48 +208,16 @@ impl Origin {
     }
 
     /// How the Log names this file for a quest in `folder`. A pipe has no name.
-    pub fn name_in(&self, folder: &Path) -> crate::value::Text {
+    pub fn name_in(&self, folder: &FolderView) -> crate::value::Text {
         if self.format == FileFormat::Spool {
             return self.path.to_string_lossy().as_ref().into();
         }
-        self.path()
-            .map(|_| self.relative_to(folder).into())
-            .unwrap_or_default()
+        let name = self.path().map(|path| folder.way_to(path));
+        name.unwrap_or_default().into()
     }
 
     /// The way from `folder` to this file, with `/` between its parts on every system.
     pub fn relative_to(&self, folder: &Path) -> String {
-        way_to(&self.path, folder)
+        FolderView::of(folder).way_to(&self.path)
     }
-}
-
-/// As [`Origin::relative_to`], for a `file` that need not exist.
-pub fn way_to(file: &Path, folder: &Path) -> String {
-    let folder = Path::new(".").join(folder);
-    let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
-    let typed_folder = std::path::absolute(&folder).unwrap_or(folder);
-
-    // A linked folder inside the quest's keeps its own name, so that keys survive a move.
-    let typed = std::path::absolute(file).unwrap_or_default();
-    let inside = below(&typed, &typed_folder).or_else(|| below(&typed, &real_folder));
-    let path = match inside {
-        Some(rest) => real_folder.join(rest),
-        None => resolved(file),
-    };
-
-    let shared = path
-        .iter()
-        .zip(&real_folder)
-        .take_while(|(a, b)| a == b)
-        .count();
-    let up = real_folder.iter().skip(shared).map(|_| "..".into());
-    let down = path.iter().skip(shared).map(|part| part.to_string_lossy());
-    up.chain(down).collect::<Vec<_>>().join("/")
-}
-
-/// The rest of `path` after `folder`, unless that climbs out again.
-fn below<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
-    let rest = path.strip_prefix(folder).ok()?;
-    let climbs = rest.components().any(|part| part == Component::ParentDir);
-    (!climbs).then_some(rest)
 }

@@ -55,6 +55,7 @@ impl TextCutter {
         each_scalar(path, value, &mut |path, scalar| match scalar {
             _ if leaves.len() == MAX_LEAVES => self.has_cut = true,
             Value::Null => leaves.push(self.leaf(path, "")),
+            Value::Text(text) => leaves.push(self.leaf(path, text)),
             _ => leaves.push(self.leaf(path, &scalar.to_string())),
         });
         leaves

@@ -24,7 +24,10 @@ pub const MAX_DOCUMENT_CHARS: usize = 200_000;
 
 /// Users' text cut to `max_chars`, with its control characters spelled out.
 pub fn displayable(raw: &str, max_chars: usize) -> String {
-    text::escape_controls(&text::truncate(raw, max_chars)).into_owned()
+    if is_longer_than(raw, max_chars) {
+        return text::escape_controls(&text::truncate(raw, max_chars)).into_owned();
+    }
+    text::escape_controls(raw).into_owned()
 }
 
 /// Whether [`displayable`] would cut this text.

@@ -130,10 +130,11 @@ pub struct ReadItem<'i> {
 
 impl<'i> ReadItem<'i> {
     pub fn new(stored: &'i StoredItem) -> Result<Self> {
+        let entries = stored.entries()?;
         Ok(Self {
             stored,
-            entries: stored.entries()?,
-            conclusion: Conclusion::of(stored)?,
+            conclusion: Conclusion::with_entries(stored, &entries)?,
+            entries,
         })
     }
 

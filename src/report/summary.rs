@@ -118,7 +118,10 @@ fn pictures_and_promises(documents: &Documents) -> Value {
 fn changed_scripts(log: &mut Log) -> Result<Value> {
     let mut scripts_run = ScriptsRun::default();
     log.each_entry(|key, stored| {
-        scripts_run.add(key, stored.turn, &stored.entry()?);
+        // Most entries name no script, and need not be read to show it.
+        if stored.text.contains("\"scripts\"") {
+            scripts_run.add(key, stored.turn, &stored.entry()?);
+        }
         Ok(())
     })?;
 

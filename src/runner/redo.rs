@@ -9,7 +9,7 @@ use super::scan::{Work, update_order};
 use super::session::Session;
 use crate::gate::Outcome;
 use crate::load::now;
-use crate::log::{Conclusion, StoredItem};
+use crate::log::{Conclusion, ReviewList, StoredItem};
 use crate::turn::State;
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
@@ -102,7 +102,14 @@ impl Session {
             }
             Ok(())
         };
-        if redo.keys.is_empty() {
+        if redo.keys.is_empty() && redo.rejected {
+            let list = ReviewList::Rejected;
+            let mut page = self.records.reviews(list, 0, BATCH_ITEMS)?;
+            while let Some(last) = page.last().map(|item| item.id) {
+                page.into_iter().try_for_each(&mut consider)?;
+                page = self.records.reviews(list, last, BATCH_ITEMS)?;
+            }
+        } else if redo.keys.is_empty() {
             let only_state = redo.states.first().filter(|_| redo.states.len() == 1);
             self.records.each_item(only_state.copied(), &mut consider)?;
         }

@@ -46,7 +46,10 @@ fn entry_name(method: &[String], inputs: &[PathBuf]) -> io::Result<String> {
 fn keep(found: &FileText, cache: &Path, entry: &Path) -> io::Result<()> {
     // The texts may be confidential, and the folder above may have no Log to hide it from git.
     fs::create_dir_all(cache)?;
-    fs::write(cache.join(".gitignore"), "*\n")?;
+    let ignore_file = cache.join(".gitignore");
+    if !ignore_file.exists() {
+        fs::write(ignore_file, "*\n")?;
+    }
     let file = NamedTempFile::new_in(cache)?;
     fs::write(&file, serde_json::to_vec(found)?)?;
     file.persist(entry)?;

@@ -1,5 +1,6 @@
 //! The text of files that are not text: PDFs, Word documents, and what a converter reads.
 
+mod ahead;
 mod cache;
 mod converter;
 #[cfg(feature = "documents")]
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use ahead::read_ahead;
 pub use converter::FileConverter;
 
 use super::names::QuestNames;
@@ -33,11 +35,22 @@ struct FileText {
 
 /// Gives `sink` the whole file as one item.
 pub(super) fn read(origin: &Origin, names: &QuestNames, sink: &mut RowSink) -> Result<Vec<Note>> {
+    let found = file_text(origin, &origin.name_in(&names.folder), names.reading);
+    give_item(found, origin, names, sink)
+}
+
+/// Gives `sink` the item of what was `found` in the file.
+fn give_item(
+    found: Result<FileText>,
+    origin: &Origin,
+    names: &QuestNames,
+    sink: &mut RowSink,
+) -> Result<Vec<Note>> {
     let reading = names.reading;
     let place = origin.place();
-    let path = origin.relative_to(reading.folder);
+    let path = origin.name_in(&names.folder);
     let mut notes = Vec::new();
-    let row = file_text(origin, &path, reading).and_then(|found| {
+    let row = found.and_then(|found| {
         let mut fields = vec![("path", Value::from(path.as_str()))];
         if found.text.len() > MAX_ITEM_BYTES {
             return Err(too_large());
@@ -72,10 +85,13 @@ fn file_text(origin: &Origin, path: &str, reading: &ReadOptions) -> Result<FileT
     if origin.format == FileFormat::Image {
         return Ok(FileText::default());
     }
+    document_text(&file, origin.format, cache)
+}
+
+/// The text of a PDF or a Word file, as reins itself reads it.
+fn document_text(file: &Path, format: FileFormat, cache: Option<&Path>) -> Result<FileText> {
     let method = [env!("CARGO_PKG_VERSION").to_owned()];
-    cache::get_or_read(cache, &method, std::slice::from_ref(&file), || {
-        extract(&file, origin.format)
-    })
+    cache::get_or_read(cache, &method, &[file.to_owned()], || extract(file, format))
 }
 
 fn may_lack_text(format: FileFormat, reading: &ReadOptions) -> bool {

@@ -143,6 +143,14 @@ impl<'m, 'log> RowMerge<'m, 'log> {
         }
     }
 
+    /// Leaves an item as it is, since its file has not changed.
+    pub fn keep(&mut self, id: i64) {
+        if !self.withdrawal.is_withdrawn(id) {
+            self.claim(id);
+            self.merged.agreeing += 1;
+        }
+    }
+
     pub fn finish(mut self) -> Result<MergeOutcome> {
         self.claim_by_key()?;
         let unmatched = std::mem::replace(&mut self.unmatched, UnmatchedRows::new());

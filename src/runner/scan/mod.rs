@@ -13,6 +13,7 @@ mod rows;
 mod scanner;
 mod selection;
 mod source;
+mod unchanged;
 mod unmatched;
 mod withdrawal;
 

@@ -1,6 +1,6 @@
 //! What a scan would find, for commands that must not change the Log.
 
-use super::scanner::Scanner;
+use super::scanner::{ScanExtent, Scanner};
 use super::selection::keeps_to_a_selection;
 use super::source::ItemSource;
 use crate::Result;
@@ -46,7 +46,7 @@ pub fn preview_source(places: &Places, log: &mut Log, thorough: bool) -> Result<
     let scanner = Scanner::new(source, &interrupt);
     let is_own_log = scanned.is_some() || places.has_usual_log();
     log.preview_scan(|scan| {
-        let (merged, _) = scanner.merge(scan, &origins, true)?;
+        let (merged, _) = scanner.merge(scan, &origins, ScanExtent::ChangesToSource)?;
         // `--session` may name the Log of another quest altogether.
         if !is_own_log && merged.agreeing == 0 {
             scan.forget_preview();

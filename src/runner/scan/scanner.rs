@@ -9,14 +9,26 @@ use super::merge::{MergeOutcome, RowMerge};
 use super::order::update_order;
 use super::selection::{FOLLOWS, SELECTION, keeps_to_a_selection};
 use super::source::{FoundSource, ItemSource, SourceState};
+use super::unchanged::KnownFiles;
 use super::{Scanned, total};
 use crate::interrupt::Interrupt;
-use crate::items::{self, Origin, ReadOptions};
+use crate::items::{self, FolderView, Origin, ReadOptions};
 use crate::log::{Log, Scan};
 use crate::runner::records::Records;
 use crate::turn::digest;
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
+
+/// What the files of a scan are, and which of them it reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ScanExtent {
+    /// Files that were named by hand.
+    SomeFiles,
+    /// All the front matter's files.
+    WholeSource,
+    /// Likewise, but it may pass over those that have not changed.
+    ChangesToSource,
+}
 
 /// Reads the files of one scan into a Log.
 pub(super) struct Scanner<'a> {
@@ -67,7 +79,8 @@ impl<'a> Scanner<'a> {
         }
         let is_newcomer = earlier.is_none() && has_items && source.places.log.file().is_none();
         let origins = found.into_origins(records.log()?, self.interrupt)?;
-        let merged = self.scan_source(records, &origins, &state, |scan, merged| {
+        let extent = ScanExtent::ChangesToSource;
+        let merged = self.scan_source(records, &origins, extent, &state, |scan, merged| {
             if is_newcomer {
                 check_not_strangers(merged, source.places)?;
             }
@@ -92,7 +105,8 @@ impl<'a> Scanner<'a> {
         let found = self.source.find()?;
         let state = found.state.clone();
         let origins = found.into_origins(records.log()?, self.interrupt)?;
-        let merged = self.scan_source(records, &origins, &state, |_, _| Ok(()))?;
+        let extent = ScanExtent::WholeSource;
+        let merged = self.scan_source(records, &origins, extent, &state, |_, _| Ok(()))?;
         Ok(merged.scanned)
     }
 
@@ -102,10 +116,11 @@ impl<'a> Scanner<'a> {
         &self,
         records: &mut Records,
         origins: &[Origin],
+        extent: ScanExtent,
         state: &SourceState,
         check: impl FnOnce(&mut Scan, &MergeOutcome) -> Result<()>,
     ) -> Result<MergeOutcome> {
-        self.scan(records, origins, true, |scan, merged| {
+        self.scan(records, origins, extent, |scan, merged| {
             check(scan, merged)?;
             scan.mark(FOLLOWS)?;
             // A state that no files have has them scanned again.
@@ -127,12 +142,13 @@ impl<'a> Scanner<'a> {
         let (of_source, others): (Vec<_>, Vec<_>) =
             real_paths(origins).partition(|path| own_paths.contains(path));
         if !own.is_empty() && of_source.len() == own.len() && origins.len() == own.len() {
-            return Ok(self
-                .scan_source(records, origins, &self.source.state(&own), |_, _| Ok(()))?
-                .scanned);
+            let state = self.source.state(&own);
+            let extent = ScanExtent::WholeSource;
+            let merged = self.scan_source(records, origins, extent, &state, |_, _| Ok(()))?;
+            return Ok(merged.scanned);
         }
         let is_first = total(records.log()?)? == 0;
-        let merged = self.scan(records, origins, false, |scan, _| {
+        let merged = self.scan(records, origins, ScanExtent::SomeFiles, |scan, _| {
             others
                 .iter()
                 .try_for_each(|path| scan.mark(&file_mark(path)))?;
@@ -157,11 +173,11 @@ impl<'a> Scanner<'a> {
         &self,
         records: &mut Records,
         origins: &[Origin],
-        is_whole_source: bool,
+        extent: ScanExtent,
         finish: impl FnOnce(&mut Scan, &MergeOutcome) -> Result<()>,
     ) -> Result<MergeOutcome> {
         let (merged, notes) = records.log()?.scan(|scan| {
-            let (merged, notes) = self.merge(scan, origins, is_whole_source)?;
+            let (merged, notes) = self.merge(scan, origins, extent)?;
             check_key_field(scan, &merged, &self.reading)?;
             finish(scan, &merged)?;
             update_order(scan, self.source)?;
@@ -178,15 +194,24 @@ impl<'a> Scanner<'a> {
         &self,
         scan: &mut Scan,
         origins: &[Origin],
-        is_whole_source: bool,
+        extent: ScanExtent,
     ) -> Result<(MergeOutcome, Vec<String>)> {
-        let files = origins
-            .iter()
-            .filter(|origin| origin.is_complete())
-            .map(|origin| origin.name_in(self.reading.folder))
-            .collect();
+        let folder = FolderView::of(self.reading.folder);
+        let names: Vec<_> = origins.iter().map(|it| it.name_in(&folder)).collect();
+        let named = || origins.iter().zip(&names);
+        let known = KnownFiles::new(scan, self.source, &self.reading, named())?;
+        let unchanged = match extent {
+            ScanExtent::ChangesToSource => known.unchanged(scan)?,
+            ScanExtent::SomeFiles | ScanExtent::WholeSource => FxHashMap::default(),
+        };
+
+        let complete = named().filter(|(origin, _)| origin.is_complete());
+        let files = complete.map(|(_, name)| name.clone()).collect();
+        let is_whole_source = extent != ScanExtent::SomeFiles;
         let mut merge = RowMerge::new(scan, self.source, &self.reading, files, is_whole_source)?;
-        let notes = items::read(origins, &self.reading, |item| {
+        unchanged.values().flatten().for_each(|id| merge.keep(*id));
+        let to_read = named().filter(|(_, name)| !unchanged.contains_key(name.as_str()));
+        let notes = items::read(to_read.map(|(origin, _)| origin), &self.reading, |item| {
             stop_if_interrupted(self.interrupt)?;
             merge.push(item)
         })?;
@@ -194,6 +219,7 @@ impl<'a> Scanner<'a> {
         if !merged.repeated_keys.is_empty() {
             return Err(self.repeated_keys(origins, &merged.repeated_keys));
         }
+        known.note(scan, is_whole_source && !merged.is_incomplete)?;
         Ok((merged, notes))
     }
 

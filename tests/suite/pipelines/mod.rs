@@ -7,6 +7,7 @@ mod chunks;
 #[cfg(feature = "documents")]
 mod documents;
 mod examples;
+mod folders;
 
 use serde_json::{Value, json};
 use tangeul::{Places, Records};
