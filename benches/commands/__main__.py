@@ -21,6 +21,7 @@ from batches import batches
 from chains import chains
 from decisions import decisions
 from editor import editor
+from folders import folders
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
 from lines import lines
 from order import order
@@ -191,6 +192,7 @@ BENCHMARKS = {
     for bench in (
         flat,
         files,
+        folders,
         size,
         rates,
         jobs,

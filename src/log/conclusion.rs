@@ -90,11 +90,16 @@ pub struct JudgedTry {
 impl Conclusion {
     /// What `item` has come to so far.
     pub fn of(item: &StoredItem) -> Result<Self> {
+        Self::with_entries(item, &item.entries()?)
+    }
+
+    /// Likewise, for a caller that has read its `entries`.
+    pub(crate) fn with_entries(item: &StoredItem, entries: &[Entry]) -> Result<Self> {
         Ok(Self {
             state: item.state,
             tries: item.tries,
             stale: item.stale,
-            ..Self::after(item, &item.entries()?, &item.content)?
+            ..Self::after(item, entries, &item.content)?
         })
     }
 

@@ -176,6 +176,17 @@ impl<'a> Scan<'a> {
             .collect())
     }
 
+    /// Visits the id, the key and the file of every item.
+    pub fn each_key(&mut self, mut visit: impl FnMut(i64, &str, &str)) -> Result<()> {
+        let mut read = |mut row: SqlRow| {
+            visit(row.number()?, row.text()?, row.text()?);
+            Ok(())
+        };
+        let sql = "SELECT id, key, file FROM contents";
+        let visited = self.log.run_sql(sql, &[&[]], &mut read);
+        visited.map(drop).map_err(StoreError::into_error)
+    }
+
     /// The items that have these ids, without their entries.
     pub fn items(&mut self, ids: &[i64]) -> Result<Vec<StoredItem>> {
         self.log.bare_items(ids).map_err(StoreError::into_error)

@@ -102,7 +102,7 @@ impl ItemFiles {
         if self.globs.is_empty() {
             return vec![self.origins[0].relative_to(folder)];
         }
-        let way = items::way_to(&self.base.join("*"), folder);
+        let way = items::FolderView::of(folder).way_to(&self.base.join("*"));
         let start = glob::Pattern::escape(way.trim_end_matches('*'));
         let globs = self.globs.iter();
         globs.map(|glob| format!("{start}{glob}")).collect()

@@ -177,17 +177,15 @@ impl<'a> ItemSource<'a> {
         )
     }
 
-    /// Take this before reading `origins`, so that a file which changes as it is read is read
-    /// again.
+    /// The state in which `origins` were found, so a file that changes as it is read is read again.
     pub(super) fn state(self, origins: &[Origin]) -> SourceState {
         let quest_folder = self.places.folder();
         let mut hasher = blake3::Hasher::new();
         let mut newest = 0;
         let mut folders: Vec<&Path> = Vec::new();
-        for path in origins.iter().filter_map(Origin::path) {
-            let metadata = path.metadata().ok();
-            let size = metadata.as_ref().map_or(0, |metadata| metadata.len());
-            let modified = nanoseconds(metadata.and_then(|metadata| metadata.modified().ok()));
+        for (path, stamp) in origins.iter().filter_map(|it| Some((it.path()?, it.stamp))) {
+            let size = stamp.size;
+            let modified = nanoseconds(stamp.modified);
             let name = path.strip_prefix(quest_folder).unwrap_or(path);
             hasher.update(name.as_os_str().as_encoded_bytes());
             hasher
