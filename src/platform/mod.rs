@@ -16,7 +16,9 @@ mod unix;
 mod windows;
 
 pub use files::{remove_tree, replace};
-pub use paths::{cache_folder, has_folder, is_ordinary_name, real_path, with_slashes};
+pub use paths::{
+    cache_folder, has_folder, is_batch_file, is_ordinary_name, real_path, with_slashes,
+};
 pub use process_tree::{ErrorOutput, Pipes, ProcessTree, exit_with_children};
 #[cfg(feature = "cli")]
 pub use replacement::Replacement;

@@ -61,6 +61,12 @@ pub fn has_folder(program: &str) -> bool {
     program.contains(path::is_separator)
 }
 
+/// Whether `program` is a script for Windows's `cmd`.
+pub fn is_batch_file(program: &Path) -> bool {
+    let ending = program.extension().unwrap_or_default();
+    ending.eq_ignore_ascii_case("cmd") || ending.eq_ignore_ascii_case("bat")
+}
+
 /// The user's folder for caches, by the environment that `variable` reads.
 pub fn cache_folder<'a>(variable: impl Fn(&str) -> Option<&'a str>) -> Option<PathBuf> {
     let folder = |name| Some(PathBuf::from(variable(name)?)).filter(|path| path.is_absolute());

@@ -6,7 +6,7 @@ use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Runs `main` in a process that is set up for it.
-pub fn run_as_main<T: Send>(main: impl FnOnce() -> T + Send) -> T {
+pub fn run_as_main<T>(main: impl FnOnce() -> T) -> T {
     survive_file_size_limit().ok();
     main()
 }

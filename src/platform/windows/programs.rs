@@ -1,7 +1,7 @@
 //! Finding programs, and the environment that they expect.
 //!
 //! Windows itself finds only `.exe` files, so the search is done here. The standard library runs a
-//! `.cmd` or `.bat` file through `cmd`, and quotes its arguments so that none is run or expanded.
+//! `.cmd` or `.bat` file through `cmd`, and quotes its arguments so that none is run.
 
 use std::ffi::{OsStr, OsString};
 use std::os::windows::process::CommandExt;
@@ -11,7 +11,7 @@ use std::{env, fs, io};
 
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
-use crate::platform::has_folder;
+use crate::platform::{has_folder, is_batch_file};
 
 /// The variable that names the user's home folder.
 pub const HOME_VARIABLE: &str = "USERPROFILE";
@@ -78,10 +78,10 @@ pub fn command(
     let mut command = match NpmShim::read(&file) {
         None => Command::new(file),
         Some(NpmShim::Program(program)) => Command::new(program),
-        Some(NpmShim::Script(script)) => {
+        Some(NpmShim::Script { options, script }) => {
             let beside = Some(file.with_file_name("node.exe")).filter(|node| node.is_file());
             let mut command = Command::new(beside.map_or_else(|| find("node"), Ok)?);
-            command.arg(script);
+            command.args(options.split_whitespace()).arg(script);
             command
         }
     };
@@ -114,11 +114,25 @@ pub fn find_program(program: &str, folder: &Path, path: &OsStr) -> Option<PathBu
         .find_map(in_place)
 }
 
+/// Refuses an argument that a batch file would not take as text. A line break ends its line, and
+/// one that passes its arguments on with `call` expands any variable in them, however it is quoted.
+pub(super) fn check_batch_arguments(command: &Command) -> io::Result<()> {
+    let is_unsafe = |argument: &OsStr| argument.to_string_lossy().contains(['%', '\r', '\n']);
+    if is_batch_file(command.get_program().as_ref()) && command.get_args().any(is_unsafe) {
+        let why = "a .cmd or .bat file cannot be given an argument with a % or a line break";
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, why));
+    }
+    Ok(())
+}
+
 /// What a `.cmd` file that npm wrote would run. That is run in its place, since `cmd` passes on no
 /// line break and only 8,191 characters, and agents take a system prompt as an argument.
 enum NpmShim {
-    /// A script for Node.js.
-    Script(PathBuf),
+    /// A script, and the options of Node.js that its first line names.
+    Script {
+        options: String,
+        script: PathBuf,
+    },
     Program(PathBuf),
 }
 
@@ -128,8 +142,8 @@ impl NpmShim {
             return None;
         }
         let text = fs::read_to_string(file).ok()?;
-        let call = regex::regex!(r#"(?m)(^|& "%_prog%" +)"%dp0%\\([^"%]+)" +%\*\s*\z"#);
-        let (_, [interpreter, target]) = call.captures(&text)?.extract();
+        let call = regex::regex!(r#"(?m)(^|& "%_prog%")([\w =-]*)"%dp0%\\([^"%]+)" +%\*\s*\z"#);
+        let (_, [interpreter, options, target]) = call.captures(&text)?.extract();
         let target = file.parent()?.join(target);
         if !text.contains("CALL :find_dp0") || text.contains("@SET") {
             // It is not npm's, or it also sets variables.
@@ -137,7 +151,11 @@ impl NpmShim {
         } else if interpreter.is_empty() {
             (target.extension()? == "exe").then_some(Self::Program(target))
         } else {
-            (text.contains(r#"SET "_prog=node""#)).then_some(Self::Script(target))
+            let is_for_node = text.contains(r#"SET "_prog=node""#);
+            is_for_node.then(|| Self::Script {
+                options: options.to_owned(),
+                script: target,
+            })
         }
     }
 }

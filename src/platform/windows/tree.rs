@@ -25,6 +25,7 @@ use windows_sys::Win32::System::Threading::{
 };
 
 use super::checked;
+use super::programs::check_batch_arguments;
 use crate::platform::{ErrorOutput, Pipes};
 
 /// The exit code of a killed process, as on the other systems.
@@ -50,6 +51,7 @@ pub struct Tree {
 
 impl Tree {
     pub fn spawn(command: &mut Command, errors: ErrorOutput) -> io::Result<(Self, Pipes)> {
+        check_batch_arguments(command.as_std())?;
         let job = JobObject::new()?;
         // With a hidden console of its own it outlives our window's closing, so its death is never
         // recorded as its outcome. But it could not write to our console from there.
@@ -91,7 +93,7 @@ impl Tree {
 
 /// A failure to start, in the kind that it has on other systems and in words that name its cause.
 fn explained(error: io::Error) -> io::Error {
-    use io::ErrorKind::{ArgumentListTooLong, InvalidInput, NotFound};
+    use io::ErrorKind::{ArgumentListTooLong, NotFound};
 
     let (kind, why) = match error.raw_os_error().map(i32::cast_unsigned) {
         Some(ERROR_FILENAME_EXCED_RANGE) => (
@@ -101,10 +103,6 @@ fn explained(error: io::Error) -> io::Error {
         Some(ERROR_BAD_EXE_FORMAT | ERROR_EXE_MACHINE_TYPE_MISMATCH) => (
             NotFound,
             "it is no Windows program; name a script's interpreter before it",
-        ),
-        None if error.to_string().contains("batch file arguments") => (
-            InvalidInput,
-            "a .cmd or .bat file cannot be given an argument with a line break",
         ),
         _ => return error,
     };

@@ -29,7 +29,12 @@ fn with_batch_file(text: &str) -> Folder {
 
 #[test]
 fn a_batch_file_is_found_and_its_arguments_stay_text() {
-    for text in ["a & echo b > made", "a|b (c) ^ !PATH!", r"C:\my folder\"] {
+    for text in [
+        "a & echo b > made",
+        r#""&echo b>made&""#,
+        "a|b (c) ^ !PATH!",
+        r"C:\my folder\",
+    ] {
         let folder = with_batch_file(text);
         folder.pipe("submit --key k", "x").exits(0);
         assert!(!folder.path("made").exists());
@@ -37,12 +42,14 @@ fn a_batch_file_is_found_and_its_arguments_stay_text() {
 }
 
 #[test]
-fn a_batch_file_is_refused_a_line_break() {
-    let folder = with_batch_file("a\necho b > made");
-    let run = folder.pipe("submit --key k", "x");
-    let said = format!("{}{}", run.stdout, run.stderr);
-    assert!(said.contains("an argument with a line break"), "{run:?}");
-    assert_eq!(folder.states(), "TODO 1");
+fn a_batch_file_is_refused_what_it_would_not_take_as_text() {
+    for text in ["a\necho b > made", "%PATH%"] {
+        let folder = with_batch_file(text);
+        let run = folder.pipe("submit --key k", "x");
+        let said = format!("{}{}", run.stdout, run.stderr);
+        assert!(said.contains("with a % or a line break"), "{run:?}");
+        assert_eq!(folder.states(), "TODO 1");
+    }
 }
 
 #[test]
@@ -52,7 +59,7 @@ fn a_program_of_npm_takes_any_text() {
     let shim = [
         "CALL :find_dp0",
         r#"SET "_prog=node""#,
-        r#"endLocal & title %COMSPEC% & "%_prog%"  "%dp0%\echo.py" %*"#,
+        r#"endLocal & title %COMSPEC% & "%_prog%" -B "%dp0%\echo.py" %*"#,
         "",
     ];
     folder.write("my bin/echo-back.cmd", shim.join("\r\n"));
