@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::folder_view::real_folder;
+use super::glob_walk::paths_matching;
 use super::origin::Origin;
 use super::outputs::is_output;
 use crate::platform::is_visible_file;
@@ -58,27 +59,14 @@ pub fn find(
 
 /// The files under `base` that `pattern` matches, of which there must be one.
 pub fn expand_glob(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let whole = Path::new(&glob::Pattern::escape(&base.to_string_lossy())).join(pattern);
-    let options = glob::MatchOptions {
-        require_literal_leading_dot: true,
-        case_sensitive: !cfg!(any(windows, target_os = "macos")),
-        ..glob::MatchOptions::new()
-    };
-    let found = glob::glob_with(&whole.to_string_lossy(), options).map_err(|error| {
-        Error::of(
-            ErrorKind::Usage,
-            format!("{} is not a glob: {}", pattern.display(), error.msg),
-            "Write it like notes/**/*.txt.",
-        )
-    })?;
     let mut paths = Vec::new();
-    for path in found {
-        let path = path.map_err(|error| Error::file("list", error.path(), error.error()))?;
+    for path in paths_matching(pattern, base)? {
         // Office keeps a `~$` file beside each document that is open.
         let is_office_lock = path
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$"));
         if is_visible_file(&path) && !is_office_lock && !is_output(&path, excluded) {
+            check_name(path.strip_prefix(base).unwrap_or(&path))?;
             paths.push(path);
         }
     }
@@ -89,4 +77,12 @@ pub fn expand_glob(pattern: &Path, base: &Path, excluded: &[PathBuf]) -> Result<
         return Err(Error::of(ErrorKind::NotFound, cause, help));
     }
     Ok(paths)
+}
+
+/// A file's name may become a key, which is text.
+fn check_name(path: &Path) -> Result<()> {
+    path.to_str().map(drop).ok_or_else(|| {
+        let cause = format!("the name of {} is not UTF-8", path.display());
+        Error::of(ErrorKind::Input, cause, "Rename it.")
+    })
 }

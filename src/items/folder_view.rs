@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::platform::{real_path, with_slashes};
+
 /// A folder whose own path has been resolved, so that naming a file in it needs no system call.
 pub struct FolderView {
     real: PathBuf,
@@ -15,7 +17,7 @@ impl FolderView {
     pub fn of(folder: &Path) -> Self {
         let folder = Path::new(".").join(folder);
         Self {
-            real: folder.canonicalize().unwrap_or_else(|_| folder.clone()),
+            real: real_path(&folder).unwrap_or_else(|_| folder.clone()),
             typed: std::path::absolute(&folder).unwrap_or(folder),
             working_folder: std::env::current_dir().unwrap_or_default(),
         }
@@ -33,6 +35,10 @@ impl FolderView {
 
         let pairs = path.iter().zip(&self.real);
         let shared = pairs.take_while(|(a, b)| a == b).count();
+        if shared == 0 {
+            // No way leads to another of Windows's drives.
+            return with_slashes(&path);
+        }
         let up = self.real.iter().skip(shared).map(|_| "..".into());
         let down = path.iter().skip(shared).map(|part| part.to_string_lossy());
         up.chain(down).collect::<Vec<_>>().join("/")
@@ -41,10 +47,7 @@ impl FolderView {
 
 /// One spelling for a folder, however it was reached.
 pub(super) fn real_folder(folder: &Path) -> PathBuf {
-    Path::new(".")
-        .join(folder)
-        .canonicalize()
-        .unwrap_or_else(|_| folder.to_owned())
+    real_path(&Path::new(".").join(folder)).unwrap_or_else(|_| folder.to_owned())
 }
 
 /// One spelling for a file, which need not exist.

@@ -16,6 +16,7 @@ mod document;
 mod faults;
 mod find;
 mod folder_view;
+mod glob_walk;
 mod grid;
 mod groups;
 mod json;

@@ -2,7 +2,7 @@
 
 use super::quest_runtime::{Adopt, QuestRuntime};
 use super::records::Records;
-use crate::load::{Documents, now};
+use crate::load::{Documents, hash_as_written, now};
 use crate::log::{Adoption, DocumentHashes, Log};
 use crate::{Error, ErrorKind, Result};
 
@@ -15,7 +15,7 @@ impl Records {
                 // They were proved when they were adopted.
                 return Ok(true);
             }
-            if !self.may_replace_documents(runtime)? {
+            if current != as_written(runtime) && !self.may_replace_documents(runtime)? {
                 return Err(self.edit_refused(runtime, &current));
             }
         }
@@ -25,7 +25,11 @@ impl Records {
 
     /// Makes the documents the Log's current ones.
     pub(super) fn adopt(&mut self, runtime: &QuestRuntime) -> Result<()> {
-        let may_replace = self.may_replace_documents(runtime)?;
+        let ours = [runtime.edition.clone(), as_written(runtime)];
+        let is_unedited = self
+            .current_documents()?
+            .is_some_and(|current| current == ours[1]);
+        let may_replace = is_unedited || self.may_replace_documents(runtime)?;
         let adoption = Adoption {
             time: now(),
             edition: runtime.edition.clone(),
@@ -37,7 +41,7 @@ impl Records {
             &turn.program.sources,
             may_replace,
         )?;
-        let Some(previous) = previous.filter(|previous| *previous != runtime.edition) else {
+        let Some(previous) = previous.filter(|previous| !ours.contains(previous)) else {
             return Ok(());
         };
         if !may_replace {
@@ -77,6 +81,15 @@ impl Records {
              --adopt."
         };
         Error::of(ErrorKind::DocumentsEdited, cause, help)
+    }
+}
+
+/// The hashes under which format 1 has these same documents. They differ if a line ends in CRLF.
+fn as_written(runtime: &QuestRuntime) -> DocumentHashes {
+    let Documents { quest, turn } = &runtime.documents;
+    DocumentHashes {
+        gate: hash_as_written(&quest.gate.program.sources),
+        turn: hash_as_written(&turn.program.sources),
     }
 }
 

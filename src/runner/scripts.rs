@@ -93,13 +93,7 @@ fn is_interpreter(word: &str) -> bool {
 fn program_file(program: &Text, config: &GroundsConfig) -> Option<Text> {
     let path = config.environment.exact("PATH").unwrap_or_default();
     let found = platform::find_program(program, &config.folder, path)?;
-    let is_batch = |ending: &str| {
-        found
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case(ending))
-    };
-    let is_script =
-        || is_batch("cmd") || is_batch("bat") || has_shebang(&config.folder.join(&found));
+    let is_script = || platform::is_batch_file(&found) || has_shebang(&config.folder.join(&found));
     (platform::has_folder(program) || is_script()).then(|| found.to_string_lossy().into())
 }
 
