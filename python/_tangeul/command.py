@@ -1,7 +1,8 @@
 """The `reins` command."""
 
+# `signal` wraps this in enums, which take longer to import than all the rest.
+import _signal as signal  # type: ignore[import-not-found]
 import os
-import signal
 import sys
 
 from _tangeul.native import run_command

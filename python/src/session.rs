@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{self, PathBuf};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -158,6 +158,7 @@ fn spawn(
     let (sender, receiver) = mpsc::channel();
     let task = Task {
         events: Mutex::new(receiver),
+        ending: OnceLock::new(),
         interrupt: Interrupt::default(),
         given_up: Interrupt::default(),
     };

@@ -1,7 +1,7 @@
 //! One call of a session, on a thread of its own, and what it has to tell Python.
 
 use std::sync::mpsc::Receiver;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -39,10 +39,26 @@ pub enum TaskResult {
     Submitted(Submitted),
 }
 
+impl TaskResult {
+    fn into_python(self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+        match self {
+            Self::Json(json) => json.into_py_any(py),
+            Self::Submitted(it) => {
+                (Verdict(it.ruling), &*it.key, it.state.name(), it.tries).into_py_any(py)
+            }
+        }
+    }
+}
+
+/// An event for Python: its kind, and its content.
+type NamedEvent = (&'static str, Py<PyAny>);
+
 /// Work that has been started. Dropping it stops the work.
 #[pyclass(frozen, module = "_tangeul.native")]
 pub struct Task {
     pub events: Mutex<Receiver<TaskEvent>>,
+    /// The last event. It is given again and again, since Ctrl-C may come just as it is returned.
+    pub ending: OnceLock<NamedEvent>,
     pub interrupt: Interrupt,
     /// Raised when no function's reply is to be waited for any longer.
     pub given_up: Interrupt,
@@ -50,12 +66,12 @@ pub struct Task {
 
 #[pymethods]
 impl Task {
-    /// The kind of the next event and its content, or None if there is none within `seconds`.
-    fn next_event(
-        &self,
-        py: Python<'_>,
-        seconds: f64,
-    ) -> PyResult<Option<(&'static str, Py<PyAny>)>> {
+    /// The next event, or None if there is none within `seconds`.
+    fn next_event(&self, py: Python<'_>, seconds: f64) -> PyResult<Option<NamedEvent>> {
+        let copy = |(kind, content): &NamedEvent| (*kind, content.clone_ref(py));
+        if let Some(ending) = self.ending.get() {
+            return Ok(Some(copy(ending)));
+        }
         let received = py.detach(|| {
             let events = self.events.lock().unwrap_or_else(PoisonError::into_inner);
             events.recv_timeout(Duration::from_secs_f64(seconds))
@@ -67,12 +83,14 @@ impl Task {
             TaskEvent::Notice(line) => ("notice", line.into_py_any(py)?),
             TaskEvent::Started(jobs) => ("started", jobs.into_py_any(py)?),
             TaskEvent::Call(call) => ("call", call.into_py_any(py)?),
-            TaskEvent::Ended(Ok(TaskResult::Json(json))) => ("done", json.into_py_any(py)?),
-            TaskEvent::Ended(Ok(TaskResult::Submitted(it))) => {
-                let parts = (Verdict(it.ruling), &*it.key, it.state.name(), it.tries);
-                ("done", parts.into_py_any(py)?)
+            TaskEvent::Ended(result) => {
+                let ending = match result.map(|result| result.into_python(py)) {
+                    Ok(Ok(content)) => ("done", content),
+                    Ok(Err(raised)) => ("failed", raised.into_value(py).into_any()),
+                    Err(error) => ("failed", exception(py, error).into_value(py).into_any()),
+                };
+                copy(self.ending.get_or_init(|| ending))
             }
-            TaskEvent::Ended(Err(error)) => ("failed", exception(py, error).into_py_any(py)?),
         }))
     }
 

@@ -66,7 +66,7 @@ def test_work_gives_its_agent_a_hook_that_runs(folder):
     )
     agent.chmod(0o755)
     # A hook must import nothing from the folder that it runs in.
-    Path("signal.py").write_text("raise SystemExit(9)")
+    Path("_tangeul.py").write_text("raise SystemExit(9)")
     done = reins("work", "claude", env={**os.environ, "PATH": str(agent.parent)})
     assert done.returncode == 0, done.stderr
     assert tangeul.Session("gate.md").status()["PASS"] == 1

@@ -96,3 +96,31 @@ def test_a_submission_that_is_given_up_costs_no_try():
             print(session.next().tries)
     """)
     assert printed == "0\n"
+
+
+def test_ctrl_c_among_quick_calls_leaves_nothing_waiting():
+    printed = interrupt_once_stuck("""
+        import itertools, os, threading
+        from conftest import rows
+
+        session = tangeul.Session("gate.md")
+        session.scan(rows(1))
+        referee = tangeul.Referee("gate.md")
+        for _ in range(5):
+            try:
+                threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+                while True:
+                    session.next()
+            except KeyboardInterrupt:
+                pass
+
+        def pairs():
+            open("stuck", "w")
+            yield from itertools.repeat(({}, "x"))
+
+        try:
+            referee.judge_many(pairs())
+        except KeyboardInterrupt:
+            print("stopped")
+    """)
+    assert printed == "stopped\n"
