@@ -1,7 +1,7 @@
 //! Rewrites a document's statements in their canonical form, and nothing else in it.
 //!
 //! Each top-level item is printed from its tree and put in place of its old text. The result is
-//! then parsed again, and refused unless it says the same.
+//! then parsed again if it differs, and refused unless it says the same.
 
 use std::ops::Range;
 
@@ -62,6 +62,9 @@ pub fn format(text: &str, to: Option<Locale>) -> Result<String, Vec<Diagnostic>>
     edits.sort_by_key(|edit| edit.range.start);
 
     let formatted = apply(text, &edits);
+    if formatted == text {
+        return Ok(formatted);
+    }
     let after = parse(&formatted, 0);
     let has_errors = after.diagnostics.iter().any(Diagnostic::is_error);
     let rewritten = after.document.without_spans();

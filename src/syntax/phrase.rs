@@ -28,10 +28,7 @@ pub struct Phrase {
 #[derive(Debug)]
 pub struct Spelling {
     pub pieces: Vec<Piece>,
-    /// Of all its keywords.
     pub cue: Cue,
-    /// Of its first keywords, up to the next slot.
-    pub opening_cue: Cue,
 }
 
 /// What stands between two spaces of a template.
@@ -129,11 +126,8 @@ impl Phrase {
 impl Spelling {
     fn new(template: &'static str) -> Self {
         let pieces: Vec<_> = template.split_whitespace().map(Piece::new).collect();
-        let from_keyword = pieces.iter().skip_while(|piece| piece.forms().is_none());
-        let opening = from_keyword.take_while(|piece| piece.slot().is_none());
         Self {
             cue: Cue::of(pieces.iter().filter_map(Piece::forms)),
-            opening_cue: Cue::of(opening.filter_map(Piece::forms)),
             pieces,
         }
     }

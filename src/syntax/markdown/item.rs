@@ -1,5 +1,6 @@
 //! One list item: its tokens, the items nested under it, and what Markdown else made of it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
@@ -106,7 +107,11 @@ impl<'a> MarkdownReader<'a> {
             self.check_number(whole.clone(), numbering);
         }
         let mut draft = ItemDraft::default();
-        while let Some((event, range)) = self.next_event() {
+        // Events are borrowed where they are made, as they are many, and slow to move.
+        while let Some(events) = &mut self.events
+            && let Some((event, range)) = &events.next()
+        {
+            let range = self.meet(event, range);
             if let Event::End(TagEnd::Item) = event {
                 break;
             }
@@ -153,7 +158,7 @@ impl<'a> MarkdownReader<'a> {
     fn add_to_item(
         &mut self,
         draft: &mut ItemDraft<'a>,
-        event: Event<'a>,
+        event: &Event<'a>,
         range: Range<usize>,
         depth: usize,
     ) {
@@ -170,7 +175,7 @@ impl<'a> MarkdownReader<'a> {
                 if !strikes.text_outside && strikes.open == 0 {
                     strikes.text_outside = !text.trim_start().is_empty();
                 }
-                lexer.text(&text, span);
+                lexer.text(text, span);
             }
             Event::Code(text) => {
                 strikes.text_outside |= strikes.open == 0;
@@ -199,14 +204,14 @@ impl<'a> MarkdownReader<'a> {
                 // Its names are kept, so that they are not also reported as unused.
                 self.rest_of_element(|_, event, _| {
                     if let Event::Code(name) = event {
-                        lexer.code(name, span);
+                        lexer.code(name.into(), span);
                     }
                 });
             }
-            Event::Start(Tag::List(first)) => child_numbering.begin_list(first),
+            Event::Start(Tag::List(first)) => child_numbering.begin_list(*first),
             Event::Start(Tag::Item) => children.push(self.item(range, depth + 1, child_numbering)),
             other => {
-                error.get_or_insert_with(|| markup(&other, self.first_line(range)));
+                error.get_or_insert_with(|| markup(other, self.first_line(range)));
             }
         }
     }
@@ -234,11 +239,17 @@ impl<'a> MarkdownReader<'a> {
 
 /// A code span's content. CommonMark drops the indent of a wrapped line, but pulldown-cmark keeps
 /// part of it.
-fn unwrapped<'a>(content: CowStr<'a>, source: &str) -> CowStr<'a> {
-    // A line break becomes a space, so content that is borrowed from the source had none.
-    if matches!(content, CowStr::Borrowed(_)) || !source.contains('\n') {
-        return content;
+#[inline]
+fn unwrapped<'a>(content: &CowStr<'a>, source: &str) -> Cow<'a, str> {
+    match content {
+        // A line break becomes a space, so content that is borrowed from the source had none.
+        CowStr::Borrowed(content) => Cow::Borrowed(content),
+        _ if source.contains('\n') => Cow::Owned(joined_lines(source)),
+        _ => Cow::Owned(content.to_string()),
     }
+}
+
+fn joined_lines(source: &str) -> String {
     let mut joined = String::new();
     for (index, line) in source.trim_matches('`').split('\n').enumerate() {
         let line = line.trim_end_matches('\r');
@@ -252,7 +263,7 @@ fn unwrapped<'a>(content: CowStr<'a>, source: &str) -> CowStr<'a> {
     let unpadded = joined
         .strip_prefix(' ')
         .and_then(|inner| inner.strip_suffix(' '));
-    unpadded.unwrap_or(&joined).to_owned().into()
+    unpadded.unwrap_or(&joined).to_owned()
 }
 
 fn too_deep(span: Span) -> Diagnostic {

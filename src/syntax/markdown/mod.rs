@@ -225,15 +225,20 @@ impl<'a> MarkdownReader<'a> {
         item
     }
 
-    /// The next event, with its range in the whole text. Every event passes through here.
-    #[inline(always)]
+    /// The next event, with its range in the whole text.
     fn next_event(&mut self) -> Option<(Event<'a>, Range<usize>)> {
-        let mut next = self.events.as_mut()?.next();
-        if let Some((event, range)) = &mut next {
-            *range = range.start + self.offset..range.end + self.offset;
-            self.check_hazards(event, range);
-        }
-        next
+        let (event, range) = self.events.as_mut()?.next()?;
+        let range = self.meet(&event, &range);
+        Some((event, range))
+    }
+
+    /// Checks an event of `events`, and gives its range in the whole text. Every event passes
+    /// through here.
+    #[inline(always)]
+    fn meet(&mut self, event: &Event<'_>, range: &Range<usize>) -> Range<usize> {
+        let range = range.start + self.offset..range.end + self.offset;
+        self.check_hazards(event, &range);
+        range
     }
 
     fn source(&self, range: Range<usize>) -> &'a str {

@@ -259,11 +259,9 @@ impl<'a> Lexer<'a> {
     }
 
     /// Takes in the content of a code span.
-    pub fn code(&mut self, text: CowStr<'a>, span: Span) {
-        let part = TextPart {
-            text: text.into(),
-            span,
-        };
+    #[inline]
+    pub fn code(&mut self, text: Cow<'a, str>, span: Span) {
+        let part = TextPart { text, span };
         match self.pending {
             Pending::Quote { .. } => self.extend(part),
             _ => self.push(TokenKind::Code, part, Pending::Nothing),

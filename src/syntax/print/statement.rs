@@ -268,9 +268,9 @@ impl Printer {
     }
 
     fn node(&self, node: &Node) -> String {
-        let using = self.say_if(&wording::USING, node.using.as_ref().map(function));
+        let using = self.say_if(&wording::USING, node.using.as_deref().map(function));
         let with = self.names(&wording::WITH, &node.with);
-        let checking = self.say_if(&wording::CHECKING, node.checking.as_ref().map(function));
+        let checking = self.say_if(&wording::CHECKING, node.checking.as_deref().map(function));
         let qualified = self.say_if(&wording::QUALIFIED, node.qualifier.map(number));
         let grounds = self.names(&wording::GROUNDED_ON, &node.grounded_on);
         let level = node

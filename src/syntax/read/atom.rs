@@ -72,7 +72,7 @@ pub fn function(input: TokenStream<'_>) -> ParseResult<'_, Function> {
 
 /// The names that follow the start of a path, added to `path`.
 pub fn fields<'t>(mut input: TokenStream<'t>, mut path: Vec<Name>) -> ParseResult<'t, Vec<Name>> {
-    let separator = match input.locale {
+    let separator = match input.locale() {
         Locale::English => ".",
         Locale::Korean => "의",
     };
@@ -162,7 +162,7 @@ pub fn type_name(input: TokenStream<'_>) -> ParseResult<'_, Type> {
     // Korean says "a list of" after the type.
     for _ in 0..=MAX_DEPTH {
         match rest.phrase(&wording::LIST_OF, (skip_slot,)) {
-            Ok((after, _)) if input.locale == Locale::Korean => {
+            Ok((after, _)) if input.locale() == Locale::Korean => {
                 rest = after;
                 found = Type::List(Box::new(found));
             }
@@ -182,7 +182,7 @@ fn named_choices(input: TokenStream<'_>) -> ParseResult<'_, Vec<Value>> {
 }
 
 fn english_list_type<'t>(input: TokenStream<'t>) -> ParseResult<'t, Type> {
-    if input.locale != Locale::English {
+    if input.locale() != Locale::English {
         return Err(NO_MATCH);
     }
     let entry = |inner: TokenStream<'t>| inner.nested(type_name);

@@ -199,9 +199,9 @@ impl Modifier {
     /// Sets it on `node`, and tells whether the node had none of this kind yet.
     fn apply(self, node: &mut Node) -> bool {
         match self {
-            Self::Using(function) => node.using.replace(function).is_none(),
+            Self::Using(function) => node.using.replace(Box::new(function)).is_none(),
             Self::With(names) => std::mem::replace(&mut node.with, names).is_empty(),
-            Self::Checking(case) => node.checking.replace(case).is_none(),
+            Self::Checking(case) => node.checking.replace(Box::new(case)).is_none(),
             Self::Qualified(qualifier) => node.qualifier.replace(qualifier).is_none(),
             Self::GroundedOn(names) => std::mem::replace(&mut node.grounded_on, names).is_empty(),
             Self::Level(level) => node.level.replace(level).is_none(),

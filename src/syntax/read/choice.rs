@@ -4,7 +4,7 @@
 //! and adds a proviso for each exception, so it groups to the left.
 
 use super::condition::inner_condition;
-use super::input::{ParseResult, TokenStream, optional};
+use super::input::{ParseMode, ParseResult, TokenStream, optional};
 use super::phrases::skip_slot;
 use super::value::{inner_value, value_without_choice, within_depth};
 use crate::syntax::tree::{Condition, Value, ValueKind};
@@ -22,7 +22,7 @@ pub fn choices_after<'t>(
         let Some((after, (condition, second))) = optional(rest_of_choice(rest))? else {
             break;
         };
-        let (then, otherwise) = match start.locale {
+        let (then, otherwise) = match start.locale() {
             Locale::English => (found, second),
             Locale::Korean => (second, found),
         };
@@ -40,7 +40,7 @@ pub fn choices_after<'t>(
 /// Whether the word that brings in the condition is next. `if given` ends a test instead.
 #[inline]
 fn may_begin_choice(input: TokenStream<'_>) -> bool {
-    let word = match input.locale {
+    let word = match input.locale() {
         Locale::English => "if",
         Locale::Korean => "다만",
     };
@@ -52,12 +52,10 @@ fn may_begin_choice(input: TokenStream<'_>) -> bool {
 
 /// The condition, and the value that follows it.
 fn rest_of_choice(input: TokenStream<'_>) -> ParseResult<'_, (Condition, Value)> {
-    Ok(match input.locale {
+    Ok(match input.locale() {
         Locale::English => {
-            // It is tried even with no `else`, so that a mistake in it is not taken for bare words.
-            let mut slots = (skip_slot, choosing_condition, inner_value);
-            let (rest, ((), condition, otherwise)) =
-                input.any_spelling(&wording::IF_ELSE, &mut slots)?;
+            let slots = (skip_slot, choosing_condition, inner_value);
+            let (rest, ((), condition, otherwise)) = input.phrase(&wording::IF_ELSE, slots)?;
             (rest, (condition, otherwise))
         }
         Locale::Korean => {
@@ -69,9 +67,5 @@ fn rest_of_choice(input: TokenStream<'_>) -> ParseResult<'_, (Condition, Value)>
 }
 
 fn choosing_condition(input: TokenStream<'_>) -> ParseResult<'_, Condition> {
-    let mut inside = input;
-    inside.in_choice = true;
-    let (mut rest, condition) = inner_condition(inside)?;
-    rest.in_choice = input.in_choice;
-    Ok((rest, condition))
+    input.within(ParseMode::IN_CHOICE, inner_condition)
 }

@@ -5,7 +5,7 @@ use nom::branch::alt;
 use nom::combinator::opt;
 
 use super::atom::{function, name};
-use super::input::{NO_MATCH, NoMatch, ParseResult, ParseStop, TokenStream, optional};
+use super::input::{NO_MATCH, NoMatch, ParseMode, ParseResult, ParseStop, TokenStream, optional};
 use super::phrases::{around, phrase, skip_slot};
 use super::predicate::{Predicate, predicate};
 use super::value::{height, value};
@@ -23,7 +23,7 @@ pub fn condition(input: TokenStream<'_>) -> ParseResult<'_, Condition> {
         return trailing_negations(input, rest, found);
     }
     let holds = around(&wording::HOLDS, function).map(ConditionKind::Holds);
-    let (rest, kind) = match input.locale {
+    let (rest, kind) = match input.locale() {
         Locale::English => {
             let not = around(&wording::NOT, inner_condition).map(negated);
             alt((not, holds, english_quantifier, starting_with_value)).parse(input)?
@@ -49,7 +49,7 @@ fn trailing_negations<'t>(
     mut rest: TokenStream<'t>,
     mut found: Condition,
 ) -> ParseResult<'t, Condition> {
-    while start.locale == Locale::Korean
+    while start.locale() == Locale::Korean
         && let Ok((after, _)) = rest.phrase(&wording::NOT, (skip_slot,))
     {
         found = within_depth(start, negated(found), start.span_to(after))?;
@@ -108,7 +108,7 @@ enum ListReference {
 
 fn list_reference(input: TokenStream<'_>) -> ParseResult<'_, ListReference> {
     // At the end of an English line, no words are needed.
-    if input.line.list.is_some() && input.tokens.is_empty() && input.locale == Locale::English {
+    if input.line.list.is_some() && input.tokens.is_empty() && input.locale() == Locale::English {
         return Ok((input, ListReference::Plain));
     }
     let next = input.past_particles().tokens.first();
@@ -128,12 +128,12 @@ fn list_reference(input: TokenStream<'_>) -> ParseResult<'_, ListReference> {
 fn nested_list(input: TokenStream<'_>) -> ParseResult<'_, Condition> {
     let (mut rest, reference) = list_reference(input)?;
     let span = input.span_to(rest);
-    let Some(list) = input.line.list.filter(|_| !input.used_list) else {
+    let Some(list) = input.line.list.filter(|_| !input.is(ParseMode::USED_LIST)) else {
         let message = "this needs a nested list of its own";
         let help = "Put the conditions under this line, each as an indented list item.";
         return Err(input.refuse(codes::NESTED_LIST.at(span, message, help)));
     };
-    rest.used_list = true;
+    rest.mode |= ParseMode::USED_LIST;
     let condition = match (reference, list.first_or) {
         (ListReference::Both, Some(or)) => {
             let help = "Write `either` for a list that has `or`.";
@@ -161,7 +161,7 @@ fn english_quantifier(input: TokenStream<'_>) -> ParseResult<'_, ConditionKind> 
 /// A test, or a Korean quantifier. Both begin with a value, which is read only once.
 fn starting_with_value(input: TokenStream<'_>) -> ParseResult<'_, ConditionKind> {
     let (rest, left) = value(input)?;
-    let is_korean = input.locale == Locale::Korean;
+    let is_korean = input.locale() == Locale::Korean;
 
     if is_korean {
         let quantified = rest.any_row(&wording::QUANTIFIERS, (skip_slot, name, inner_condition));

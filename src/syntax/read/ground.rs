@@ -40,7 +40,7 @@ fn command_definition(input: TokenStream<'_>) -> ParseResult<'_, (Name, Meaning)
         *within_seconds = limit;
     }
     // In English, the time limit may come first.
-    if !is_before && input.locale == Locale::English {
+    if !is_before && input.locale() == Locale::English {
         (rest, is_before) = before_change(rest);
     }
     Ok((rest, (name, placed_in_time(command, is_before))))
@@ -81,7 +81,7 @@ fn with_time_of_change<'t>(
     input: TokenStream<'t>,
     ground: fn(TokenStream<'t>) -> ParseResult<'t, Meaning>,
 ) -> ParseResult<'t, (Meaning, bool)> {
-    if input.locale == Locale::Korean {
+    if input.locale() == Locale::Korean {
         let (rest, is_before) = before_change(input);
         let (rest, ground) = ground(rest)?;
         return Ok((rest, (ground, is_before)));

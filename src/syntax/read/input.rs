@@ -69,24 +69,28 @@ pub struct CachedMatch<T> {
     found: T,
     /// How many tokens it took.
     length: usize,
-    /// [`TokenStream::used_list`] after it.
+    /// [`ParseMode::USED_LIST`] after it.
     used_list: bool,
 }
 
 /// What all the parsers of one line share. One is made for each pass over the line.
 pub struct LineContext<'t> {
+    pub tokens: &'t [Token<'t>],
+    pub locale: Locale,
     /// The whole line.
     pub span: Span,
     /// Its bare words. A wording whose keywords are not among them is not tried.
     pub words: WordSet,
     /// The conditions nested under it, if there are any.
     pub list: Option<&'t NestedList>,
-    /// What the parsers wanted and did not find. Present only on the pass that explains an error.
+    /// What the parsers wanted and did not find. Present only on a [thorough](Self::thorough) pass.
     pub expectations: Option<RefCell<Expectations>>,
     /// Why the line was [refused](TokenStream::refuse), if it was.
     pub refusal: Cell<Option<Box<Diagnostic>>>,
     /// Whether words were met that another [`BareReading`] might read otherwise.
     pub depends_on_reading: Cell<bool>,
+    /// Whether several bare words were taken as one text.
+    pub took_bare_words: Cell<bool>,
     /// The values that were parsed inside other forms.
     pub values: ParseCache<Value>,
     /// The conditions that were parsed inside other forms.
@@ -94,26 +98,34 @@ pub struct LineContext<'t> {
 }
 
 impl<'t> LineContext<'t> {
-    pub fn new(tokens: &[Token<'_>], span: Span, list: Option<&'t NestedList>) -> Self {
+    pub fn new(
+        tokens: &'t [Token<'t>],
+        locale: Locale,
+        span: Span,
+        list: Option<&'t NestedList>,
+    ) -> Self {
         let bare = tokens.iter().filter(|token| token.is_bare());
         Self {
+            tokens,
+            locale,
             span,
             words: WordSet::of(bare.map(|token| &*token.text)),
             list,
             expectations: None,
             refusal: Cell::default(),
             depends_on_reading: Cell::default(),
+            took_bare_words: Cell::default(),
             values: ParseCache::default(),
             conditions: ParseCache::default(),
         }
     }
 
-    /// The context for the pass that explains an error. It tries every wording, to note them all.
-    pub fn explaining(span: Span, list: Option<&'t NestedList>) -> Self {
+    /// The context for a second pass, which tries every wording and notes what each expected.
+    pub fn thorough(self) -> Self {
         Self {
             words: WordSet::ALL,
             expectations: Some(RefCell::default()),
-            ..Self::new(&[], span, list)
+            ..self
         }
     }
 }
@@ -125,33 +137,81 @@ pub struct TokenStream<'t> {
     /// The tokens that have not been read.
     pub tokens: &'t [Token<'t>],
     pub line: &'t LineContext<'t>,
-    pub locale: Locale,
     /// How many values, conditions and types this is inside.
-    depth: u8,
-    /// Whether this only looks ahead, so that what it fails to find is not noted as expected.
-    peeking: bool,
-    /// Whether this is inside a `where`, which more of a sentence may follow.
-    pub in_filter: bool,
-    /// Whether this is between an `if` and its `else`.
-    pub in_choice: bool,
-    pub reading: BareReading,
-    /// Whether the words so far have referred to the nested list.
-    pub used_list: bool,
+    depth: u32,
+    pub mode: ParseMode,
+}
+
+bitflags::bitflags! {
+    /// What the words so far have settled. It is one integer, as it is copied at every step.
+    #[derive(Clone, Copy)]
+    pub struct ParseMode: u32 {
+        /// This only looks ahead, so what it fails to find is not noted as expected.
+        const PEEKING = 1;
+        /// This is inside a `where`, which more of a sentence may follow.
+        const IN_FILTER = 1 << 1;
+        /// This is between an `if` and its `else`.
+        const IN_CHOICE = 1 << 2;
+        /// The words so far have referred to the nested list.
+        const USED_LIST = 1 << 3;
+        /// [`BareReading::Text`].
+        const AS_TEXT = 1 << 4;
+        /// [`BareReading::InText`].
+        const IN_TEXT = 1 << 5;
+    }
 }
 
 impl<'t> TokenStream<'t> {
-    pub fn new(tokens: &'t [Token<'t>], line: &'t LineContext<'t>, locale: Locale) -> Self {
+    pub fn new(line: &'t LineContext<'t>) -> Self {
         Self {
-            tokens,
+            tokens: line.tokens,
             line,
-            locale,
             depth: 0,
-            peeking: false,
-            in_filter: false,
-            in_choice: false,
-            reading: BareReading::default(),
-            used_list: false,
+            mode: ParseMode::empty(),
         }
+    }
+
+    #[inline]
+    pub fn locale(self) -> Locale {
+        self.line.locale
+    }
+
+    #[inline]
+    pub fn is(self, mode: ParseMode) -> bool {
+        self.mode.contains(mode)
+    }
+
+    #[inline]
+    pub fn reading(self) -> BareReading {
+        if self.is(ParseMode::AS_TEXT) {
+            BareReading::Text
+        } else if self.is(ParseMode::IN_TEXT) {
+            BareReading::InText
+        } else {
+            BareReading::Form
+        }
+    }
+
+    #[inline]
+    pub fn with_reading(mut self, reading: BareReading) -> Self {
+        self.mode
+            .set(ParseMode::AS_TEXT, reading == BareReading::Text);
+        self.mode
+            .set(ParseMode::IN_TEXT, reading == BareReading::InText);
+        self
+    }
+
+    /// Runs `parser` with `mode` on.
+    pub fn within<T>(
+        self,
+        mode: ParseMode,
+        parser: impl FnOnce(Self) -> ParseResult<'t, T>,
+    ) -> ParseResult<'t, T> {
+        let mut inside = self;
+        inside.mode |= mode;
+        let (mut rest, found) = parser(inside)?;
+        rest.mode.set(mode, self.is(mode));
+        Ok((rest, found))
     }
 
     /// Runs `parser` under another reading of bare words.
@@ -161,15 +221,14 @@ impl<'t> TokenStream<'t> {
         reading: BareReading,
         parser: impl FnOnce(Self) -> ParseResult<'t, T>,
     ) -> ParseResult<'t, T> {
-        let (mut rest, found) = parser(Self { reading, ..self })?;
-        rest.reading = self.reading;
-        Ok((rest, found))
+        let (rest, found) = parser(self.with_reading(reading))?;
+        Ok((rest.with_reading(self.reading()), found))
     }
 
     /// Lets the parser go on with a form that yields to bare words, unless it must yield here.
     pub fn admit_yielding_form(self) -> Result<(), ParseStop> {
         self.line.depends_on_reading.set(true);
-        if self.reading == BareReading::InText {
+        if self.reading() == BareReading::InText {
             return Err(NO_MATCH);
         }
         Ok(())
@@ -187,7 +246,7 @@ impl<'t> TokenStream<'t> {
     /// The input `count` tokens on, for looking ahead.
     pub fn peek(self, count: usize) -> Self {
         Self {
-            peeking: true,
+            mode: self.mode | ParseMode::PEEKING,
             ..self.skip(count)
         }
     }
@@ -209,7 +268,7 @@ impl<'t> TokenStream<'t> {
     #[inline]
     pub fn ignorable(self) -> usize {
         const MAX_IN_A_ROW: usize = 3;
-        if self.locale == Locale::English {
+        if self.locale() == Locale::English {
             return 0;
         }
         self.tokens
@@ -257,7 +316,7 @@ impl<'t> TokenStream<'t> {
     #[inline]
     pub fn no_match(self, expected: Expected) -> ParseStop {
         if let Some(expectations) = &self.line.expectations
-            && !self.peeking
+            && !self.is(ParseMode::PEEKING)
         {
             let tokens_left = self.past_particles().tokens.len();
             expectations.borrow_mut().note(tokens_left, expected);
@@ -280,7 +339,7 @@ impl<'t> TokenStream<'t> {
 
     /// Runs `parser` one level deeper. All recursion goes through here, which bounds the stack.
     pub fn nested<T>(self, parser: impl FnOnce(Self) -> ParseResult<'t, T>) -> ParseResult<'t, T> {
-        if usize::from(self.depth) == MAX_DEPTH {
+        if self.depth as usize == MAX_DEPTH {
             let next_token = self.span_to(self.past_particles().skip(1));
             return Err(self.refuse_depth(next_token));
         }
@@ -298,12 +357,12 @@ impl<'t> TokenStream<'t> {
         cache: &ParseCache<T>,
         parser: fn(Self) -> ParseResult<'t, T>,
     ) -> ParseResult<'t, T> {
-        let position = (self.tokens.len(), self.reading);
+        let position = (self.tokens.len(), self.reading());
         if !cache.borrow().contains_key(&position) {
             let outcome = optional(self.nested(parser))?.map(|(rest, found)| CachedMatch {
                 found,
                 length: self.tokens.len() - rest.tokens.len(),
-                used_list: rest.used_list,
+                used_list: rest.is(ParseMode::USED_LIST),
             });
             cache.borrow_mut().insert(position, outcome);
         }
@@ -314,7 +373,7 @@ impl<'t> TokenStream<'t> {
             .flatten()
             .ok_or(NO_MATCH)?;
         let mut rest = self.skip(matched.length);
-        rest.used_list = matched.used_list;
+        rest.mode.set(ParseMode::USED_LIST, matched.used_list);
         Ok((rest, matched.found))
     }
 }

@@ -3,7 +3,7 @@
 use nom::Parser;
 
 use super::explain::Expectations;
-use super::input::{LineContext, NestedList, ParseResult, TokenStream, end};
+use super::input::{LineContext, NestedList, ParseMode, ParseResult, TokenStream, end};
 use super::{SampleLine, StatementParser};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::codes;
@@ -55,17 +55,20 @@ impl StatementParser {
         if item.state == ItemState::Broken {
             return None;
         }
-        let context = LineContext::new(&item.tokens, item.span, list);
-        let parsed = self.parse_all(&item.tokens, &context, parser);
+        let context = LineContext::new(&item.tokens, self.locale, item.span, list);
+        let parsed = self.parse_all(&context, parser);
+        self.depends_on_reading |= context.depends_on_reading.get();
+        // Bare words may hide a mistake that a wording which was not tried would have refused.
+        if parsed.is_some() && !context.took_bare_words.get() {
+            return parsed;
+        }
+
+        let context = LineContext::new(&item.tokens, self.locale, item.span, list).thorough();
+        let parsed = self.parse_all(&context, parser);
         self.depends_on_reading |= context.depends_on_reading.get();
         if parsed.is_some() {
             return parsed;
         }
-
-        // The line is parsed again, this time trying every wording and noting what was expected.
-        let context = LineContext::explaining(item.span, list);
-        self.parse_all(&item.tokens, &context, parser);
-        self.depends_on_reading |= context.depends_on_reading.get();
         if let Some(error) = context.refusal.take() {
             return self.refuse(*error);
         }
@@ -77,19 +80,17 @@ impl StatementParser {
         self.refuse(error)
     }
 
-    /// Runs `parser`, which must take all of `tokens`.
+    /// Runs `parser`, which must take all of the line.
     fn parse_all<'t, T>(
         &self,
-        tokens: &'t [Token<'t>],
         context: &'t LineContext<'t>,
         parser: LineParser<T>,
     ) -> Option<ParsedLine<T>> {
-        let mut input = TokenStream::new(tokens, context, self.locale);
-        input.reading = self.reading;
+        let input = TokenStream::new(context).with_reading(self.reading);
         let (rest, (found, ())) = (parser, end).parse(input).ok()?;
         Some(ParsedLine {
             found,
-            used_list: rest.used_list,
+            used_list: rest.is(ParseMode::USED_LIST),
         })
     }
 
@@ -103,8 +104,8 @@ impl StatementParser {
         parser: LineParser<T>,
     ) -> Diagnostic {
         let parses = |tokens: &[Token<'_>]| {
-            let context = LineContext::new(tokens, item.span, list);
-            self.parse_all(tokens, &context, parser).is_some()
+            let context = LineContext::new(tokens, self.locale, item.span, list);
+            self.parse_all(&context, parser).is_some()
         };
         if let Some(error) = expectations.keyword_as_name(&item.tokens, self.locale, parses) {
             return error;
@@ -126,8 +127,8 @@ impl StatementParser {
 
     /// Whether `parser` would match the start of an item's line. Nothing is reported.
     pub(super) fn starts_like<T>(&self, item: &ListItem<'_>, parser: LineParser<T>) -> bool {
-        let context = LineContext::new(&item.tokens, item.span, None);
-        parser(TokenStream::new(&item.tokens, &context, self.locale)).is_ok()
+        let context = LineContext::new(&item.tokens, self.locale, item.span, None);
+        parser(TokenStream::new(&context)).is_ok()
     }
 
     /// Reports anything that is nested under `item`.

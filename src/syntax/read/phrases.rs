@@ -88,12 +88,12 @@ impl<'t> TokenStream<'t> {
     }
 
     /// Reads `phrase`, whatever words the line has.
-    pub fn any_spelling<S: SlotParsers<'t>>(
+    fn any_spelling<S: SlotParsers<'t>>(
         self,
         phrase: &'static Phrase,
         slots: &mut S,
     ) -> ParseResult<'t, S::Output> {
-        first_match(phrase.spellings(self.locale), |spelling| {
+        first_match(phrase.spellings(self.locale()), |spelling| {
             slots.read(self, &spelling.pieces)
         })
     }
@@ -101,7 +101,7 @@ impl<'t> TokenStream<'t> {
     /// Whether the line may have the keywords of `phrase`. If not, it is no use to try that.
     #[inline]
     pub fn may_have(self, phrase: &Phrase) -> bool {
-        let mut spellings = phrase.spellings(self.locale).iter();
+        let mut spellings = phrase.spellings(self.locale()).iter();
         spellings.any(|spelling| spelling.cue.may_be_in(self.line.words))
     }
 
@@ -115,7 +115,7 @@ impl<'t> TokenStream<'t> {
     /// words in that slot end.
     pub fn is_at_closing_words_of(self, phrase: &'static Phrase) -> bool {
         let is_keyword = |piece: &Piece| matches!(piece.kind, PieceKind::Word { .. });
-        let pieces = phrase.canonical(self.locale);
+        let pieces = phrase.canonical(self.locale());
         let mut after_slots = pieces.split(|piece| piece.slot().is_some()).skip(1);
         let Some(closing) = after_slots.find(|run| run.iter().any(is_keyword)) else {
             return false;

@@ -6,7 +6,7 @@ use nom::multi::separated_list1;
 
 use super::atom::{code, type_name};
 use super::case::level_or_qualifier;
-use super::input::{BareReading, NO_MATCH, ParseResult, TokenStream, mark};
+use super::input::{BareReading, NO_MATCH, ParseMode, ParseResult, TokenStream, mark};
 use super::number::without_digit_groups;
 use super::phrases::{key, skip_slot};
 use super::value::{value, value_between, value_or_words};
@@ -21,7 +21,7 @@ pub struct Predicate {
 }
 
 pub fn predicate(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    match input.locale {
+    match input.locale() {
         Locale::English => {
             alt((comparison, membership, without_operand, between, time_order)).parse(input)
         }
@@ -52,7 +52,7 @@ fn pattern_match(input: TokenStream<'_>) -> ParseResult<'_, (Test, bool)> {
 
 /// `contains any of 1, 2` could also be a search for those very words.
 fn comparison(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
-    match input.reading {
+    match input.reading() {
         BareReading::Form => alt((contains_entries, plain_comparison)).parse(input),
         BareReading::Text | BareReading::InText => {
             alt((plain_comparison, contains_entries)).parse(input)
@@ -65,7 +65,9 @@ fn plain_comparison(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
     let (rest, ((relation, negative), right)) = with_operand(input, &wording::RELATIONS, operand)?;
     // No text has a size, so here `43%` is a number in any document.
     let is_of_size = matches!(relation, GreaterThan | LessThan | AtLeast | AtMost);
-    if is_of_size && input.reading == BareReading::Text && matches!(right.kind, ValueKind::Words(_))
+    if is_of_size
+        && input.reading() == BareReading::Text
+        && matches!(right.kind, ValueKind::Words(_))
     {
         return input.reading_as(BareReading::Form, plain_comparison);
     }
@@ -83,7 +85,7 @@ fn membership(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
 fn contains_entries(input: TokenStream<'_>) -> ParseResult<'_, Predicate> {
     let table = &wording::CONTAINS_ENTRIES;
     // Without this, any Korean operand would be read as a list first, and might be refused as one.
-    if input.locale == Locale::Korean && !has_words_of(input, table) {
+    if input.locale() == Locale::Korean && !has_words_of(input, table) {
         return Err(NO_MATCH);
     }
     let (rest, ((quantifier, negative), list)) = with_members(input, table)?;
@@ -97,7 +99,7 @@ fn between<'t>(input: TokenStream<'t>) -> ParseResult<'t, Predicate> {
         rest.is_at_closing_words_of(&wording::BETWEEN[0].1) || ends_operand(rest)
     };
     // A Korean operand could run on over the rest of its line, and into the next test's words.
-    let end = |input: TokenStream<'t>| match input.locale {
+    let end = |input: TokenStream<'t>| match input.locale() {
         Locale::English => value_or_words(input, value, ends_words),
         Locale::Korean => value(input),
     };
@@ -138,7 +140,7 @@ fn with_operand<'t, K: Copy>(
     operand: fn(TokenStream<'t>) -> ParseResult<'t, Value>,
 ) -> ParseResult<'t, (K, Value)> {
     let words = |input| words_of(input, table);
-    match input.locale {
+    match input.locale() {
         Locale::English => (words, operand).parse(input),
         Locale::Korean if !input.may_have_row(table) => Err(NO_MATCH),
         Locale::Korean => {
@@ -166,23 +168,23 @@ fn ends_operand(input: TokenStream<'_>) -> bool {
             || words_of(input, &wording::MEMBERSHIP).is_ok()
             || words_of(input, &wording::TIME_ORDERS).is_ok()
     };
-    if input.locale == Locale::Korean {
+    if input.locale() == Locale::Korean {
         return at_relation();
     }
     let at_ending = input.phrase(&wording::IGNORING_CASE, ()).is_ok()
         || input.phrase(&wording::IF_GIVEN, ()).is_ok()
         || level_or_qualifier(input).is_ok()
-        || (input.in_choice && input.after("else").is_some());
+        || (input.is(ParseMode::IN_CHOICE) && input.after("else").is_some());
     // After a `where`, the sentence around it may go on.
     let at_outer_sentence =
         || at_relation() || key(&wording::EMPTY)(input).is_ok() || input.after("as").is_some();
-    at_ending || (input.in_filter && at_outer_sentence())
+    at_ending || (input.is(ParseMode::IN_FILTER) && at_outer_sentence())
 }
 
 /// The right side of `is in`: entries between commas, or one value that is itself a list.
 fn members<'t>(input: TokenStream<'t>) -> ParseResult<'t, Value> {
     let ends_member = |rest: TokenStream<'t>| {
-        let is_korean = rest.locale == Locale::Korean;
+        let is_korean = rest.locale() == Locale::Korean;
         rest.after(",").is_some()
             || ends_operand(rest)
             || (is_korean && words_of(rest, &wording::CONTAINS_ENTRIES).is_ok())

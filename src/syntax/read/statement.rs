@@ -148,7 +148,7 @@ fn definition(input: TokenStream<'_>) -> ParseResult<'_, (Name, Meaning)> {
 }
 
 fn value_definition<'t>(input: TokenStream<'t>) -> ParseResult<'t, (Name, Meaning)> {
-    let ends_words = |rest: TokenStream<'t>| match rest.locale {
+    let ends_words = |rest: TokenStream<'t>| match rest.locale() {
         Locale::English => around(&wording::AS, name).parse(rest).is_ok(),
         Locale::Korean => rest.is_at_closing_words_of(&wording::MEANS),
     };
@@ -158,7 +158,7 @@ fn value_definition<'t>(input: TokenStream<'t>) -> ParseResult<'t, (Name, Meanin
         input.phrase(&wording::MEANS, (name, value, constructor))?;
     // What a host makes of `43% as Share` is its own affair, even in a gate.
     if constructor.is_some()
-        && input.reading == BareReading::Form
+        && input.reading() == BareReading::Form
         && let Ok(as_text) = input.reading_as(BareReading::Text, value_definition)
         && let (_, (_, Meaning::Value { value, .. })) = &as_text
         && matches!(value.kind, ValueKind::Words(_))

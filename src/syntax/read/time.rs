@@ -20,7 +20,7 @@ pub fn schedule(input: TokenStream<'_>) -> ParseResult<'_, Schedule> {
     {
         return Ok((rest, schedule));
     }
-    let examples = match input.locale {
+    let examples = match input.locale() {
         Locale::English => "30s, 15m or 2 hours",
         Locale::Korean => "30초마다 or 2시간마다",
     };

@@ -14,7 +14,8 @@ use super::choice::choices_after;
 use super::condition::{condition_height, inner_condition};
 use super::explain::{Expected, connective_in_line, is_connective, is_or_equal};
 use super::input::{
-    BareReading, NO_MATCH, ParseResult, ParseStop, TokenStream, first_match, mark, optional,
+    BareReading, NO_MATCH, ParseMode, ParseResult, ParseStop, TokenStream, first_match, mark,
+    optional,
 };
 use super::number::{is_numeral, number, percent, without_digit_groups};
 use super::phrases::{Mention, around, phrase, skip_slot};
@@ -67,14 +68,14 @@ fn value_up_to(input: TokenStream<'_>, loosest: Precedence) -> ParseResult<'_, V
 /// `의 80%`. Without its particle, the percentage would begin the next value.
 #[inline]
 fn korean_percent_of(input: TokenStream<'_>) -> ParseResult<'_, Decimal> {
-    let is_korean = input.locale == Locale::Korean;
+    let is_korean = input.locale() == Locale::Korean;
     percent(input.after("의").filter(|_| is_korean).ok_or(NO_MATCH)?)
 }
 
 /// `43%`, and in English `80% of` a value.
 fn percent_or_share<'t>(input: TokenStream<'t>) -> ParseResult<'t, ValueKind> {
     let (rest, percent) = percent(input)?;
-    if input.locale == Locale::Korean || rest.after("of").is_none() {
+    if input.locale() == Locale::Korean || rest.after("of").is_none() {
         return Ok((rest, ValueKind::Percent(percent)));
     }
     let whole = |input: TokenStream<'t>| input.nested(|it| value_up_to(it, Precedence::Tight));
@@ -86,7 +87,7 @@ fn percent_or_share<'t>(input: TokenStream<'t>) -> ParseResult<'t, ValueKind> {
 #[inline]
 fn prefix_form(input: TokenStream<'_>) -> ParseResult<'_, ParsedOperands> {
     let may_be_keyword = |token: &Token<'_>| token.is_bare() && !is_numeral(&token.text);
-    if input.locale == Locale::Korean || !input.tokens.first().is_some_and(may_be_keyword) {
+    if input.locale() == Locale::Korean || !input.tokens.first().is_some_and(may_be_keyword) {
         return Err(NO_MATCH);
     }
     let forms = likely_forms(input, &wording::TIGHT_FORMS);
@@ -104,7 +105,7 @@ fn following_form(
     if loosest == Precedence::Atom || next.is(",") {
         return Err(NO_MATCH);
     }
-    let may_be_suffix = input.locale == Locale::Korean
+    let may_be_suffix = input.locale() == Locale::Korean
         && so_far == Precedence::Tight
         && !hangul::marks_subject(&next.text);
     let suffixes: &[_] = if may_be_suffix {
@@ -126,19 +127,9 @@ fn likely_forms(
     input: TokenStream<'_>,
     table: &'static [(Form, Phrase)],
 ) -> impl Iterator<Item = &'static (Form, Phrase)> {
-    let words = input.line.words;
-    let locale = input.locale;
-    table.iter().filter(move |(_, phrase)| {
-        phrase
-            .spellings(locale)
-            .iter()
-            .any(|spelling| match locale {
-                // A form that has begun is tried even if it cannot end, so that a mistake in it is not
-                // taken for bare words.
-                Locale::English => spelling.opening_cue.may_be_in(words),
-                Locale::Korean => spelling.cue.may_be_in(words),
-            })
-    })
+    table
+        .iter()
+        .filter(move |(_, phrase)| input.may_have(phrase))
 }
 
 /// What the slots of a form hold.
@@ -146,7 +137,7 @@ struct ParsedOperands {
     form: Form,
     values: [Option<Box<Value>>; 2],
     /// A binder or a pattern.
-    name: Option<Name>,
+    name: Option<Box<Name>>,
     condition: Option<Box<Condition>>,
 }
 
@@ -158,7 +149,7 @@ fn form_operands<'t>(
     first_piece: usize,
 ) -> ParseResult<'t, ParsedOperands> {
     let pieces = words
-        .canonical(input.locale)
+        .canonical(input.locale())
         .get(first_piece..)
         .unwrap_or_default();
     let mut operands = ParsedOperands {
@@ -185,7 +176,7 @@ impl ParsedOperands {
         slot: usize,
         input: TokenStream<'t>,
     ) -> Result<TokenStream<'t>, ParseStop> {
-        let (rest, value) = match self.form.loosest_operand(words, slot, input.locale) {
+        let (rest, value) = match self.form.loosest_operand(words, slot, input.locale()) {
             Precedence::Choice => inner_value(input),
             Precedence::Tight => input.nested(|input| value_up_to(input, Precedence::Tight)),
             // These recurse only to tighter levels, so their depth needs no limit.
@@ -200,15 +191,12 @@ impl ParsedOperands {
             Form::Where | Form::ForEach => name(input)?,
             _ => code(input)?,
         };
-        self.name = Some(found);
+        self.name = Some(Box::new(found));
         Ok(rest)
     }
 
     fn read_condition<'t>(&mut self, input: TokenStream<'t>) -> Result<TokenStream<'t>, ParseStop> {
-        let mut inside = input;
-        inside.in_filter = true;
-        let (mut rest, condition) = inner_condition(inside)?;
-        rest.in_filter = input.in_filter;
+        let (rest, condition) = input.within(ParseMode::IN_FILTER, inner_condition)?;
         self.condition = Some(Box::new(condition));
         Ok(rest)
     }
@@ -297,7 +285,7 @@ fn atom(input: TokenStream<'_>) -> ParseResult<'_, Value> {
     let (rest, kind) = match start.tokens.first() {
         Some(token) if token.is("(") => return bracketed(start),
         Some(token) if token.is("[") => list_entries(start.skip(1))?,
-        Some(token) if token.kind == TokenKind::Code => match input.locale {
+        Some(token) if token.kind == TokenKind::Code => match input.locale() {
             Locale::English => path.map(ValueKind::Path).parse(start)?,
             // Here `result of` begins with the function's name.
             Locale::Korean => alt((result_of, path.map(ValueKind::Path))).parse(start)?,
@@ -317,7 +305,7 @@ fn atom(input: TokenStream<'_>) -> ParseResult<'_, Value> {
 
 fn result_of(input: TokenStream<'_>) -> ParseResult<'_, ValueKind> {
     around(&wording::RESULT_OF, function)
-        .map(ValueKind::ResultOf)
+        .map(|called| ValueKind::ResultOf(Box::new(called)))
         .parse(input)
 }
 
@@ -403,7 +391,7 @@ pub fn value_or_words<'t>(
     };
     let length = |rest: TokenStream<'t>| input.tokens.len() - rest.tokens.len();
     // A value that goes on past the words could not be text, whichever forms it has.
-    if input.reading == BareReading::Text
+    if input.reading() == BareReading::Text
         && let Ok((rest, value)) = value(input)
         && length(rest) > word_count
     {
@@ -417,9 +405,12 @@ pub fn value_or_words<'t>(
     // `1 or 2` is a mistake too.
     if let Some([first, second, ..]) = input.tokens.get(..word_count)
         && is_numeral(&first.text)
-        && is_connective(second, input.locale)
+        && is_connective(second, input.locale())
     {
         return Err(input.refuse(connective_in_line(second)));
+    }
+    if word_count > 1 {
+        input.line.took_bare_words.set(true);
     }
     let (rest, BareWords { text, span }) = take_words(input, word_count);
     let kind = ValueKind::Words(text);
@@ -431,7 +422,7 @@ fn among_bare_words<'t, T>(
     input: TokenStream<'t>,
     parser: impl FnOnce(TokenStream<'t>) -> ParseResult<'t, T>,
 ) -> ParseResult<'t, T> {
-    match input.reading {
+    match input.reading() {
         BareReading::Text => input.reading_as(BareReading::InText, parser),
         BareReading::Form | BareReading::InText => parser(input),
     }
@@ -453,7 +444,7 @@ fn bare_word_count<'t>(
         if !token.is_bare() || cannot_begin {
             // In ``gold and `b` ``, take `gold` as the words, so that the `and` gets the blame.
             let mut words = input.tokens.iter().take(count);
-            let connective = words.position(|word| is_connective(word, input.locale))?;
+            let connective = words.position(|word| is_connective(word, input.locale()))?;
             return (connective > 0).then_some(connective);
         }
         if closes {

@@ -266,6 +266,7 @@ pub struct Value {
     pub span: Span,
 }
 
+/// The rarer kinds box their names, as a large document holds very many values.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ValueKind {
     Number(Decimal),
@@ -285,24 +286,24 @@ pub enum ValueKind {
     /// Names applied to a value in round brackets: ``(first of `lines`).`amount` ``.
     Fields(Box<Value>, Vec<Name>),
     Spec(Vec<Name>),
-    ResultOf(Function),
+    ResultOf(Box<Function>),
     Unary(Unary, Box<Value>),
     Binary(Binary, Box<Value>, Box<Value>),
     /// `parts of a split at pattern`, with the code span's content.
-    PartsAtPattern(Box<Value>, Name),
+    PartsAtPattern(Box<Value>, Box<Name>),
     /// `matches of pattern ... in a`.
-    MatchesOf(Name, Box<Value>),
+    MatchesOf(Box<Name>, Box<Value>),
     /// `each of list as binder where condition`.
     Where {
         list: Box<Value>,
-        binder: Name,
+        binder: Box<Name>,
         condition: Box<Condition>,
     },
     /// `value for each of list as binder`.
     ForEach {
         value: Box<Value>,
         list: Box<Value>,
-        binder: Name,
+        binder: Box<Name>,
     },
     /// `then if condition else otherwise`.
     If {
@@ -409,9 +410,9 @@ pub struct Requirement {
 pub struct Node {
     pub name: Name,
     pub role: Role,
-    pub using: Option<Function>,
+    pub using: Option<Box<Function>>,
     pub with: Vec<Name>,
-    pub checking: Option<Function>,
+    pub checking: Option<Box<Function>>,
     pub qualifier: Option<Decimal>,
     pub grounded_on: Vec<Name>,
     pub level: Option<Level>,

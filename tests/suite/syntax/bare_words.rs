@@ -75,3 +75,18 @@ fn a_plain_document_has_the_forms_wherever_they_could_not_be_text() {
         ValueKind::List(_)
     ));
 }
+
+#[test]
+fn a_mistake_is_not_taken_for_bare_words_though_its_wording_is_unfinished() {
+    let digits = "1".repeat(30);
+    let english = |words: &str| super::rules(&format!("- `r` when `a` equals {words}"));
+    let korean = super::korean("규칙", "- `a` 가 0, 1 또는 2 와 같으면 `r` 이다", "");
+    for (text, code) in [
+        (english(&format!("entry {digits}")), "number-too-long"),
+        (english("5 if both"), "nested-list"),
+        (korean, "misplaced-and-or"),
+    ] {
+        let parsed = tangeul::syntax::parse_for_quest(&text, 0);
+        assert_eq!(parsed.diagnostics[0].code.name, code);
+    }
+}

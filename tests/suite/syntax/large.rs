@@ -1,6 +1,6 @@
 //! A large document is cut into stretches for several threads, and must read as if it were not.
 
-use tangeul::syntax::{Locale, format, parse, parse_for_quest};
+use tangeul::syntax::{Locale, format, parse};
 
 use super::{rules, tree};
 
@@ -86,18 +86,5 @@ fn a_blank_line_makes_paragraphs_of_items_however_far_they_are() {
     for extra in ["- • `a` when `b` equals 1\n", after_nested_list] {
         let items = long_list(RULES / 2, extra) + "\n- `last` when `a` equals 1\n";
         reads_as_if_uncut(&rules(&items));
-    }
-}
-
-#[test]
-fn a_mistake_in_an_unfinished_form_is_not_taken_for_bare_words() {
-    let digits = "1".repeat(30);
-    for (words, code) in [
-        (format!("entry {digits}"), "number-too-long"),
-        ("5 if both".into(), "nested-list"),
-    ] {
-        let text = rules(&format!("- `r` when `a` equals {words}"));
-        let parsed = parse_for_quest(&text, 0);
-        assert_eq!(parsed.diagnostics[0].code.name, code);
     }
 }

@@ -126,7 +126,7 @@ fn value() -> BoxedStrategy<Value> {
         3 => path().prop_map(ValueKind::Path),
         1 => path().prop_map(ValueKind::Spec),
         1 => Just(ValueKind::Today),
-        1 => function().prop_map(ValueKind::ResultOf),
+        1 => function().prop_map(|called| ValueKind::ResultOf(Box::new(called))),
     ];
     let computed = move |inner: BoxedStrategy<Value>| {
         let boxed = || inner.clone().prop_map(Box::new);
@@ -174,9 +174,9 @@ fn value() -> BoxedStrategy<Value> {
             6 => (binary, boxed(), boxed()).prop_map(|(binary, a, b)| ValueKind::Binary(binary, a, b)),
             1 => vec(operand(&inner), 0..3).prop_map(ValueKind::List),
             1 => (boxed(), path()).prop_map(|(a, names)| ValueKind::Fields(a, names)),
-            1 => (boxed(), name()).prop_map(|(a, pattern)| ValueKind::PartsAtPattern(a, pattern)),
-            1 => (name(), boxed()).prop_map(|(pattern, a)| ValueKind::MatchesOf(pattern, a)),
-            1 => (boxed(), boxed(), name()).prop_map(|(value, list, binder)| ValueKind::ForEach { value, list, binder }),
+            1 => (boxed(), name()).prop_map(|(a, pattern)| ValueKind::PartsAtPattern(a, Box::new(pattern))),
+            1 => (name(), boxed()).prop_map(|(pattern, a)| ValueKind::MatchesOf(Box::new(pattern), a)),
+            1 => (boxed(), boxed(), name()).prop_map(|(value, list, binder)| ValueKind::ForEach { value, list, binder: Box::new(binder) }),
             2 => filter(&inner, one_line(&inner)),
             1 => boxed().prop_map(|whole| ValueKind::PercentOf(Decimal::TEN, whole)),
             2 => (one_line(&inner).prop_map(Box::new), boxed(), boxed())
@@ -200,7 +200,7 @@ fn filter(
     parts
         .prop_map(|(list, binder, condition)| ValueKind::Where {
             list,
-            binder,
+            binder: Box::new(binder),
             condition,
         })
         .boxed()
@@ -445,9 +445,9 @@ fn node(value: &BoxedStrategy<Value>) -> BoxedStrategy<Node> {
         )| Node {
             name,
             role,
-            using,
+            using: using.map(Box::new),
             with,
-            checking,
+            checking: checking.map(Box::new),
             qualifier,
             grounded_on,
             level,
