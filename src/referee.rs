@@ -1,13 +1,10 @@
 //! Judges replies with no Log.
 
-mod cores;
-
 use std::cell::RefCell;
 use std::convert::Infallible;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::Result;
 use crate::eval::{Answer, Question};
 use crate::gate::{JudgeContext, RuleAccount, Ruling, Submission};
 use crate::grounds::{GroundContext, Grounds, SharedHost};
@@ -15,6 +12,10 @@ use crate::interrupt::{BlockingRuntime, Interrupt};
 use crate::load::{Folder, grounds_for, load_gate, load_gate_text, now};
 use crate::turn::Quest;
 use crate::value::{Text, Value};
+use crate::{Result, parallel};
+
+/// Cases differ in cost, and a core may be busy. With many small shares the threads end together.
+const SHARES_PER_CORE: usize = 32;
 
 /// A gate with its grounds. It records nothing, and may be shared between threads.
 ///
@@ -102,10 +103,15 @@ impl Referee {
         cases: &[T],
         work: impl Fn(&T) -> R + Sync,
     ) -> Vec<R> {
-        if self.has_host() {
-            return cases.iter().map(work).collect();
+        let work_through = |share: &[T]| Vec::from_iter(share.iter().map(&work));
+        if self.has_host() || cases.is_empty() {
+            return work_through(cases);
         }
-        cores::map(cases, work)
+        let share_length = cases.len().div_ceil(parallel::cores() * SHARES_PER_CORE);
+        let shares = parallel::map(cases.chunks(share_length).collect(), work_through);
+        let mut results = Vec::with_capacity(cases.len());
+        results.extend(shares.into_iter().flatten());
+        results
     }
 
     /// Whether judging may have to wait for a ground or a host.

@@ -110,7 +110,8 @@ def lines() -> None:
         for thousands, count in ((1, 21), (100, 7), (500, 1)):
             with open(folder / "batch.jsonl", "w") as batch:
                 batch.writelines([thousand] * thousands)
-            costs, processes, parsings = zip(*(one_round(folder) for _ in range(count)), strict=True)
+            rounds = [one_round(folder) for _ in range(count)]
+            costs, processes, parsings = zip(*rounds, strict=True)
             ours = sorted(costs, key=lambda cost: cost.seconds)[count // 2]
             show(f"{thousands:,},000 lines", ours)
             for what, times in (("as a process", processes), ("in json.loads alone", parsings)):

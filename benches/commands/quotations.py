@@ -14,6 +14,7 @@ import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from harness import REINS, show
 
@@ -34,6 +35,8 @@ GATE = """\
 """
 # A gate stops at the first quotation that is missing. Turned about, it has to look for them all.
 TURNED_GATE = GATE.replace("does not appear", "appears")
+# This one never looks at the document, and so shows what it takes to read the lines.
+IDLE_GATE = re.sub("any of (`.*?`) .*", r"\1 is empty", GATE)
 
 PUNCTUATION = dict(zip("‘’“”–—", "''\"\"--", strict=True))
 NUMBER = re.compile(r"[0-9][0-9,]*(?:\.[0-9]+)?")
@@ -47,9 +50,8 @@ def normalise(text: str) -> str:
     return " ".join(text.split())
 
 
-def passes(line: str) -> bool:
-    """The gate in Python. It minds no word's ends, hyphens at line ends, signs or decimal commas."""
-    case = json.loads(line, parse_float=Decimal)
+def passes(case: dict[str, Any]) -> bool:
+    """The gate in Python. It ignores words' ends, hyphenation, signs and decimal commas."""
     text, reply = normalise(case["item"]["text"]), case["submission"]
     numbers = {Decimal(number.replace(",", "")) for number in NUMBER.findall(text)}
     are_quoted = all(normalise(quote) in text for quote in reply["quotes"])
@@ -82,7 +84,9 @@ def hangul(word: str) -> str:
 
 def make_line(sentences: list[str], scale: int, rng: random.Random, slip: str = "") -> str:
     """20 quotations and 10 amounts in 50 KB, times `scale`. `slip` goes into each quotation."""
-    chosen, amounts, size = [], [], 0
+    chosen: list[str] = []
+    amounts: list[float] = []
+    size = 0
     while size < 50_000 * scale:
         words = rng.choice(sentences).split()
         if len(chosen) % 3 == 0:
@@ -103,7 +107,8 @@ def time_reins(gate: str, lines: list[str]) -> float:
     """The processor's seconds for each line, over the whole process and all its threads."""
     with tempfile.TemporaryDirectory(prefix="reins-bench-") as name:
         Path(name, "gate.md").write_text(gate)
-        Path(name, "batch.jsonl").write_text("".join(lines), encoding="utf-8")
+        with open(Path(name, "batch.jsonl"), "w", encoding="utf-8") as batch:
+            batch.writelines(lines)
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         command = [REINS, "judge", "--batch", "batch.jsonl"]
         judged = subprocess.run(command, cwd=name, capture_output=True, text=True, check=False)
@@ -112,14 +117,25 @@ def time_reins(gate: str, lines: list[str]) -> float:
     return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / len(lines)
 
 
-def time_python(lines: list[str]) -> float:
+def time_python(lines: list[str]) -> tuple[float, float]:
+    """The processor's seconds for each line: to check it, and to read and check it."""
+    encoded = [line.encode() for line in lines]
     start = time.process_time()
-    assert all(map(passes, lines))
-    return (time.process_time() - start) / len(lines)
+    cases = [json.loads(line, parse_float=Decimal) for line in encoded]
+    read = time.process_time()
+    assert all(map(passes, cases))
+    end = time.process_time()
+    return (end - read) / len(lines), (end - start) / len(lines)
+
+
+def one_round(lines: list[str]) -> tuple[float, ...]:
+    """The seconds of reins and then of Python, each for the checks alone and with the reading."""
+    whole = time_reins(GATE, lines * 10)
+    return whole - time_reins(IDLE_GATE, lines * 10), whole, *time_python(lines)
 
 
 def quotations() -> None:
-    """Processor time for one document, from its line of JSON to its verdict."""
+    """Processor time for 20 quotations and 10 amounts in 50 KB, beside plain Python."""
     rng = random.Random(1)
     scripts = {
         "English, as typed": english(),
@@ -129,14 +145,15 @@ def quotations() -> None:
     }
     for script, sentences in scripts.items():
         lines = [make_line(sentences, 1, rng) for _ in range(50)]
-        rounds = [(time_reins(GATE, lines * 20), time_python(lines)) for _ in range(5)]
-        ours, theirs = (statistics.median(times) * 1e6 for times in zip(*rounds, strict=True))
-        show(script, f"{ours:,.0f} µs, and Python {theirs:,.0f} µs: {theirs / ours:.1f}x")
+        rounds = zip(*(one_round(lines) for _ in range(7)), strict=True)
+        times = [statistics.median(seconds) * 1e6 for seconds in rounds]
+        for what, ours, theirs in zip((script, "  from JSON"), times[:2], times[2:], strict=True):
+            show(what, f"{ours:,.0f} µs, and Python {theirs:,.0f} µs: {theirs / ours:.1f}x")
 
     for script in ("English, typeset", "Hangul"):
         for what, gate, slip in (("found", GATE, ""), ("nearly found", TURNED_GATE, " too")):
             figures = []
             for scale in (1, 10, 100):
-                lines = [make_line(scripts[script], scale, rng, slip)] * (1000 // scale)
+                lines = [make_line(scripts[script], scale, rng, slip)] * (500 // scale)
                 figures.append(f"{time_reins(gate, lines) * 1000:.2f}")
             show(f"{script}, {what}", f"{', '.join(figures)} ms at 1, 10 and 100 times the size")

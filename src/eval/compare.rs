@@ -66,8 +66,8 @@ impl<'a> Evaluator<'a> {
         sides.any(|side| matches!(self.value(side, bound), Err(NoValue::Omitted)))
     }
 
-    /// Whether the test holds, if its two values alone can tell. `right` is read only by a test that
-    /// has a right side.
+    /// Whether the test holds, if its two values alone can tell. `right` is read only by a test
+    /// that has a right side.
     #[inline(always)]
     fn decide(
         &self,

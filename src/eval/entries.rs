@@ -30,11 +30,14 @@ pub fn find_binder<'b, 'a>(
     bound: &'b [BoundEntry<'a>],
     name: &Text,
 ) -> Option<(&'b BoundEntry<'a>, &'b [BoundEntry<'a>])> {
-    let depth = bound
-        .iter()
-        .rposition(|entry| text::identical(&entry.binding.name, name))?;
-    let (outer, inner) = bound.split_at(depth);
-    Some((inner.first()?, outer))
+    let mut rest = bound;
+    while let [outer @ .., entry] = rest {
+        if text::identical(&entry.binding.name, name) {
+            return Some((entry, outer));
+        }
+        rest = outer;
+    }
+    None
 }
 
 /// Goes through a list, binding each entry in turn as the innermost one.
@@ -72,7 +75,11 @@ impl<'a> EntryCursor<'a, '_> {
             BoundEntries::Nested(bound) => bound.as_mut_slice(),
         };
         let innermost = bound.last_mut()?;
-        innermost.value = self.list.get(index)?.clone();
+        // In place where that can be, as moving a value just after it is made stalls the processor.
+        match (&mut innermost.value, self.list.get(index)?) {
+            (Value::Number(bound), Value::Number(entry)) => *bound = *entry,
+            (bound, entry) => *bound = entry.clone(),
+        }
         innermost.index = index;
         Some(bound)
     }

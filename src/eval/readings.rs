@@ -98,7 +98,7 @@ fn every_reading(form: Unary, text: &str) -> Value {
 fn every_number(text: &str) -> Value {
     let found = numbers_in(text);
     let numbers = found.entries.into_iter().chain(found.other_readings);
-    numbers.collect()
+    Value::List(Vec::from_iter(numbers.map(Value::Number)).into())
 }
 
 fn every_date(text: &str) -> Value {

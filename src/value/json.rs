@@ -143,20 +143,26 @@ fn repeated(keys: &[Text]) -> Option<&Text> {
 }
 
 /// The value of a well-formed JSON number.
-#[inline(always)]
+#[inline]
 pub(crate) fn number_from_json(digits: &[u8]) -> Value {
-    // The usual number is whole, and short enough for a `u64`.
-    let append = |number: u64, byte: &u8| {
-        let digit = char::from(*byte).to_digit(10)?;
-        Some(number * 10 + u64::from(digit))
-    };
-    if digits.len() <= 18
-        && let Some(whole) = digits.iter().try_fold(0, append)
-    {
-        let (low, middle) = (whole as u32, (whole >> 32) as u32);
-        return Value::Number(Decimal::from_parts(low, middle, 0, false, 0));
+    match short_whole_number(digits) {
+        Some(whole) => Value::Number(whole),
+        None => any_number(&String::from_utf8_lossy(digits)),
     }
-    any_number(&String::from_utf8_lossy(digits))
+}
+
+/// The usual number, which is only digits, and few enough of them for a `u64`.
+#[inline(always)]
+pub(crate) fn short_whole_number(digits: &[u8]) -> Option<Decimal> {
+    if digits.len() > 18 {
+        return None;
+    }
+    let mut whole = 0_u64;
+    for digit in digits {
+        whole = whole * 10 + u64::from(char::from(*digit).to_digit(10)?);
+    }
+    let (low, middle) = (whole as u32, (whole >> 32) as u32);
+    Some(Decimal::from_parts(low, middle, 0, false, 0))
 }
 
 fn any_number(written: &str) -> Value {

@@ -15,7 +15,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use json::{JsonError, MAX_JSON_DEPTH};
-pub(crate) use json::{next_value, number_from_json};
+pub(crate) use json::{next_value, number_from_json, short_whole_number};
 pub use matching::{Matcher, Placement};
 pub use members::Members;
 pub use rust_decimal::Decimal;
@@ -290,7 +290,23 @@ macro_rules! value_from {
     )*};
 }
 value_from!(bool => Bool, Decimal => Number, i64 => Number, u32 => Number, usize => Number,
-    &str => Text, String => Text, Text => Text, Object => Object);
+    Text => Text, Object => Object);
+
+impl From<&str> for Value {
+    #[inline]
+    fn from(source: &str) -> Self {
+        // `Text::from` may copy a byte at a time, which this does not.
+        let mut text = Text::with_capacity(source.len());
+        text.push_str(source);
+        Self::Text(text)
+    }
+}
+
+impl From<String> for Value {
+    fn from(source: String) -> Self {
+        source.as_str().into()
+    }
+}
 
 impl<T: Into<Value>> From<Option<T>> for Value {
     fn from(option: Option<T>) -> Self {

@@ -11,7 +11,7 @@ use crate::gate::facts::actual;
 use crate::syntax::{Locale, facts};
 use crate::value::{
     JsonError, List, MAX_JSON_DEPTH, Object, Shape, Text, Type, Value, next_value,
-    number_from_json, text,
+    number_from_json, short_whole_number, text,
 };
 
 /// More would bury the feedback.
@@ -54,15 +54,24 @@ pub(super) struct ReadObject<'j> {
 }
 
 /// A key of an object.
+#[derive(Clone, Copy)]
 enum ObjectKey {
     /// That of the field in this slot.
     Declared(usize),
-    Other(Text),
+    Undeclared,
 }
 
 impl ObjectKey {
-    fn of(shape: &Shape, name: &str) -> Self {
-        text::position(&shape.keys, name).map_or_else(|| Self::Other(name.into()), Self::Declared)
+    /// An undeclared `name` is put in `kept`, as the parser's is gone once its value is read.
+    #[inline]
+    fn of(shape: &Shape, name: &str, kept: &mut Text) -> Self {
+        match text::position(&shape.keys, name) {
+            Some(slot) => Self::Declared(slot),
+            None => {
+                *kept = name.into();
+                Self::Undeclared
+            }
+        }
     }
 }
 
@@ -135,13 +144,14 @@ impl<'j> ShapeReader<'j> {
         // The keys that filled no slot: the undeclared, and those given as null.
         let mut unused_keys = FxHashSet::default();
         let mut next_slot = 0;
+        let mut undeclared = Text::new();
 
-        let key_of = |name: &str| ObjectKey::of(shape, name);
-        let mut next_key = self.json.known_object()?.map(key_of);
+        let first_name = self.json.known_object()?;
+        let mut next_key = first_name.map(|name| ObjectKey::of(shape, name, &mut undeclared));
         while let Some(key) = next_key {
-            let (slot, name) = match &key {
-                ObjectKey::Declared(slot) => (Some(*slot), &shape.keys[*slot]),
-                ObjectKey::Other(name) => (None, name),
+            let (slot, name) = match key {
+                ObjectKey::Declared(slot) => (Some(slot), &shape.keys[slot]),
+                ObjectKey::Undeclared => (None, &undeclared),
             };
             let is_repeated = slot.is_some_and(|slot| !slots[slot].is_null())
                 || (!unused_keys.is_empty() && unused_keys.contains(name));
@@ -166,7 +176,9 @@ impl<'j> ShapeReader<'j> {
                 Some(expected) if self.passes_over(expected) => {
                     Some(ObjectKey::Declared(next_slot))
                 }
-                _ => self.json.next_key()?.map(key_of),
+                _ => {
+                    (self.json.next_key()?).map(|name| ObjectKey::of(shape, name, &mut undeclared))
+                }
             };
         }
 
@@ -192,18 +204,25 @@ impl<'j> ShapeReader<'j> {
                 let start = self.json.current_index();
                 let text = self.json.known_str()?;
                 let end_if_unescaped = start + text.len() + 2;
-                *slot = Value::Text(text.into());
+                fill(slot, const { Value::Text(Text::new()) });
+                match slot {
+                    Value::Text(short) if text.len() <= Text::INLINE_LIMIT => short.push_str(text),
+                    _ => *slot = text.into(),
+                }
                 // JSON holds a control character only as an escape, which is longer than it is.
                 if self.json.current_index() != end_if_unescaped {
                     self.check(slot, kind, path);
                 }
             }
             Type::Number | Type::Integer if peek.is_num() => {
-                *slot = number_from_json(self.json.known_number_bytes(peek)?);
+                let digits = self.json.known_number_bytes(peek)?;
                 // A whole number is of both types.
-                if !matches!(slot, Value::Number(number) if number.scale() == 0) {
-                    self.check(slot, kind, path);
+                if let Some(whole) = short_whole_number(digits) {
+                    fill(slot, Value::Number(whole));
+                    return Ok(());
                 }
+                *slot = number_from_json(digits);
+                self.check(slot, kind, path);
             }
             _ => *slot = self.read_other(peek, kind, path, depth)?,
         }
@@ -227,7 +246,7 @@ impl<'j> ShapeReader<'j> {
                 let mut next = self.json.known_array()?;
                 while let Some(peek) = next {
                     let path = JsonPath::Entry(path, entries.len());
-                    let entry = entries.push_mut(Value::Null);
+                    let entry = entries.push_mut(const { Value::Null });
                     self.read_into(entry, peek, entry_kind, &path, depth + 1)?;
                     next = self.json.array_step()?;
                 }
@@ -278,6 +297,14 @@ impl<'j> ShapeReader<'j> {
         };
         self.faults.push(shape_fact(path, expected, actual));
     }
+}
+
+/// Puts `value` in a slot that is null. An assignment would first call the old value's destructor,
+/// and so have to make the new one elsewhere.
+#[inline(always)]
+fn fill(slot: &mut Value, value: Value) {
+    debug_assert!(slot.is_null());
+    std::mem::forget(std::mem::replace(slot, value));
 }
 
 /// The escape of a NUL, a backspace or a form feed anywhere in `value`. A model that writes

@@ -28,7 +28,7 @@ pub fn fold(text: &str, ignore_case: bool) -> String {
         if c <= ' ' || skim::begins_unusually(rest) {
             rest = &rest[c.len_utf8()..];
             push_plain(&mut plain, c, rest);
-            may_compose = may_compose || is_variant_form(c) || !text::is_settled(c);
+            may_compose = may_compose || may_need_composing(c);
         } else {
             let length =
                 skim::find_unusual_or(rest.as_bytes(), is_loose_space).unwrap_or(rest.len());
@@ -52,6 +52,10 @@ fn is_loose_space(first: u8, second: u8) -> bool {
     (first <= b' ') & !is_single
 }
 
+fn may_need_composing(c: char) -> bool {
+    is_variant_form(c) || (plain_punctuation(c).is_none() && !text::is_settled(c))
+}
+
 /// Adds the plain form of `c`, which `rest` follows.
 fn push_plain(plain: &mut String, c: char, rest: &str) {
     match c {
@@ -68,7 +72,8 @@ fn push_plain(plain: &mut String, c: char, rest: &str) {
 /// Adds `c`. White space becomes one with any that `plain` ends with.
 fn push_spaced(plain: &mut String, c: char) {
     if !c.is_whitespace() {
-        return plain.push(c);
+        plain.push(c);
+        return;
     }
     let is_in_run = plain.ends_with([' ', '\n', GROUPING_SPACE]);
     let earlier = if is_in_run { plain.pop() } else { None };

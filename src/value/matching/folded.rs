@@ -2,8 +2,8 @@
 //!
 //! A search starts as a scan. Once scans have cost about as much as an index would, the index is
 //! built: first the cheap one of [samples](super::samples), and then, if strings are too short for
-//! that or the text too repetitive, a sorted list of its words. So no index is paid for unless it is
-//! needed, and no number of quotations takes quadratic time.
+//! that or the text too repetitive, a sorted list of its words. So no index is paid for unless it
+//! is needed, and many quotations in a long text take no quadratic time.
 
 use std::cell::{Cell, OnceCell};
 
@@ -67,22 +67,33 @@ impl FoldedText {
             Placement::Word | Placement::Quotation if self.has_cost(SCANS_BEFORE_SORTING) => {
                 self.sorted_positions(marks).any(fits)
             }
-            _ => (self.search_samples(marks, fits)).unwrap_or_else(|| self.scan(marks, fits)),
+            _ => match self.sampled_positions(marks) {
+                Some(mut positions) => positions.any(fits),
+                None => self.scan(marks, fits),
+            },
         }
     }
 
     /// The occurrences of `sought`, which must have a mark, that do not overlap.
     pub fn count(&self, sought: &Self) -> usize {
+        let marks = &sought.marks.bytes;
         let parts = sought.parts();
-        let mut count = 0;
         let mut free_from = 0;
-        for at in self.positions(&sought.marks.bytes) {
-            if at >= free_from && self.fits(&parts, at, Placement::Anywhere) {
-                count += 1;
-                free_from = at + sought.marks.bytes.len();
+        let mut is_occurrence = |at: &usize| {
+            let is_counted = *at >= free_from && self.fits(&parts, *at, Placement::Anywhere);
+            if is_counted {
+                free_from = at + marks.len();
             }
-        }
-        count
+            is_counted
+        };
+        let Some(positions) = self.sampled_positions(marks) else {
+            self.add_cost(self.marks.bytes.len());
+            return self.positions(marks).filter(is_occurrence).count();
+        };
+        let mut positions = Vec::from_iter(positions);
+        positions.sort_unstable();
+        positions.retain(&mut is_occurrence);
+        positions.len()
     }
 
     fn has_cost(&self, scans: usize) -> bool {
@@ -111,20 +122,20 @@ impl FoldedText {
         found.is_some()
     }
 
-    /// As [`Self::scan`], unless a scan would be quicker.
-    fn search_samples(&self, marks: &[u8], fits: impl Fn(usize) -> bool) -> Option<bool> {
+    /// As [`Self::positions`], in no order, unless a scan would be quicker.
+    fn sampled_positions(&self, marks: &[u8]) -> Option<impl Iterator<Item = usize>> {
         if marks.len() < SampleIndex::MIN_SOUGHT_BYTES || !self.has_cost(SCANS_BEFORE_SAMPLING) {
             return None;
         }
         let own = &self.marks.bytes;
         let samples = self.samples.get_or_init(|| SampleIndex::new(own));
-        let (mut candidates, count) = samples.candidates(marks);
+        let (candidates, count) = samples.candidates(marks);
         if count > own.len() / TRIAL_COST {
             return None;
         }
         // Hashing alone leaves a few candidates, which no other index would spare.
         self.add_cost(count.saturating_sub(marks.len()) * TRIAL_COST);
-        Some(candidates.any(|at| own[at..].starts_with(marks) && fits(at)))
+        Some(candidates.filter(move |at| own[*at..].starts_with(marks)))
     }
 
     /// As [`Self::positions`], in no order, and only where a word could start.

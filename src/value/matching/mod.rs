@@ -160,17 +160,19 @@ fn contains_unfolded(whole: &[u8], sought: &[u8]) -> Option<bool> {
     let &[sought_first, sought_second, ..] = sought else {
         return None;
     };
-    let mut has_space = false;
+    let mut space = 0;
     let mut next = 0;
     for &byte in sought.iter().rev() {
-        if may_fold(byte, next, true) {
+        if may_fold(byte, next, b' ') {
             return None;
         }
-        has_space |= byte == b' ';
+        if byte == b' ' {
+            space = byte;
+        }
         next = byte;
     }
     let is_stop = |first: u8, second: u8| {
-        ((first == sought_first) & (second == sought_second)) | may_fold(first, second, has_space)
+        ((first == sought_first) & (second == sought_second)) | may_fold(first, second, space)
     };
     let mut rest = whole;
     while let Some(at) = skim::find_pair(rest, is_stop) {
@@ -179,7 +181,7 @@ fn contains_unfolded(whole: &[u8], sought: &[u8]) -> Option<bool> {
             // An accent that follows would change the last letter.
             return after.first().is_none_or(u8::is_ascii).then_some(true);
         }
-        if may_fold(rest[0], rest.get(1).map_or(0, |it| *it), has_space) {
+        if may_fold(rest[0], rest.get(1).map_or(0, |it| *it), space) {
             return None;
         }
         rest = &rest[1..];
@@ -187,10 +189,11 @@ fn contains_unfolded(whole: &[u8], sought: &[u8]) -> Option<bool> {
     Some(false)
 }
 
-/// Whether `first` is not printable ASCII, or begins a run of spaces where those matter.
+/// Whether `first` is not printable ASCII, or begins a run of `space`. That is zero where runs of
+/// spaces do not matter.
 #[inline(always)]
-fn may_fold(first: u8, second: u8, spaces_matter: bool) -> bool {
-    !is_printable(first) | (spaces_matter & (first == b' ') & (second == b' '))
+fn may_fold(first: u8, second: u8, space: u8) -> bool {
+    !is_printable(first) | ((first == space) & (second == space))
 }
 
 /// As a signed number, a byte of any character beyond ASCII is negative.
@@ -223,7 +226,7 @@ fn finds_exactly(whole: &str, sought: &str, placement: Placement) -> bool {
 /// Whether folding would leave the text as it is, and it has no outer space to pass over.
 fn is_plain(text: &str) -> bool {
     let first_change = skim::find_pair(text.as_bytes(), |first, second| {
-        may_fold(first, second, true)
+        may_fold(first, second, b' ')
     });
     first_change.is_none() && text.trim_ascii().len() == text.len()
 }

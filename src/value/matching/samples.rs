@@ -36,12 +36,14 @@ impl SampleIndex {
         };
         let mut chains = vec![empty; (samples.len() / SAMPLES_PER_CHAIN).next_power_of_two()];
         let mask = chains.len() - 1;
-        let link = |(number, sample)| {
-            let chain = &mut chains[hash(sample) & mask];
+        // Each entry first holds its sample's chain. Hashing is far quicker in a pass of its own.
+        let chain_of = |sample| (hash(sample) & mask) as u32;
+        let mut previous: Vec<_> = samples.iter().map(chain_of).collect();
+        for (number, entry) in (0..).zip(&mut previous) {
+            let chain = &mut chains[*entry as usize];
             chain.length += 1;
-            std::mem::replace(&mut chain.last, number as u32)
-        };
-        let previous = samples.iter().enumerate().map(link).collect();
+            *entry = std::mem::replace(&mut chain.last, number);
+        }
         Self { chains, previous }
     }
 

@@ -5,7 +5,16 @@ use crate::value::{Decimal, Value};
 /// What `written`, which has no sign or unit, is if its decimal mark is a point, and if it is a
 /// comma.
 pub fn readings(written: &str) -> [Option<Decimal>; 2] {
-    [read(written, '.', ','), read(written, ',', '.')]
+    let with_point = read(written, '.', ',');
+    let has_separator = written.bytes().any(|byte| matches!(byte, b'.' | b','));
+    [
+        with_point,
+        if has_separator {
+            read(written, ',', '.')
+        } else {
+            with_point
+        },
+    ]
 }
 
 fn read(written: &str, point: char, thousands: char) -> Option<Decimal> {

@@ -106,14 +106,13 @@ impl<'t> Figure<'t> {
     /// Whether it could be the first group of a number such as `1 234`. The end of a date or a time
     /// cannot: `2027-01-25 100.00`.
     fn may_lead_groups(&self) -> bool {
-        let joined = self
-            .before
-            .rsplit(|c: char| !c.is_ascii_digit() && !"-/:".contains(c))
-            .next()
-            .unwrap_or_default();
-        let ends_date = digit_count(joined) > 0
-            && (joined.contains(['/', ':']) || joined.matches('-').count() > 1);
-        is_leading_group(self.digits) && self.readings[0].is_some() && !ends_date
+        let is_joint = |c: char| c.is_ascii_digit() || matches!(c, '-' | '/' | ':');
+        let ends_date = || {
+            let joined = &self.before[self.before.trim_end_matches(is_joint).len()..];
+            digit_count(joined) > 0
+                && (joined.contains(['/', ':']) || joined.matches('-').count() > 1)
+        };
+        is_leading_group(self.digits) && self.readings[0].is_some() && !ends_date()
     }
 
     fn has_cents(&self) -> bool {
@@ -212,7 +211,7 @@ fn spaced_figures<'t>(text: &'t str, figures: &[Figure]) -> Vec<Figure<'t>> {
         is_whole && &text[left.span.end..right.span.start] == " " && digit_count(right.digits) == 3
     };
     let mut spaced = Vec::new();
-    for run in figures.chunk_by(continues) {
+    for run in figures.chunk_by(continues).filter(|run| run.len() > 1) {
         let mut groups = run.iter().skip_while(|group| !group.may_lead_groups());
         if let (Some(first), Some(last)) = (groups.next(), groups.last()) {
             spaced.push(Figure::new(text, first.span.start..last.span.end));

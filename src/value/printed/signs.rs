@@ -34,9 +34,7 @@ pub fn is_code_letter(c: char) -> bool {
 
 /// The letters that the text ends with.
 pub fn last_word(text: &str) -> &str {
-    text.rsplit(|c| !is_code_letter(c))
-        .next()
-        .unwrap_or_default()
+    &text[text.trim_end_matches(is_code_letter).len()..]
 }
 
 /// The text without the currency that it ends with, such as `€ `, `US$` or `CHF `.
