@@ -50,7 +50,7 @@ pub use groups::Groups;
 pub use json::Metered;
 pub use key::{from_value as key_from, is_usual_key, of as key_of};
 pub use lookup::{lookup_table, lookup_text};
-pub use origin::{FileStamp, Origin};
+pub use origin::Origin;
 pub use place::SourcePlace;
 pub use printed::printed_rows;
 pub use reading::{ColumnsRead, ReadOptions};

@@ -34,7 +34,7 @@ fn check_tally(log: &mut Log, findings: &mut Findings) -> Result<()> {
         findings.tally.count_usage(&unused.attempt);
         Ok(())
     })?;
-    let stored = log.tally()?;
+    let stored = log.tally()?.without_migrated_counts();
     if stored == findings.tally {
         return Ok(());
     }
