@@ -4,7 +4,7 @@ use super::standing::{ReviewState, ReviewedRound};
 use super::store::{SqlValue, StoreError};
 use super::{Landing, Log, StoredItem, Tally};
 use crate::turn::{Entry, Mark, State};
-use crate::value::{Text, Value};
+use crate::value::Value;
 
 /// Where an item stands in its newest round.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,9 +35,6 @@ impl Standing {
 pub struct Change {
     /// The item's id.
     pub item: i64,
-    pub key: Text,
-    /// The entry's number in the item's chain.
-    pub number: u32,
     pub before: Standing,
     pub after: Standing,
     /// What it adds to the tally, beyond [`Tally::count_entry`].
@@ -78,8 +75,6 @@ impl Change {
         }
         Some(Self {
             item: item.id,
-            key: item.key.clone(),
-            number,
             before,
             after,
             counts,

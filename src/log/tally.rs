@@ -184,9 +184,6 @@ impl Tally {
         if let Some(attempt) = &entry.attempt {
             self.add(ATTEMPTS, 1);
             self.count_usage(attempt);
-            if entry.stamp.engine == "0.1.0" {
-                self.add(cost::ATTEMPTS_BEFORE_COSTS, 1);
-            }
         }
     }
 

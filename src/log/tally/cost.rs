@@ -8,8 +8,8 @@ const TRILLIONTHS: &str = "cost in trillionths";
 const PRICED_CALLS: &str = "priced calls";
 const ESTIMATED_CALLS: &str = "estimated calls";
 const UNPRICED_CALLS: &str = "unpriced calls";
-/// The attempts of release 0.1.0, which recorded no calls. The migration spells this name too.
-pub(super) const ATTEMPTS_BEFORE_COSTS: &str = "attempts before costs";
+/// How many attempts a Log had in format 1, which recorded no calls. Only the migration counts it.
+const ATTEMPTS_BEFORE_COSTS: &str = "attempts before costs";
 
 impl Tally {
     /// What the calls that reins made cost. If there are attempts and it made no call for any, as
@@ -22,6 +22,12 @@ impl Tally {
             is_partial: unpriced > 0 || has_no_prices,
             is_estimated: self.get(ESTIMATED_CALLS) > 0,
         }
+    }
+
+    /// This tally without what the migration counted and no entry gives.
+    pub(crate) fn without_migrated_counts(mut self) -> Self {
+        self.0.remove(ATTEMPTS_BEFORE_COSTS);
+        self
     }
 
     /// Whether reins has called a model.

@@ -17,7 +17,7 @@ const TO_FORMAT_1: &[&str] = &[
     "DROP TABLE newer_rows",
     "DROP INDEX conclusions_of_items",
     "ALTER TABLE conclusions DROP COLUMN outdated",
-    "DELETE FROM counters WHERE name LIKE 'review %'",
+    "DELETE FROM counters WHERE name LIKE 'review %' OR name = 'attempts before costs'",
     "ALTER TABLE entries DROP COLUMN packed",
     "ALTER TABLE entries RENAME COLUMN attempt TO turn",
     "ALTER TABLE items DROP COLUMN stale",

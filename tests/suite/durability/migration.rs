@@ -16,7 +16,7 @@ const TO_FORMAT_1: &str = "
     DROP TABLE reviews, newer_rows;
     DROP INDEX conclusions_of_items;
     ALTER TABLE conclusions DROP COLUMN outdated;
-    DELETE FROM counters WHERE name LIKE 'review %';
+    DELETE FROM counters WHERE name LIKE 'review %' OR name = 'attempts before costs';
     ALTER TABLE entries DROP COLUMN packed;
     DROP TABLE attachments;
     DROP TABLE waits, claims;
