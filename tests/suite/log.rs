@@ -1,36 +1,43 @@
 //! Stored Logs keep opening, and a PostgreSQL Log works through the commands.
 
 use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::json;
 
 use crate::support::{Folder, edit, project};
 
-const RELEASED_FORMATS: [i64; 1] = [1];
+/// A folder with the stored Log of this format as `old.db`, beside the results file written with it.
+fn stored(format: u32) -> Folder {
+    let folder = Folder::empty();
+    std::fs::copy(fixture(format, "db"), folder.path("old.db")).unwrap();
+    std::fs::copy(fixture(format, "jsonl"), folder.path("old-results.jsonl")).unwrap();
+    folder
+}
+
+fn fixture(format: u32, extension: &str) -> PathBuf {
+    project(&format!("tests/fixtures/logs/format-{format}.{extension}"))
+}
 
 #[test]
-fn a_log_of_each_released_format_opens_and_reading_leaves_it_as_it_is() {
-    for format in RELEASED_FORMATS {
-        let (folder, fixture) = (Folder::empty(), |end| {
-            project(&format!("tests/fixtures/logs/format-{format}{end}"))
-        });
-        std::fs::copy(fixture(".db"), folder.path("old.db")).unwrap();
+fn a_log_of_each_format_opens_and_reading_leaves_it_as_it_is() {
+    for (format, attempts) in [(1, 14), (2, 12)] {
+        let folder = stored(format);
         let verified = folder.run("verify --session old.db --json").exits(0).json();
-        assert_eq!(
-            (
-                verified["attempts"].as_u64(),
-                verified["mismatches"].as_array()
-            ),
-            (Some(14), Some(&vec![]))
-        );
+        assert_eq!(verified["attempts"], attempts);
+        assert_eq!(verified["mismatches"], json!([]));
+
         // A results file that an older reins wrote must still be recognised as the Log's own.
-        std::fs::copy(fixture(".jsonl"), folder.path("old-results.jsonl")).unwrap();
         folder.run("export --session old.db").exits(0);
-        // Its one decided item gains its review, which format 1 kept out of the file.
-        let review =
-            r#","review":{"accepted":true,"note":"Her only address","by":"","corrected":false}"#;
-        assert_eq!(
-            edit(&folder.read("old-results.jsonl"), review, ""),
-            std::fs::read_to_string(fixture(".jsonl")).unwrap()
-        );
+        let mut results = folder.read("old-results.jsonl");
+        if format == 1 {
+            // Its one decided item gains its review, which format 1 kept out of the file.
+            let review = r#","review":{"accepted":true,"note":"Her only address","by":"","corrected":false}"#;
+            results = edit(&results, review, "");
+        }
+        let written = std::fs::read_to_string(fixture(format, "jsonl")).unwrap();
+        assert_eq!(results, written);
+
         for command in [
             "status",
             "log",
@@ -41,10 +48,19 @@ fn a_log_of_each_released_format_opens_and_reading_leaves_it_as_it_is() {
         ] {
             folder.run(&format!("{command} --session old.db")).exits(0);
         }
-        assert!(
-            std::fs::read(folder.path("old.db")).unwrap() == std::fs::read(fixture(".db")).unwrap()
-        );
+        let bytes = |path| std::fs::read(path).unwrap();
+        assert!(bytes(folder.path("old.db")) == bytes(fixture(format, "db")));
     }
+}
+
+#[test]
+fn a_stored_log_of_format_2_goes_on_where_it_stopped() {
+    let folder = stored(2);
+    folder.run("init").exits(0);
+    let run = folder.run("loop --session old.db --model answers:answers.jsonl --json");
+    assert_eq!(run.exits(0).json()["status"]["PASS"], 5);
+    let verified = folder.run("verify --session old.db --json").exits(0).json();
+    assert_eq!(verified["attempts"], 13);
 }
 
 /// A Log of this folder's own, on the tests' server if there is one.
