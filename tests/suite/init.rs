@@ -38,7 +38,11 @@ fn a_number_passes_only_as_the_one_beside_its_label() {
             (invoice, json!(121), "FAIL"),
             (invoice, json!(null), "REVIEW"),
             ("Summe:\r\n\r\n1.234,50 €", json!(1234.5), "PASS"),
-            ("Total with 20% tax 12.00", json!(12), "PASS"),
+            ("Total with 20% tax 12.00", json!(12), "REVIEW"),
+            ("Total (20%) EUR 12.00", json!(12), "PASS"),
+            ("Total VAT 12.00", json!(12), "REVIEW"),
+            ("Sub-total 12.00", json!(12), "REVIEW"),
+            ("Total 12.00 before tax", json!(12), "REVIEW"),
             ("Total with 20% tax", json!(20), "REVIEW"),
             ("Total net 10.00\nTotal 12.00", json!(10), "REVIEW"),
             ("Paid 0.00 Total 12.00", json!(0), "REVIEW"),
@@ -62,6 +66,10 @@ fn a_date_passes_only_if_its_day_and_month_are_sure() {
             ("Issued 05/01/2027", json!("2027-05-01"), "REVIEW"),
             (one_row, json!("2027-01-31"), "REVIEW"),
             (settled, json!(null), "REVIEW"),
+            ("Issued January 5, 2027", json!("2027-01-05"), "PASS"),
+            ("No. 7 Issued: 5 Jan 2027", json!("2027-01-05"), "PASS"),
+            ("Last issued 5 Jan 2027", json!("2027-01-05"), "REVIEW"),
+            ("Issued until 5 Jan 2027", json!("2027-01-05"), "REVIEW"),
         ],
     );
 }
@@ -80,6 +88,7 @@ fn a_text_passes_only_as_all_that_follows_its_label() {
             (invoice, json!("KE/27/010"), "FAIL"),
             ("Invoice no 1\nInvoice no 2", json!("1"), "REVIEW"),
             ("Invoice no: #", json!("#"), "REVIEW"),
+            ("Previous invoice no: 1", json!("1"), "REVIEW"),
         ],
     );
 }
@@ -133,6 +142,18 @@ fn a_folder_gives_its_documents_at_any_depth_and_names_the_rest() {
 
     folder.run("init --from 'in [1]/*.txt'").exits(0);
     assert_eq!(folder.run("scan --json").json()["added"], 1);
+}
+
+#[test]
+fn a_glob_that_the_shell_expanded_is_refused_with_the_way_to_write_it() {
+    let folder = Folder::empty();
+    for name in ["a.txt", "b.txt", "c.txt"] {
+        folder.write(name, "One");
+    }
+    for paths in ["a.txt b.txt", "a.txt b.txt c.txt"] {
+        let run = folder.run(&format!("init --from {paths}")).exits(2);
+        assert!(run.stderr.contains("in quotes"), "{run:?}");
+    }
 }
 
 #[test]

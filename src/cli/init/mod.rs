@@ -33,6 +33,9 @@ const SKILL_FOLDERS: [&str; 2] = [".claude/skills/reins", ".agents/skills/reins"
 pub struct Args {
     /// The folder to write in [default: this one]
     dir: Option<PathBuf>,
+    /// The rest of what a shell makes of a glob with no quotes.
+    #[arg(hide = true, requires = "from")]
+    more_paths: Vec<PathBuf>,
     /// Write the quest around this table, this folder of documents, or a glob in quotes
     #[arg(long, value_name = "PATH")]
     from: Option<PathBuf>,
@@ -95,6 +98,13 @@ fn write_sample(folder: &Path, out: &mut Output) -> Result<()> {
 
 /// Writes a quest around the items that `from` names, for the user to edit.
 fn write_draft(folder: &Path, from: &Path, args: &Args, out: &mut Output) -> Result<()> {
+    if folder.is_file() || !args.more_paths.is_empty() {
+        return Err(Error::of(
+            ErrorKind::Usage,
+            "--from was given several paths, and takes one",
+            "Name their folder, or put the glob in quotes: --from \"invoices/*.pdf\".",
+        ));
+    }
     fields::check_names(&args.fields)?;
     let files = ItemFiles::named(from)?;
     let survey = FileSurvey::of(&files.origins, from, args.encoding, args.truth.as_deref())?;
