@@ -17,9 +17,8 @@ use super::sequel::Sequel;
 use super::state::TurnState;
 use super::verb::{Event, Verb};
 use crate::diagnostic::Span;
-use crate::eval::{Answer, Cascade, Doubt, Ending, Evaluator, Need, Question};
+use crate::eval::{Answer, Cascade, Ending, Need, Question};
 use crate::gate::{JudgeContext, Submission, Verdict};
-use crate::program::{ExprKind, Ground};
 use crate::value::{Text, Value};
 
 /// What a turn starts from.
@@ -253,27 +252,14 @@ impl<'q> TurnExecution<'q> {
         self.attempt.answers.insert(question, answer);
     }
 
-    /// The first question that each of the gate's commands would ask now.
+    /// Every command of the gate whose words are known for this item.
     pub fn commands(&self) -> Vec<Question> {
-        let program = &self.quest.gate.program;
-        let inputs = self.judge_context().inputs(Value::Null);
-        let evaluator = Evaluator::new(program, &inputs, &self.attempt.answers);
-        let values = program
-            .definitions
-            .iter()
-            .map(|definition| &definition.value);
-        let commands =
-            values.filter(|value| matches!(value.kind, ExprKind::Ground(Ground::Command { .. })));
-        let question = |command| match evaluator.value_or_null(command, &[]).err().as_deref() {
-            Some(Doubt::Pending(question)) => Some(question.clone()),
-            _ => None,
-        };
-        commands.filter_map(question).collect()
+        self.quest.gate.commands(self.judge_context())
     }
 
     /// The programs that the gate's commands start for this item, each once.
     pub fn programs(&self) -> Vec<Text> {
-        let commands = self.quest.gate.commands(self.judge_context());
+        let commands = self.commands();
         let program = |command| match command {
             Question::Command { words, .. } => words.into_iter().next(),
             _ => None,

@@ -1,0 +1,94 @@
+"""Whole runs with retries and many calls in flight, on a server that takes 200 ms."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from harness import REINS, contacts, show
+from slow_model import MODEL, RIGHT, slow_model
+
+CALL_SECONDS = 0.2
+# Of every twenty items, four need one retry and one needs two.
+SLIPS = (2, 1, 1, 1, 1) + (0,) * 15
+
+
+@dataclass
+class WholeRun:
+    seconds: float
+    processor_seconds: float
+    printed: str
+
+
+@contextmanager
+def slipping_contacts(items: int) -> Iterator[Path]:
+    with contacts(0) as quest:
+        with open(quest / "items.csv", "a") as rows:
+            for n in range(items):
+                print(f"k{n},Shop {n} takes orders at {RIGHT}. (slips: {SLIPS[n % len(SLIPS)]})", file=rows)
+        yield quest
+
+
+def calls_for(items: int) -> int:
+    return sum(1 + SLIPS[n % len(SLIPS)] for n in range(items))
+
+
+def children_processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def whole_run(items: int, *command: object) -> WholeRun:
+    """Times a process that starts from items.csv, and must leave every right answer in results.jsonl."""
+    with slipping_contacts(items) as quest:
+        processor_before = children_processor_seconds()
+        start = time.perf_counter()
+        ended = subprocess.run(list(map(str, command)), cwd=quest, capture_output=True, text=True)
+        seconds = time.perf_counter() - start
+        assert ended.returncode == 0, ended.stderr[-2000:]
+        with open(quest / "results.jsonl") as results:
+            assert [json.loads(line)["submission"]["email"] for line in results] == [RIGHT] * items
+        return WholeRun(seconds, children_processor_seconds() - processor_before, ended.stdout)
+
+
+def with_reins(url: str, items: int, in_flight: int) -> WholeRun:
+    model = ("--model", f"openai:{MODEL}", "--base-url", url)
+    return whole_run(items, REINS, "loop", *model, "--jobs", in_flight, "--out", "results.jsonl")
+
+
+def describe(run: WholeRun, items: int, in_flight: int) -> str:
+    calls = calls_for(items)
+    share = calls * CALL_SECONDS / in_flight / run.seconds
+    return f"{share:.1%} of the ideal rate; {run.processor_seconds / calls * 1e6:,.0f} µs of processor time a call"
+
+
+def retries() -> None:
+    """Whole runs, with their scans and retries, on a server that takes 200 ms."""
+    with slow_model(CALL_SECONDS) as url:
+        for in_flight in (256, 1_024):
+            items = in_flight * int(os.environ.get("REINS_BENCH_ROUNDS", "80"))
+            show(f"{in_flight:,} calls in flight", describe(with_reins(url, items, in_flight), items, in_flight))
+
+
+def instructor() -> None:
+    """Such a run with 256 calls in flight, beside Instructor."""
+    if not all(map(find_spec, ("instructor", "aiohttp", "uvloop"))):
+        return show("skipped", "this Python needs `pip install instructor 'openai[aiohttp]' uvloop`")
+    in_flight = 256
+    items = in_flight * int(os.environ.get("REINS_BENCH_ROUNDS", "20"))
+    with slow_model(CALL_SECONDS) as url:
+        ours = with_reins(url, items, in_flight)
+        script = Path(__file__).with_name("instructor_contacts.py")
+        theirs = whole_run(items, sys.executable, script, url, MODEL, in_flight)
+    show("reins", describe(ours, items, in_flight))
+    show("Instructor", describe(theirs, items, in_flight))
+    without_start = theirs.processor_seconds - float(theirs.printed)
+    show("its processor time, over reins's", f"{theirs.processor_seconds / ours.processor_seconds:.1f}x")
+    show("the same, leaving out its start", f"{without_start / ours.processor_seconds:.1f}x")
