@@ -11,6 +11,7 @@ import json
 import re
 import sys
 import time
+from typing import TextIO
 
 import instructor
 import openai
@@ -37,31 +38,31 @@ class Contact(BaseModel):
         return email
 
 
-async def main(url: str, model: str, calls_in_flight: int) -> None:
+async def main(url: str, model: str, calls_in_flight: int, items: TextIO, results: TextIO) -> None:
     # aiohttp takes less processor time than the default transport.
     service = openai.AsyncOpenAI(base_url=url, api_key="unused", http_client=openai.DefaultAioHttpClient())
     client = instructor.from_openai(service, mode=instructor.Mode.JSON)
     print(time.process_time())
 
-    with open("items.csv", newline="") as items, open("results.jsonl", "w") as results:
-        rows = csv.DictReader(items)
+    rows = csv.DictReader(items)
 
-        async def work() -> None:
-            for row in rows:
-                task = f"Find the author's e-mail address in this document.\n\n{row['source']}"
-                contact = await client.create(
-                    model=model,
-                    messages=[{"role": "system", "content": MANUAL}, {"role": "user", "content": task}],
-                    response_model=Contact,
-                    context={"source": row["source"]},
-                    max_retries=2,
-                )
-                state = "REVIEW" if contact.email.partition("@")[2] in FREE_MAIL_HOSTS else "PASS"
-                result = {"key": row["id"], "state": state, "submission": contact.model_dump()}
-                print(json.dumps(result), file=results)
+    async def work() -> None:
+        for row in rows:
+            task = f"Find the author's e-mail address in this document.\n\n{row['source']}"
+            contact = await client.create(
+                model=model,
+                messages=[{"role": "system", "content": MANUAL}, {"role": "user", "content": task}],
+                response_model=Contact,
+                context={"source": row["source"]},
+                max_retries=2,
+            )
+            state = "REVIEW" if contact.email.partition("@")[2] in FREE_MAIL_HOSTS else "PASS"
+            result = {"key": row["id"], "state": state, "submission": contact.model_dump()}
+            print(json.dumps(result), file=results)
 
-        await asyncio.gather(*(work() for _ in range(calls_in_flight)))
+    await asyncio.gather(*(work() for _ in range(calls_in_flight)))
     await service.close()
 
 
-uvloop.run(main(sys.argv[1], sys.argv[2], int(sys.argv[3])))
+with open("items.csv", newline="") as items, open("results.jsonl", "w") as results:
+    uvloop.run(main(sys.argv[1], sys.argv[2], int(sys.argv[3]), items, results))

@@ -1,5 +1,6 @@
 //! What the model services and the page ground share of HTTP.
 
+mod resolver;
 mod trust;
 
 use std::error::Error;
@@ -9,6 +10,8 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{ClientBuilder, Response, redirect};
 use rustls::crypto::CryptoProvider;
+
+pub use self::resolver::SharedLookups;
 
 /// How long a failed call is repeated when nothing suggests that waiting will help.
 pub const BRIEF_RETRY_WINDOW: Duration = Duration::from_secs(5);

@@ -5,9 +5,9 @@ use super::landings::access_for;
 use super::passed::{PassedIndex, PassedValues};
 use super::store::{SqlValue, StoreError};
 use super::{Change, DocumentHashes, Landing, Log, StoredEntry, StoredItem, Tally, record};
-use crate::eval::TestedValue;
+use crate::eval::{Question, TestedValue};
 use crate::gate::Outcome;
-use crate::turn::{Entry, State, digest};
+use crate::turn::{Attempt, Entry, State, digest};
 use crate::value::{Text, Value};
 use crate::{Error, ErrorKind, Result};
 
@@ -74,6 +74,13 @@ fn check_allowed(item: &StoredItem, entry: &Entry) -> Result<()> {
     ))
 }
 
+/// Whether the attempt holds more than text, and JSON that reins has read once already.
+fn may_be_unreadable(attempt: &Attempt) -> bool {
+    let is_about_text = |question: &Question| matches!(question, Question::AlreadyPassed(tested) if tested.value.as_text().is_some());
+    let mut answers = attempt.answers.iter().chain(attempt.answers_before.iter());
+    answers.any(|(question, _)| !is_about_text(question))
+}
+
 impl Commit {
     /// Prepares `entry` to follow `item`, unless the ratchet forbids it.
     pub fn new(item: &StoredItem, entry: Entry) -> Result<Self> {
@@ -86,11 +93,9 @@ impl Commit {
             text,
             earlier_content: None,
         };
-        // All else in an entry is text, or JSON that reins has read once already.
-        let has_answers = entry.judged().is_some_and(|attempt| {
-            !attempt.answers.is_empty() || !attempt.answers_before.is_empty()
-        });
-        if has_answers && let Err(Error { cause, .. }) = stored_entry.entry() {
+        if entry.judged().is_some_and(may_be_unreadable)
+            && let Err(Error { cause, .. }) = stored_entry.entry()
+        {
             let cause = format!(
                 "an attempt at item {} was not recorded, as it could not be read back: {cause}",
                 item.key

@@ -210,6 +210,23 @@ pub(super) fn results_line(item: &StoredItem) -> Result<String> {
     line_of(Conclusion::of(item)?)
 }
 
+/// The same line, from the item's `entries` as they were before they were stored.
+pub(super) fn results_line_from(item: &StoredItem, entries: &[Entry]) -> Result<String> {
+    let mut conclusion = Conclusion::after(item, entries, &item.content)?;
+    // A computed number may be spelled otherwise once it is read back, as -0.00 is.
+    for value in conclusion
+        .submission
+        .iter_mut()
+        .chain(&mut conclusion.values)
+    {
+        *value = Value::from_stored_json(&value.to_json()).map_err(damaged)?;
+    }
+    let mut line = line_of(conclusion)?;
+    debug_assert_eq!(Ok(&line), results_line(item).as_ref());
+    line.shrink_to_fit();
+    Ok(line)
+}
+
 /// Every line that the results file may have had for `item`, in this round or an earlier one.
 pub(super) fn results_lines_so_far(item: &StoredItem) -> Result<Vec<String>> {
     let mut lines = Vec::new();

@@ -146,7 +146,14 @@ impl Log {
         let column = state.column();
         let rows: Vec<_> = ids.iter().map(|&id| [column.into(), id.into()]).collect();
         self.execute_each("UPDATE items SET lease = ?1 WHERE id = ?2", &rows)?;
-        self.items_by_id(&ids)
+        // Most have no entries, and are read far faster without looking for any.
+        let mut items = self.bare_items(&ids)?;
+        let mut begun: Vec<_> = items.iter_mut().filter(|item| item.length > 0).collect();
+        let begun_ids: Vec<_> = begun.iter().map(|item| item.id).collect();
+        for (bare, whole) in begun.iter_mut().zip(self.items_by_id(&begun_ids)?) {
+            **bare = whole;
+        }
+        Ok(items)
     }
 
     /// The ids of the free items that `clause` selects, once any that wait have been parked.

@@ -18,6 +18,7 @@ mod estimate;
 mod fields;
 mod folder;
 mod format;
+mod fresh_lines;
 mod item;
 mod landings;
 mod lease;
@@ -63,6 +64,7 @@ pub use fields::Fields;
 pub use folder::{OWN_FOLDER, make_folder};
 pub use format::FORMAT;
 use format::{UNKNOWN_FORMAT, check_format};
+pub(crate) use fresh_lines::FreshLines;
 pub use item::{ChainError, StoredEntry, StoredItem};
 pub use landings::{Landing, RecordedTip, TipMove};
 pub(crate) use lease::Lease;
@@ -87,6 +89,9 @@ const SCHEMA: &str = include_str!("schema.sql");
 
 /// How long a lost connection is sought again.
 const RECONNECT_FOR: Duration = Duration::from_secs(120);
+
+/// Room for an ordinary entry, which spares its buffer from being doubled several times.
+const USUAL_JSON_BYTES: usize = 2048;
 
 type WaitNotice = Box<dyn Fn(&str) + Send>;
 
@@ -246,6 +251,9 @@ impl Log {
         batch: &[&[SqlValue]],
         row: &mut dyn FnMut(SqlRow) -> Result<()>,
     ) -> Result<Vec<u64>, StoreError> {
+        if batch.is_empty() {
+            return Ok(Vec::new());
+        }
         let sql = self.adapted(sql);
         self.store.run(&sql, batch, row)
     }
@@ -307,10 +315,13 @@ fn damaged(what: impl std::fmt::Display) -> Error {
 }
 
 fn to_json(value: &impl serde::Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| {
+    let failed = |error: &dyn std::error::Error| {
         Error::new(
             format!("cannot write a record as JSON: {error}"),
             "Report this as a bug.",
         )
-    })
+    };
+    let mut json = Vec::with_capacity(USUAL_JSON_BYTES);
+    serde_json::to_writer(&mut json, value).map_err(|error| failed(&error))?;
+    String::from_utf8(json).map_err(|error| failed(&error))
 }

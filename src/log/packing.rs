@@ -4,7 +4,9 @@
 //! with the prefix then takes only a few bytes. Hashes are always of the text, never of these
 //! bytes.
 
-use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
+use std::cell::RefCell;
+
+use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, ErrorCode, ResetDirective};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -17,24 +19,18 @@ const LONG_PREFIX_BYTES: usize = 64 << 10;
 /// The least and the greatest reach of a match that Zstandard allows, as powers of two.
 const WINDOW_LOGS: (u32, u32) = (10, 30);
 
+thread_local! {
+    // A context is slow to make. One that has borrowed a prefix cannot be kept.
+    static PACKER: RefCell<CCtx<'static>> = RefCell::new(CCtx::create());
+    static UNPACKER: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
+
 pub(super) fn pack(text: &str, prefix: &str) -> Result<Vec<u8>> {
-    let packed = || {
-        let mut context = CCtx::create();
-        let reach = (prefix.len() + text.len()).next_power_of_two().ilog2();
-        context.set_parameter(CParameter::WindowLog(
-            reach.clamp(WINDOW_LOGS.0, WINDOW_LOGS.1),
-        ))?;
-        context.set_parameter(CParameter::EnableLongDistanceMatching(
-            prefix.len() > LONG_PREFIX_BYTES,
-        ))?;
-        context.set_parameter(CParameter::ChecksumFlag(true))?;
-        context.ref_prefix(prefix.as_bytes())?;
-        let mut packed = Vec::with_capacity(zstd_safe::compress_bound(text.len()));
-        context.compress2(&mut packed, text.as_bytes())?;
-        packed.shrink_to_fit();
-        Ok(packed)
+    let packed = match prefix {
+        "" => PACKER.with_borrow_mut(|context| pack_with(context, text, "")),
+        _ => pack_with(&mut CCtx::create(), text, prefix),
     };
-    packed().map_err(|code| {
+    packed.map_err(|code| {
         let cause = format!(
             "cannot compress a record: {}",
             zstd_safe::get_error_name(code)
@@ -47,19 +43,45 @@ pub(super) fn pack(text: &str, prefix: &str) -> Result<Vec<u8>> {
     })
 }
 
+fn pack_with<'a>(
+    context: &mut CCtx<'a>,
+    text: &str,
+    prefix: &'a str,
+) -> Result<Vec<u8>, ErrorCode> {
+    // An earlier use may have failed part of the way through.
+    context.reset(ResetDirective::SessionOnly)?;
+    let reach = (prefix.len() + text.len()).next_power_of_two().ilog2();
+    context.set_parameter(CParameter::WindowLog(
+        reach.clamp(WINDOW_LOGS.0, WINDOW_LOGS.1),
+    ))?;
+    context.set_parameter(CParameter::EnableLongDistanceMatching(
+        prefix.len() > LONG_PREFIX_BYTES,
+    ))?;
+    context.set_parameter(CParameter::ChecksumFlag(true))?;
+    context.ref_prefix(prefix.as_bytes())?;
+    let mut packed = Vec::with_capacity(zstd_safe::compress_bound(text.len()));
+    context.compress2(&mut packed, text.as_bytes())?;
+    packed.shrink_to_fit();
+    Ok(packed)
+}
+
 /// The text, or an empty one if the bytes or the prefix were damaged. No record is empty, so the
 /// reader then names the damage where it is, and the rest of the Log can still be read.
 pub(super) fn unpack(packed: &[u8], prefix: &str) -> String {
-    let unpacked = || {
-        let size = zstd_safe::get_frame_content_size(packed).ok()??;
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(usize::try_from(size).ok()?).ok()?;
-        let mut context = DCtx::create();
-        context.ref_prefix(prefix.as_bytes()).ok()?;
-        context.decompress(&mut bytes, packed).ok()?;
-        String::from_utf8(bytes).ok()
+    let unpacked = match prefix {
+        "" => UNPACKER.with_borrow_mut(|context| unpack_with(context, packed, "")),
+        _ => unpack_with(&mut DCtx::create(), packed, prefix),
     };
-    unpacked().unwrap_or_default()
+    unpacked.unwrap_or_default()
+}
+
+fn unpack_with<'a>(context: &mut DCtx<'a>, packed: &[u8], prefix: &'a str) -> Option<String> {
+    let size = zstd_safe::get_frame_content_size(packed).ok()??;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(usize::try_from(size).ok()?).ok()?;
+    context.ref_prefix(prefix.as_bytes()).ok()?;
+    context.decompress(&mut bytes, packed).ok()?;
+    String::from_utf8(bytes).ok()
 }
 
 /// A text as two columns hold it: as it is, or else packed. The other column is empty.

@@ -99,18 +99,20 @@ pub(super) struct LockedIndex {
 }
 
 impl Log {
-    /// Whether the answer of any item but `item` has this value, as far as `index` knows.
-    pub(crate) fn was_passed(
+    /// For each value and item's id, whether the answer of any other item has that value, as far as
+    /// `index` knows.
+    pub(crate) fn were_passed<'t>(
         &mut self,
         index: PassedIndex,
-        tested: &TestedValue,
-        item: i64,
-    ) -> Result<bool> {
-        let digest = index.digest(tested);
-        let found = self.transaction(Access::Read, |log| {
-            log.execute(FIND, &[bytes(&digest), item.into()])
-        })?;
-        Ok(found > 0)
+        asked: impl IntoIterator<Item = (&'t TestedValue, i64)>,
+    ) -> Result<Vec<bool>> {
+        let mut lookups = Vec::new();
+        for (tested, item) in asked {
+            let digest = index.digest(tested).to_vec();
+            lookups.push([SqlValue::Bytes(digest.into()), item.into()]);
+        }
+        let found = self.transaction(Access::Read, |log| log.execute_each(FIND, &lookups))?;
+        Ok(found.into_iter().map(|rows| rows > 0).collect())
     }
 
     /// Takes in the changes that `index` has missed. `values_of` gives the tested values of an

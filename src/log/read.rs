@@ -259,7 +259,7 @@ impl Log {
             " FROM items i CROSS JOIN contents c WHERE i.id = ?1 AND c.id = i.id"
         );
         let ids: Vec<_> = ids.iter().map(|id| SqlValue::from(*id)).collect();
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(ids.len());
         self.run_sql(sql, &ids.chunks(1).collect::<Vec<_>>(), &mut |row| {
             item(row).map(|item| items.push(item))
         })?;

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use super::conclusion::{results_line, results_lines_so_far};
 use super::outdated_lines::WrittenLines;
 use super::store::{Access, StoreError};
-use super::{Log, StoredItem, Walk};
+use super::{FreshLines, Log, StoredItem, Walk};
 use crate::turn::State;
 use crate::value::Text;
 use crate::{Error, ErrorKind, Result};
@@ -72,16 +72,22 @@ impl Results {
 
     /// Takes out the lines that are outdated, appends those that the file lacks, and says how many.
     /// Unless it is to `wait`, it leaves this for later when another process is writing the file.
+    #[cfg(test)]
     pub(crate) fn update(&self, log: &mut Log, wait: bool) -> Result<u64> {
-        self.sync(log, wait, false)
+        self.update_with(log, wait, &FreshLines::default())
+    }
+
+    /// Likewise, taking what lines it can from `fresh`.
+    pub(crate) fn update_with(&self, log: &mut Log, wait: bool, fresh: &FreshLines) -> Result<u64> {
+        self.sync(log, wait, false, fresh)
     }
 
     /// Like [`update`](Self::update), but it reads the whole file, however untouched that looks.
     pub(crate) fn repair(&self, log: &mut Log) -> Result<u64> {
-        self.sync(log, true, true)
+        self.sync(log, true, true, &FreshLines::default())
     }
 
-    fn sync(&self, log: &mut Log, wait: bool, in_full: bool) -> Result<u64> {
+    fn sync(&self, log: &mut Log, wait: bool, in_full: bool, fresh: &FreshLines) -> Result<u64> {
         let failed = |error| self.failed(&error);
         self.path
             .parent()
@@ -118,7 +124,7 @@ impl Results {
                 written: valid,
             };
             valid = written.remove_outdated(log)?;
-            self.append(log, &file, &mut valid, &mut added)
+            self.append(log, &file, fresh, &mut valid, &mut added)
         })?;
         if noted != Some(valid.place) {
             log.note_place(&before, &self.fingerprint(&file)?.0, valid.place);
@@ -131,6 +137,7 @@ impl Results {
         &self,
         log: &mut Log,
         file: &File,
+        fresh: &FreshLines,
         valid: &mut ValidPrefix,
         added: &mut u64,
     ) -> Result<(), StoreError> {
@@ -140,14 +147,20 @@ impl Results {
         }
         let mut writer = BufWriter::with_capacity(1 << 16, file);
         writer.seek(SeekFrom::Start(valid.bytes)).map_err(failed)?;
-        let walked = log.each_placed(valid.place, |place, item| {
-            let line = results_line(&item)?;
+        let mut write = |valid: &mut ValidPrefix, place, line: &str| {
             writer.write_all(line.as_bytes()).map_err(failed)?;
             valid.bytes += line.len() as u64;
             valid.place = place;
             *added += u64::from(!line.is_empty());
             Ok(())
-        });
+        };
+        let mut walked =
+            fresh.each_placed(log, valid.place, |place, line| write(valid, place, line));
+        if walked.is_ok() {
+            walked = log.each_placed(valid.place, |place, item| {
+                write(valid, place, &results_line(&item)?)
+            });
+        }
         writer.flush().map_err(failed)?;
         walked?;
         // A redo has a place and no line.

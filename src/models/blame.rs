@@ -80,7 +80,7 @@ pub struct InFlight<'b> {
 impl BlameTracker {
     /// Notes that a call starts now.
     pub fn start_call(&self) -> InFlight<'_> {
-        self.0.send_modify(|history| history.in_flight += 1);
+        self.update(|history| history.in_flight += 1);
         InFlight {
             blame: self,
             started: Instant::now(),
@@ -90,28 +90,25 @@ impl BlameTracker {
     /// Notes a failure that could be the service's or the item's.
     pub fn failed(&self, key: &Text, was_paid_for: bool) -> NextMove {
         let mut next = NextMove::Repeat;
-        self.0
-            .send_modify(|history| next = history.failed(key, was_paid_for));
+        self.update(|history| next = history.failed(key, was_paid_for));
         next
     }
 
     /// Notes the end of an item's turn. It stays a suspect if the turn was lost to the service.
     pub fn end_turn(&self, key: &Text, is_lost: bool) {
-        self.0
-            .send_modify(|history| match history.suspects.get_mut(key) {
-                Some(suspect) if is_lost => {
-                    suspect.is_waiting = false;
-                    suspect.has_lost_a_turn = true;
-                }
-                _ => drop(history.suspects.remove(key)),
-            });
+        self.update(|history| match history.suspects.get_mut(key) {
+            Some(suspect) if is_lost => {
+                suspect.is_waiting = false;
+                suspect.has_lost_a_turn = true;
+            }
+            _ => drop(history.suspects.remove(key)),
+        });
     }
 
     /// Notes a 403, and says whether every item meets one. Refusals come back sooner than replies,
     /// so it waits for the calls in flight.
     pub async fn forbids_all(&self, key: &Text) -> bool {
-        self.0
-            .send_modify(|history| _ = history.forbidden.insert(key.clone()));
+        self.update(|history| _ = history.forbidden.insert(key.clone()));
         let mut changes = self.0.subscribe();
         let settled = changes
             .wait_for(|history| history.in_flight == 0 || !history.forbidden.contains(key))
@@ -134,6 +131,15 @@ impl BlameTracker {
         }
         let is_stuck = |suspect: &&Suspect| suspect.is_waiting && suspect.failures > 1;
         history.suspects.values().filter(is_stuck).count()
+    }
+
+    /// Only the items that have met a 403 wait for a change, so otherwise nobody is told of it.
+    fn update(&self, change: impl FnOnce(&mut CallHistory)) {
+        self.0.send_if_modified(|history| {
+            let is_awaited = !history.forbidden.is_empty();
+            change(history);
+            is_awaited
+        });
     }
 }
 
@@ -193,7 +199,7 @@ impl Suspect {
 impl InFlight<'_> {
     /// Notes that the call brought a reply.
     pub fn replied(&self) {
-        self.blame.0.send_modify(|history| {
+        self.blame.update(|history| {
             let started = history
                 .last_reply
                 .map_or(self.started, |last| last.started.max(self.started));
@@ -208,6 +214,6 @@ impl InFlight<'_> {
 
 impl Drop for InFlight<'_> {
     fn drop(&mut self) {
-        self.blame.0.send_modify(|history| history.in_flight -= 1);
+        self.blame.update(|history| history.in_flight -= 1);
     }
 }

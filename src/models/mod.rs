@@ -295,6 +295,15 @@ impl ModelClient {
         matches!(self.adapter, Adapter::Service(_))
     }
 
+    /// How many files each call in flight keeps open: a connection, or a program's pipes.
+    pub(crate) fn files_per_call(&self) -> usize {
+        match &self.adapter {
+            Adapter::Service(_) => 1,
+            Adapter::Agent(_) | Adapter::Exec(_) => 5,
+            Adapter::Answers(_) | Adapter::Custom(_) => 0,
+        }
+    }
+
     /// How many calls to make at once when the user does not say.
     pub fn default_jobs(&self) -> usize {
         match &self.adapter {

@@ -1,6 +1,7 @@
 //! What a call costs: by the model option `price`, or else by the table of `genai-prices`.
 
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use genai_prices::{Calculator, PriceRequest, Usage, UsageKey};
 
@@ -111,25 +112,44 @@ impl<'a> Rate<'a> {
 pub enum PriceList {
     Unknown,
     Given(Price),
-    /// The table's, under its name for the vendor.
-    Listed {
-        vendor: String,
-        model: String,
-    },
+    Listed(ListedModel),
+}
+
+/// A model whose prices are the table's.
+pub struct ListedModel {
+    name: String,
+    /// Whose API it speaks.
+    api_vendor: String,
+    address: Option<String>,
+    vendor: OnceLock<String>,
+}
+
+impl ListedModel {
+    /// The table's name for its vendor. Many vendors speak one API, so the server's address says
+    /// whose it is. An address that the table does not know is taken for a gateway to the API's own.
+    fn vendor(&self) -> &str {
+        self.vendor.get_or_init(|| {
+            let owner = self.address.as_deref().and_then(|address| {
+                let found = Calculator::bundled().find_provider(None, Some(address));
+                found.ok().flatten()
+            });
+            owner.map_or_else(|| self.api_vendor.clone(), |owner| owner.id().to_owned())
+        })
+    }
 }
 
 impl PriceList {
-    /// The table's prices for `model`. Many vendors speak one API, so the server's address says
-    /// whose they are. An address that the table does not know is taken for a gateway to `vendor`.
+    /// The table's prices for `model`, which speaks the API of `vendor`.
     pub fn listed(vendor: &str, address: Option<&str>, model: &str) -> Self {
-        let owner = address.and_then(|address| {
-            let found = Calculator::bundled().find_provider(None, Some(address));
-            found.ok().flatten()
-        });
-        Self::Listed {
-            vendor: owner.as_ref().map_or(vendor, |owner| owner.id()).to_owned(),
-            model: model.trim_start_matches("models/").to_owned(),
-        }
+        // The table is slow to read, so that is done while the first calls are made. Should the
+        // thread not start, the table is read when it is first needed.
+        std::thread::Builder::new().spawn(Calculator::bundled).ok();
+        Self::Listed(ListedModel {
+            name: model.trim_start_matches("models/").to_owned(),
+            api_vendor: vendor.to_owned(),
+            address: address.map(str::to_owned),
+            vendor: OnceLock::new(),
+        })
     }
 
     /// The cost of a call, if it is known. `answered_by` is the model that the service named.
@@ -138,10 +158,10 @@ impl PriceList {
             Self::Unknown => None,
             Self::Given(price) if rate == Rate::Batch => price.of(tokens.into())?.scaled(1, 2),
             Self::Given(price) => price.of(tokens.into()),
-            Self::Listed { vendor, model } => answered_by
+            Self::Listed(listed) => answered_by
                 .into_iter()
-                .chain([model.as_str()])
-                .find_map(|model| listed_cost(vendor, model, tokens.into(), rate)),
+                .chain([listed.name.as_str()])
+                .find_map(|model| listed_cost(listed.vendor(), model, tokens.into(), rate)),
         }
     }
 }

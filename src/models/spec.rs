@@ -1,11 +1,13 @@
 //! Reading `backend:model[?option=value&…]`.
 
-use super::Request;
+use std::sync::OnceLock;
+
 use super::accounts::{Accounts, ReplyCap};
 use super::agent::{self, AgentDriver};
 use super::envelope::whole_number;
 use super::price::{Price, PriceList};
 use super::service::{self, Api};
+use super::{Request, schema};
 use crate::value::{Decimal, Type, Value, plain_decimal, text};
 use crate::{Error, ErrorKind, Result};
 
@@ -82,6 +84,8 @@ pub struct Spec {
     pub model: String,
     /// An object of the options given, each checked and typed.
     options: Value,
+    /// The first shape that was asked for, and its [`schema::named`]. A run has only one shape.
+    first_schema: OnceLock<(Type, Value)>,
 }
 
 impl Spec {
@@ -108,6 +112,7 @@ impl Spec {
             backend,
             model: model.to_owned(),
             options: parse_options(query, backend_name, &backend.options())?,
+            first_schema: OnceLock::new(),
         })
     }
 
@@ -165,6 +170,19 @@ impl Spec {
             .shape
             .as_ref()
             .filter(|_| self.option("schema") != Value::Bool(false))
+    }
+
+    /// That shape as [`schema::named`] gives it.
+    pub fn named_schema(&self, request: &Request) -> Option<Value> {
+        let shape = self.shape(request)?;
+        let (first, named) = self
+            .first_schema
+            .get_or_init(|| (shape.clone(), schema::named(shape)));
+        Some(if first == shape {
+            named.clone()
+        } else {
+            schema::named(shape)
+        })
     }
 }
 

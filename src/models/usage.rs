@@ -33,11 +33,10 @@ pub fn tokens_with_cache(usage: &Value) -> Tokens {
 
 /// Usage as OpenAI reports it: the fields `prompt` and `reply`, each with its details beside it.
 pub fn tokens_with_details(usage: &Value, prompt: &str, reply: &str) -> Tokens {
-    let detail = |count: &str, name: &str| {
-        whole_number(usage.field(&format!("{count}_details")).field(name))
-    };
+    let prompt_details = usage.field(&[prompt, "_details"].concat());
+    let reply_details = usage.field(&[reply, "_details"].concat());
     let counted = tokens(usage, &[prompt], &[reply]);
-    let reasoning = detail(reply, "reasoning_tokens");
+    let reasoning = whole_number(reply_details.field("reasoning_tokens"));
 
     // xAI and Google leave reasoning out of the reply's count, but not out of the total.
     let total: Option<u64> = whole_number(usage.field("total_tokens"));
@@ -55,8 +54,8 @@ pub fn tokens_with_details(usage: &Value, prompt: &str, reply: &str) -> Tokens {
     Tokens {
         prompt: counted.prompt,
         reply: counted.reply.max(beyond_prompt).max(with_reasoning),
-        cache_read: detail(prompt, "cached_tokens"),
-        cache_write: detail(prompt, "cache_write_tokens"),
+        cache_read: whole_number(prompt_details.field("cached_tokens")),
+        cache_write: whole_number(prompt_details.field("cache_write_tokens")),
         reasoning,
     }
 }
@@ -64,6 +63,10 @@ pub fn tokens_with_details(usage: &Value, prompt: &str, reply: &str) -> Tokens {
 /// Takes a stream's `latest` counts into `usage`. They are running totals, so one that is left out
 /// stays as it was.
 pub fn update_counts(usage: &mut Value, latest: &Value) {
+    if usage.is_null() && latest.fields().next().is_some() {
+        *usage = latest.clone();
+        return;
+    }
     for (name, count) in latest.fields() {
         if !count.is_null() {
             *usage = usage.with_field(name, count.clone());

@@ -11,7 +11,7 @@ use super::scripts::scripts_run_by;
 use crate::eval::{Question, TestedValue};
 use crate::grounds::{AttemptGrounds, GroundContext, Grounds};
 use crate::load::Documents;
-use crate::log::{Commit, Log, StoredItem};
+use crate::log::{Commit, FreshLines, Log, StoredItem};
 use crate::models::{Halt, Request};
 use crate::repository::Workspace;
 use crate::turn::{
@@ -25,6 +25,8 @@ pub(super) struct Job<'s> {
     /// The item, as this turn's last commit left it.
     pub item: StoredItem,
     pub execution: TurnExecution<'s>,
+    /// The entries that the item had when this turn began.
+    earlier: Vec<Entry>,
     /// The entries that this turn has saved.
     pub saved: Vec<Entry>,
     /// Under `--batch`, what stands in for the model.
@@ -93,8 +95,8 @@ impl<'s> Job<'s> {
         reply: Option<String>,
         streaks: Streaks,
     ) -> Result<Self> {
-        let entries = item.entries()?;
-        let entries = current_round(&entries);
+        let earlier = item.entries()?;
+        let entries = current_round(&earlier);
         let change = runtime.repository()?.map(|repository| {
             ChangeAttempt::new(repository, driver, &item, entries, reply.as_deref()).map(Box::new)
         });
@@ -127,6 +129,7 @@ impl<'s> Job<'s> {
             was_outdated: false,
             change: change.transpose()?,
             checkpoint: None,
+            earlier,
         })
     }
 
@@ -199,7 +202,7 @@ impl<'s> Job<'s> {
     /// Gives the job what it paused for.
     pub fn read_log(&mut self, need: LogNeed, log: &mut Log) -> Result<()> {
         match need {
-            LogNeed::Passed(tested) => self.look_up_value(tested, log),
+            LogNeed::Passed(tested) => Self::look_up_values(vec![(self, tested)], log),
             LogNeed::Change(need) => {
                 self.set_checkpoint();
                 let change = self.change.as_mut();
@@ -208,22 +211,38 @@ impl<'s> Job<'s> {
         }
     }
 
-    fn look_up_value(&mut self, tested: TestedValue, log: &mut Log) -> Result<()> {
-        let others = self.other_answers.ok_or_else(|| {
+    /// Answers each of some jobs of one run, which have paused for [`LogNeed::Passed`], in one
+    /// reading of the Log.
+    pub fn look_up_values(asking: Vec<(&mut Self, TestedValue)>, log: &mut Log) -> Result<()> {
+        let Some((first, _)) = asking.first() else {
+            return Ok(());
+        };
+        let others = first.other_answers.ok_or_else(|| {
             Error::new(
                 "the gate has no index of passed values",
                 "Report this as a bug.",
             )
         })?;
         // The commit finds out if the index is behind, so it need not be looked at before.
-        if std::mem::take(&mut self.was_outdated) {
+        if asking.iter().any(|(job, _)| job.was_outdated) {
             others.catch_up(log)?;
         }
-        let answer = others.answer(log, &self.item, &tested)?;
-        self.set_checkpoint();
-        self.execution
-            .answer(Question::AlreadyPassed(tested), answer);
+        let asked = asking.iter().map(|(job, tested)| (tested, job.item.id));
+        let answers = others.answer_each(log, asked)?;
+        for ((job, tested), answer) in asking.into_iter().zip(answers) {
+            job.was_outdated = false;
+            job.set_checkpoint();
+            job.execution
+                .answer(Question::AlreadyPassed(tested), answer);
+        }
         Ok(())
+    }
+
+    /// Adds to `lines` that of the item, which this turn has locked.
+    pub fn leave_line(mut self: Box<Self>, lines: &mut FreshLines) -> Result<()> {
+        let mut entries = std::mem::take(&mut self.earlier);
+        entries.append(&mut self.saved);
+        lines.add(&self.item, &entries)
     }
 
     /// Takes the turn back to its checkpoint, after its commit was found to be outdated. The reply

@@ -9,12 +9,14 @@ use crate::models::custom::Model;
 use crate::models::{Halt, Meter, ModelClient, ModelOptions, Notify, Request, Spent};
 use crate::turn::{Dollars, Generation, Quest};
 use crate::value::Type;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, platform};
 
 /// The most jobs that a loop runs at once.
 const MAX_JOBS: usize = 10_000;
 /// The most turns that are started beyond the number of jobs, to learn why the others are stuck.
 const MAX_EXTRA_TURNS: usize = 3;
+/// How many open files are allowed for beside the models': the Log, the results and the like.
+const OTHER_FILES: usize = 64;
 
 /// The options of a loop. The models and `jobs` default to the front matter's.
 #[derive(Clone, Default)]
@@ -165,6 +167,10 @@ impl ModelPool {
             ));
         }
 
+        let models = std::iter::once(&model).chain(&stronger);
+        let files_per_job = models.map(ModelClient::files_per_call).sum();
+        let jobs = within_file_limit(jobs, files_per_job, notify);
+
         let reply_type = quest.gate.reply_type();
         let meter = Arc::new(Meter::new(plan.max_tokens, jobs).with_max_cost(plan.max_cost));
         let pool = Self {
@@ -234,6 +240,27 @@ impl ModelPool {
     pub fn models(&self) -> impl Iterator<Item = &ModelClient> {
         std::iter::once(&self.model).chain(&self.stronger)
     }
+}
+
+/// Raises the limit on open files to suit `jobs`, and gives as many of them as it then allows.
+fn within_file_limit(jobs: usize, files_per_job: usize, notify: &Notify) -> usize {
+    // A job's grounds may open files too, and so may a caller's own model.
+    let wanted = OTHER_FILES + jobs * (files_per_job + 2);
+    let limit = platform::allow_open_files(wanted as u64);
+    let spare = usize::try_from(limit)
+        .unwrap_or(usize::MAX)
+        .saturating_sub(OTHER_FILES);
+    let allowed = spare
+        .checked_div(files_per_job)
+        .unwrap_or(jobs)
+        .clamp(1, jobs);
+    if allowed < jobs {
+        notify(&format!(
+            "warning: only {limit} files may be open at once, so {allowed} of the {jobs} jobs \
+             will run\n  help: Raise the limit that `ulimit -Hn` shows."
+        ));
+    }
+    allowed
 }
 
 fn no_price(needs: &str, model: &str) -> Error {

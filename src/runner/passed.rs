@@ -39,8 +39,18 @@ impl<'q> OtherAnswers<'q> {
 
     /// Whether the answer of an item other than `item` has this value.
     pub fn answer(self, log: &mut Log, item: &StoredItem, tested: &TestedValue) -> Result<Answer> {
-        let was_passed = log.was_passed(self.index, tested, item.id)?;
-        Ok(Answer::Value(was_passed.into()))
+        Ok(self.answer_each(log, [(tested, item.id)])?.remove(0))
+    }
+
+    /// Likewise for several values, each with the id of the item that asks.
+    pub fn answer_each<'t>(
+        self,
+        log: &mut Log,
+        asked: impl IntoIterator<Item = (&'t TestedValue, i64)>,
+    ) -> Result<Vec<Answer>> {
+        let answer = |was_passed: bool| Answer::Value(was_passed.into());
+        let found = log.were_passed(self.index, asked)?;
+        Ok(found.into_iter().map(answer).collect())
     }
 
     /// Has `commit` carry the values that its item's answer will have, and gives them.

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use crate::Result;
 use crate::log::{Lease, Log, StoredItem};
 
-/// A loop that is back for items sooner than this takes more than it needs, twice as many each
-/// time. It thus holds only a few moments' work that others could be doing.
-const QUICK_RETURN: Duration = Duration::from_millis(20);
+/// A fast loop takes more items than it needs: as many as it has lately used in this time. It thus
+/// holds only a few moments' work that others could be doing.
+const PREFETCH_TIME: Duration = Duration::from_millis(50);
 const MAX_PREFETCH: usize = 256;
 
 #[derive(Default)]
@@ -27,7 +27,8 @@ pub(super) struct Queue {
     to_set_aside: Vec<i64>,
     /// How many more items than were needed were last asked for.
     prefetch: usize,
-    last_leased_at: Option<Instant>,
+    /// When items were last asked for, and how many.
+    last_lease: Option<(Instant, usize)>,
 }
 
 impl Queue {
@@ -61,14 +62,15 @@ impl Queue {
 
     /// Leases the `needed` items, and more if the loop is fast, within the allowance.
     fn lease(&mut self, log: &mut Log, needed: usize) -> Result<()> {
-        let previous = self.last_leased_at.replace(Instant::now());
-        self.prefetch = if previous.is_some_and(|then| then.elapsed() < QUICK_RETURN) {
-            (self.prefetch * 2).clamp(1, MAX_PREFETCH)
-        } else {
-            0
-        };
+        let at_recent_pace = self.last_lease.map_or(0, |(then, taken)| {
+            (taken as f64 * PREFETCH_TIME.div_duration_f64(then.elapsed())) as usize
+        });
+        // It at most doubles, since a few jobs that end together say little of the pace.
+        let most = (self.prefetch * 2).clamp(1, MAX_PREFETCH);
+        self.prefetch = at_recent_pace.saturating_sub(needed).min(most);
 
         let mut wanted = needed + self.prefetch;
+        self.last_lease = Some((Instant::now(), wanted));
         if let Some(allowance) = self.allowance {
             wanted = wanted.min(usize::try_from(allowance).unwrap_or(usize::MAX));
         }

@@ -1,38 +1,37 @@
 //! The loop: turns until no item is open.
 //!
-//! One thread runs every turn and makes every call to the Log. It polls the jobs until none can go
-//! on, commits together all that want to save, and starts as many as have finished. Only the
+//! One thread runs every turn and makes every call to the Log. It gathers a group of jobs that have
+//! paused, commits together all that want to save, and starts as many as have finished. Only the
 //! network runs beside it, so the run's streaks are in the order of the Log.
 
-use std::future::poll_fn;
 use std::mem;
-use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
 use tokio::runtime::{Builder, Runtime};
-use tokio::time::{Interval, MissedTickBehavior};
 
 use super::attachments::check_models;
 use super::batch::{BatchContext, BatchRun, BatchStep};
-use super::job::{Job, Pause};
+use super::job::{Job, LogNeed, Pause};
 use super::model_pool::{ModelPool, Plan};
 use super::progress::{Progress, Stopped, Summary, Watcher};
 use super::quest_runtime::QuestRuntime;
 use super::queue::Queue;
 use super::records::Records;
+use super::running::{PausedJob, RunningJobs};
 use super::scan::{Follower, Work};
 use super::session::Session;
 use crate::interrupt::Interrupt;
 use crate::load::line_of;
-use crate::log::{Commit, CommitOutcome};
+use crate::log::{Commit, CommitOutcome, FreshLines};
 use crate::models::{Halt, Spent};
 use crate::turn::{Driver, RunFigures, Sequel, State, Streaks, TroubleKind, TurnOutcome};
 use crate::{Error, ErrorKind, Result};
 
 /// How often the results file and the progress are brought up to date, and leases are looked at.
 const TICK: Duration = Duration::from_millis(250);
+
+/// A group is seen through to its end before the next is gathered, unless it keeps pausing.
+const MAX_PAUSES_IN_A_ROW: usize = 8;
 
 impl Session {
     /// Takes turns at this quest's items, without running any quest that feeds it. The turns'
@@ -93,19 +92,9 @@ pub(super) struct LoopRun<'s> {
     stopped: Option<Stopped>,
     /// Whether the results file is to be brought up to date at the next tick.
     export_due: bool,
+    fresh_lines: FreshLines,
+    last_commit_took: Duration,
     has_told_of_waiting: bool,
-}
-
-/// A job that has returned to the loop, and why.
-struct PausedJob<'s> {
-    job: Job<'s>,
-    pause: Result<Pause>,
-}
-
-/// What the loop wakes up to.
-struct Wakeup<'s> {
-    paused: Vec<PausedJob<'s>>,
-    is_tick: bool,
 }
 
 impl<'s> LoopRun<'s> {
@@ -131,6 +120,8 @@ impl<'s> LoopRun<'s> {
             progress: Progress::default(),
             stopped: None,
             export_due: false,
+            fresh_lines: FreshLines::default(),
+            last_commit_took: Duration::ZERO,
             has_told_of_waiting: false,
         }
     }
@@ -154,33 +145,29 @@ impl<'s> LoopRun<'s> {
     /// calls in flight were paid for and may still be saved.
     fn take_turns(&mut self) -> Result<()> {
         let tokio = self.start_tokio()?;
-        let mut ticks = tokio.block_on(async { tokio::time::interval(TICK) });
-        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-
-        let models = self.models;
-        let proceed = |mut job: Job<'s>| async move {
-            let pause = job.proceed(Some(models)).await;
-            PausedJob { job, pause }
-        };
-        let mut running = FuturesUnordered::new();
+        let mut running = RunningJobs::new(self.models, &tokio, TICK);
         loop {
-            let room = models.turns_at_once().saturating_sub(running.len());
+            let room = self.models.turns_at_once().saturating_sub(running.count());
             match self.start_jobs(room) {
-                Ok(jobs) => running.extend(jobs.into_iter().map(proceed)),
+                Ok(jobs) => running.proceed(jobs),
                 Err(error) => self.fail(error),
             }
-            if running.is_empty() && !self.advance_batches(&tokio)? && self.is_over()? {
+            if running.count() == 0 && !self.advance_batches(&tokio)? && self.is_over()? {
                 return Ok(());
             }
 
-            let wakeup = tokio.block_on(next_wakeup(&mut running, &mut ticks));
-            match self.commit_paused(wakeup.paused) {
-                Ok(jobs) => running.extend(jobs.into_iter().map(proceed)),
-                Err(error) => self.fail(error),
+            let is_tick = running.wait(self.last_commit_took);
+            for _ in 0..MAX_PAUSES_IN_A_ROW {
+                let paused = running.take_paused();
+                if paused.is_empty() {
+                    break;
+                }
+                match self.commit_paused(paused) {
+                    Ok(jobs) => running.proceed(jobs),
+                    Err(error) => self.fail(error),
+                }
             }
-            if wakeup.is_tick
-                && let Err(error) = self.tick()
-            {
+            if is_tick && let Err(error) = self.tick() {
                 self.fail(error);
             }
         }
@@ -210,7 +197,7 @@ impl<'s> LoopRun<'s> {
     }
 
     /// Takes up to `room` items, and makes a job for each.
-    fn start_jobs(&mut self, room: usize) -> Result<Vec<Job<'s>>> {
+    fn start_jobs(&mut self, room: usize) -> Result<Vec<Box<Job<'s>>>> {
         if let Some(error) = self.models.fatal() {
             return Err(error.clone());
         }
@@ -230,11 +217,13 @@ impl<'s> LoopRun<'s> {
         }
         let log = self.records.log()?;
         if let Some(batches) = &mut self.batches {
-            return batches.start_jobs(log, &mut self.queue, self.streaks, room);
+            let jobs = batches.start_jobs(log, &mut self.queue, self.streaks, room)?;
+            return Ok(jobs.into_iter().map(Box::new).collect());
         }
         let items = self.queue.take(log, room)?;
         let new_job = |item| Job::new(self.runtime, log, Driver::Loop, item, None, self.streaks);
-        items.into_iter().map(new_job).collect()
+        let jobs = items.into_iter().map(new_job);
+        jobs.map(|job| job.map(Box::new)).collect()
     }
 
     /// Scans the item files if they have changed. Returns whether the Log has caught up with them.
@@ -309,12 +298,18 @@ impl<'s> LoopRun<'s> {
 
     /// Ends the jobs that are over, and commits for all the others in one transaction. Returns
     /// those that go on.
-    fn commit_paused(&mut self, paused: Vec<PausedJob<'s>>) -> Result<Vec<Job<'s>>> {
+    fn commit_paused(&mut self, paused: Vec<PausedJob<'s>>) -> Result<Vec<Box<Job<'s>>>> {
         let mut saving = Vec::new();
+        let mut asking = Vec::new();
+        let mut asked = Vec::new();
         let mut going_on = Vec::new();
-        for PausedJob { mut job, pause } in paused {
+        for PausedJob { mut job, pause, .. } in paused {
             match pause {
                 Ok(Pause::Save(commit)) => saving.push((job, commit)),
+                Ok(Pause::NeedsLog(LogNeed::Passed(tested))) => {
+                    asking.push(job);
+                    asked.push(tested);
+                }
                 Ok(Pause::NeedsLog(need)) => {
                     match self.records.log().and_then(|log| job.read_log(need, log)) {
                         Ok(()) => going_on.push(job),
@@ -325,18 +320,29 @@ impl<'s> LoopRun<'s> {
                 Ok(Pause::Halted(Halt::Interrupted)) => self.queue.release(&job.item),
                 Ok(Pause::Halted(Halt::Deferred)) => {
                     if let Some(batches) = &mut self.batches {
-                        batches.defer(job, &mut self.queue)?;
+                        batches.defer(*job, &mut self.queue)?;
                     }
                 }
                 Ok(Pause::Halted(Halt::Fatal(error))) | Err(error) => self.fail(error),
             }
+        }
+        let lookups = asking.iter_mut().map(Box::as_mut).zip(asked).collect();
+        match self
+            .records
+            .log()
+            .and_then(|log| Job::look_up_values(lookups, log))
+        {
+            Ok(()) => going_on.append(&mut asking),
+            Err(error) => self.fail(error),
         }
         if saving.is_empty() {
             return Ok(going_on);
         }
 
         let commits: Vec<&Commit> = saving.iter().map(|(_, commit)| &**commit).collect();
+        let began = Instant::now();
         let committed = self.records.log()?.commit(&commits)?;
+        self.last_commit_took = began.elapsed();
         if committed.edition.as_ref() != Some(&self.runtime.edition) {
             self.stop(Stopped::Edited);
         }
@@ -383,7 +389,7 @@ impl<'s> LoopRun<'s> {
     }
 
     /// Carries out what a turn decided should follow it.
-    fn finish_job(&mut self, job: Job, outcome: TurnOutcome) {
+    fn finish_job(&mut self, job: Box<Job>, outcome: TurnOutcome) {
         if let Some((span, rule)) = outcome.halt {
             let line = line_of(&self.runtime.documents.turn.program, span);
             let why = Stopped::Breaker { line, rule };
@@ -401,7 +407,13 @@ impl<'s> LoopRun<'s> {
         }
 
         match outcome.sequel {
-            Sequel::Concluded => self.export_due |= outcome.export,
+            Sequel::Concluded if self.runtime.exports() => {
+                self.export_due |= outcome.export;
+                if let Err(error) = job.leave_line(&mut self.fresh_lines) {
+                    self.fail(error);
+                }
+            }
+            Sequel::Concluded => {}
             // A resumed turn holds no lease.
             Sequel::Again if was_resumed => self.queue.release(&job.item),
             Sequel::Again => self.queue.put_first(job.item),
@@ -420,9 +432,14 @@ impl<'s> LoopRun<'s> {
         self.update_progress()?;
         self.watcher.progressed(&self.progress);
         if mem::take(&mut self.export_due) {
-            self.records.append_results(false)?;
+            self.append_results(false)?;
         }
         Ok(())
+    }
+
+    fn append_results(&mut self, wait: bool) -> Result<()> {
+        let fresh = mem::take(&mut self.fresh_lines);
+        self.records.append_results_with(wait, &fresh)
     }
 
     fn update_progress(&mut self) -> Result<()> {
@@ -469,7 +486,7 @@ impl<'s> LoopRun<'s> {
 
         // A Log that has failed cannot be exported either, and its own failure says more.
         if self.runtime.exports()
-            && let Err(error) = self.records.append_results(true)
+            && let Err(error) = self.append_results(true)
             && self.failure().is_none_or(|first| *first == error)
         {
             return Err(error);
@@ -489,25 +506,4 @@ impl<'s> LoopRun<'s> {
             rechecked: None,
         })
     }
-}
-
-/// Waits until a job pauses or a tick is due, and collects every job that has paused by then.
-async fn next_wakeup<'s>(
-    running: &mut FuturesUnordered<impl Future<Output = PausedJob<'s>>>,
-    ticks: &mut Interval,
-) -> Wakeup<'s> {
-    let wakeup = poll_fn(|context| {
-        let mut paused = Vec::new();
-        while let Poll::Ready(Some(job)) = running.poll_next_unpin(context) {
-            paused.push(job);
-        }
-        let is_tick = ticks.poll_tick(context).is_ready();
-        if is_tick || !paused.is_empty() {
-            Poll::Ready(Wakeup { paused, is_tick })
-        } else {
-            Poll::Pending
-        }
-    });
-    // tokio's budget would make jobs yield that could go on, and so split one commit into many.
-    tokio::task::coop::unconstrained(wakeup).await
 }

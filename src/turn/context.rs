@@ -177,6 +177,20 @@ impl TurnState {
         Slot::ALL.map(|slot| slot.read(self))
     }
 
+    /// Likewise, with null for each value whose index is not `wanted`.
+    pub(super) fn partial_context(
+        &self,
+        wanted: impl Fn(usize) -> bool,
+    ) -> [Value; Self::CONTEXT_LEN] {
+        let mut context = [const { Value::Null }; Self::CONTEXT_LEN];
+        for slot in Slot::ALL {
+            if wanted(slot as usize) {
+                context[slot as usize] = slot.read(self);
+            }
+        }
+        context
+    }
+
     /// The context's `quest`, given the rule names under `escalate_on`.
     pub fn quest_value(escalate_on: impl IntoIterator<Item = Value>) -> Value {
         Value::object([(ESCALATE_ON, escalate_on.into_iter().collect())])

@@ -36,7 +36,13 @@ struct ContextReads {
 impl ContextReads {
     fn of(program: &Program) -> Self {
         let mut reads = Self::default();
-        for part in program.reach(program.cases.iter().flat_map(|case| case.parts())) {
+        let in_cases = program.cases.iter().flat_map(|case| case.parts());
+        let operations = program.endpoints.iter().flat_map(|it| &it.orders);
+        let required = operations.filter_map(|operation| match operation {
+            EndpointOp::Require(requirement) => Some(Part::Value(&requirement.value)),
+            EndpointOp::Run(_) | EndpointOp::Check(_) => None,
+        });
+        for part in program.reach(in_cases.chain(required)) {
             let Part::Value(value) = part else { continue };
             match &value.kind {
                 ExprKind::Input(slot) => reads.slots[*slot] = true,

@@ -176,6 +176,9 @@ fn describe_attempt(item: &StoredItem, entry: &Entry) -> String {
     let mut lines = vec![headline(&item.key, item.attempts, entry)];
     if let Some(attempt) = &entry.attempt
         && let Some(submission) = &attempt.submission
+        && submission
+            .as_text()
+            .is_none_or(|reply| !text::is_blank(reply))
     {
         let json = submission.to_json();
         lines.push(indented(&text::truncate(&json, SUBMISSION_WIDTH)));

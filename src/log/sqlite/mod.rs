@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql};
 
@@ -205,10 +206,11 @@ impl Store for Sqlite {
                 .map_err(failed)?;
             let mut count = 0;
             while let Some(found) = rows.next().map_err(failed)? {
-                let cells: Result<Vec<_>, _> = (0..columns)
-                    .map(|column| found.get_ref(column).map(cell))
-                    .collect();
-                row(SqlRow(&cells.map_err(failed)?))?;
+                let mut cells = Vec::with_capacity(columns);
+                for column in 0..columns {
+                    cells.push(cell(found.get_ref(column).map_err(failed)?));
+                }
+                row(SqlRow(&cells))?;
                 count += 1;
             }
             counts.push(if columns == 0 {
@@ -288,6 +290,8 @@ fn connect(path: &Path, create: bool) -> rusqlite::Result<(Connection, i64)> {
         connection = open_frozen(path)?;
     }
     connection.set_prepared_statement_cache_capacity(64);
+    // Otherwise a statement with a parameter for its LIMIT is compiled again for each run.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -16000;
          PRAGMA journal_size_limit = 16000000",

@@ -121,6 +121,7 @@ fn build_client(url: &Url, origin: &str) -> Result<Client> {
     } else {
         http::client(true)
     };
+    let builder = builder.dns_resolver(http::SharedLookups::default());
     builder.build().map_err(|error| {
         let cause = format!(
             "cannot set up a connection to {origin}: {}",

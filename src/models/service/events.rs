@@ -46,12 +46,13 @@ impl EventReader {
             return Vec::new();
         }
         let mut events = Vec::new();
-        for part in piece.split_inclusive(|byte| *byte == b'\n') {
-            self.unread.extend_from_slice(part);
-            if part.ends_with(b"\n") {
-                events.extend(self.end_line());
-            }
+        let mut line_start = 0;
+        for line_end in memchr::memchr_iter(b'\n', piece) {
+            self.unread.extend_from_slice(&piece[line_start..=line_end]);
+            events.extend(self.end_line());
+            line_start = line_end + 1;
         }
+        self.unread.extend_from_slice(&piece[line_start..]);
         events
     }
 
@@ -81,15 +82,15 @@ impl EventReader {
     }
 
     fn end_line(&mut self) -> Option<StreamEvent> {
-        let line = std::mem::take(&mut self.unread);
-        if let Some(data) = line.strip_prefix(b"data:") {
+        let mut event = None;
+        if let Some(data) = self.unread.strip_prefix(b"data:") {
             self.data.extend_from_slice(data);
+        } else if self.unread.trim_ascii().is_empty() {
+            event = event_in(&self.data);
+            self.data.clear();
         }
-        if line.trim_ascii().is_empty() {
-            event_in(&std::mem::take(&mut self.data))
-        } else {
-            None
-        }
+        self.unread.clear();
+        event
     }
 }
 
@@ -103,7 +104,8 @@ fn event_in(data: &[u8]) -> Option<StreamEvent> {
 
 /// One JSON value as a service sends it.
 pub fn parse(bytes: &[u8]) -> Option<Value> {
-    let json = String::from_utf8_lossy(bytes);
+    // Valid text is checked far faster by `from_utf8`.
+    let json = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
     Value::from_json(&json)
         .or_else(|_| Value::from_json(&without_lone_surrogates(&json)))
         .ok()

@@ -58,7 +58,7 @@ pub async fn send(request: RequestBuilder, api: &Api) -> reqwest::Result<Exchang
     };
     Ok(Exchange {
         status: response.status(),
-        headers: response.headers().clone(),
+        headers: std::mem::take(response.headers_mut()),
         reply,
         read_error,
     })

@@ -8,7 +8,7 @@ use super::{Api, PartialReply, messages, system, whole_address};
 use crate::models::attachment::openai_message;
 use crate::models::envelope::{entries, joined, of_type, text_of};
 use crate::models::usage::tokens_with_details;
-use crate::models::{Request, Spec, cache, schema};
+use crate::models::{Request, Spec, cache};
 use crate::value::Value;
 
 pub static API: Api = Api {
@@ -67,7 +67,7 @@ fn body(spec: &Spec, url: &Url, request: &Request) -> Value {
     } else {
         "max_tokens"
     });
-    let format = |shape| object! {"type": "json_schema", "json_schema": schema::named(shape)};
+    let format = |schema: Value| object! {"type": "json_schema", "json_schema": schema};
     let explicit = || object! {"mode": "explicit"};
     let system = match marks_cache(spec) {
         true => cache::marked_system(spec, request, ("prompt_cache_breakpoint", explicit())),
@@ -82,7 +82,7 @@ fn body(spec: &Spec, url: &Url, request: &Request) -> Value {
         "temperature": spec.option("temperature"),
         "reasoning_effort": spec.option("effort"),
         "service_tier": spec.option("service_tier"),
-        "response_format": spec.shape(request).map(format),
+        "response_format": spec.named_schema(request).map(format),
         "stream": spec.streams(),
         "stream_options": spec.streams().then(|| object! {"include_usage": true}),
     }

@@ -7,7 +7,7 @@ use super::{Api, PartialReply, messages, system, whole_address};
 use crate::models::attachment::xai_message;
 use crate::models::envelope::{joined, of_type, text_of};
 use crate::models::usage::tokens_with_details;
-use crate::models::{Request, Spec, cache, schema};
+use crate::models::{Request, Spec, cache};
 use crate::turn::digest;
 use crate::value::Value;
 
@@ -38,7 +38,7 @@ pub static API: Api = Api {
 
 fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
     let format =
-        |shape| object! {"format": schema::named(shape).with_field("type", "json_schema".into())};
+        |schema: Value| object! {"format": schema.with_field("type", "json_schema".into())};
     object! {
         "model": &*spec.model,
         "input": messages(system(request), xai_message(request)),
@@ -50,7 +50,7 @@ fn body(spec: &Spec, _: &Url, request: &Request) -> Value {
         "temperature": spec.option("temperature"),
         "reasoning": spec.option("effort").as_text().map(|effort| object! {"effort": effort}),
         "service_tier": spec.option("service_tier"),
-        "text": spec.shape(request).map(format),
+        "text": spec.named_schema(request).map(format),
         "stream": spec.streams(),
     }
 }

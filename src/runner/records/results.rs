@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Records;
 use crate::Result;
-use crate::log::Conclusion;
+use crate::log::{Conclusion, FreshLines};
 
 /// A position among a Log's results. It can be serialized, and stays valid for that Log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,10 +63,19 @@ impl Records {
     /// Appends the newly concluded items to the results file, which is made with the first. If
     /// another process is writing the file, it leaves them for later unless it is to `wait`.
     pub(in crate::runner) fn append_results(&mut self, wait: bool) -> Result<()> {
+        self.append_results_with(wait, &FreshLines::default())
+    }
+
+    /// Likewise, taking what lines it can from `fresh`.
+    pub(in crate::runner) fn append_results_with(
+        &mut self,
+        wait: bool,
+        fresh: &FreshLines,
+    ) -> Result<()> {
         let file = self.places.results.clone();
         let log = self.log()?;
         if log.tally()?.concluded() > 0 || file.path().exists() {
-            file.update(log, wait)?;
+            file.update_with(log, wait, fresh)?;
         }
         Ok(())
     }

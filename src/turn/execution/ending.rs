@@ -41,7 +41,7 @@ impl TurnExecution<'_> {
         if !self.turn.exports() || self.outcome.export {
             return false;
         }
-        let context = self.current.context();
+        let context = self.context();
         let mut ahead = self.cascade.clone();
         loop {
             match ahead.advance(&context) {
