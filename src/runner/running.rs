@@ -30,7 +30,7 @@ const MAX_LINGER: Duration = Duration::from_millis(5);
 /// With fewer jobs away than this, none is likely to come in that time.
 const MIN_AWAY_TO_LINGER: usize = 32;
 
-/// A job that has returned to the loop, and why. Jobs are large and often moved, so they are boxed.
+/// A job that has returned to the loop, and why.
 pub(super) struct PausedJob<'s> {
     pub job: Box<Job<'s>>,
     pub pause: Result<Pause>,
@@ -68,6 +68,10 @@ impl<'s, 'r> RunningJobs<'s, 'r> {
     }
 
     /// Runs each job as far as it can go now, ahead of any whose wait is over.
+    #[expect(
+        clippy::vec_box,
+        reason = "jobs are large, and move from one list to another"
+    )]
     pub fn proceed(&mut self, jobs: Vec<Box<Job<'s>>>) {
         let _in_runtime = self.tokio.enter();
         let models = self.models;

@@ -197,6 +197,10 @@ impl<'s> LoopRun<'s> {
     }
 
     /// Takes up to `room` items, and makes a job for each.
+    #[expect(
+        clippy::vec_box,
+        reason = "jobs are large, and move from one list to another"
+    )]
     fn start_jobs(&mut self, room: usize) -> Result<Vec<Box<Job<'s>>>> {
         if let Some(error) = self.models.fatal() {
             return Err(error.clone());
@@ -298,6 +302,10 @@ impl<'s> LoopRun<'s> {
 
     /// Ends the jobs that are over, and commits for all the others in one transaction. Returns
     /// those that go on.
+    #[expect(
+        clippy::vec_box,
+        reason = "jobs are large, and move from one list to another"
+    )]
     fn commit_paused(&mut self, paused: Vec<PausedJob<'s>>) -> Result<Vec<Box<Job<'s>>>> {
         let mut saving = Vec::new();
         let mut asking = Vec::new();
