@@ -23,6 +23,7 @@ from decisions import decisions
 from editor import editor
 from folders import folders
 from harness import PROJECT, REINS, REPLY, contacts, median, run, show
+from in_flight import instructor, retries
 from lines import lines
 from order import order
 from page import page
@@ -196,6 +197,8 @@ BENCHMARKS = {
         size,
         rates,
         jobs,
+        retries,
+        instructor,
         workers,
         large,
         documents,

@@ -23,11 +23,11 @@ pub use process_tree::{ErrorOutput, Pipes, ProcessTree, exit_with_children};
 #[cfg(feature = "cli")]
 pub use replacement::Replacement;
 pub use scheduling::{CoreTime, SchedulerCounts};
-#[allow(unused_imports)]
-pub use system::files::allow_open_files;
 #[cfg(feature = "postgres")]
 pub use system::files::is_private;
-pub use system::files::{FileId, is_in_use, is_visible_file, link, read_exact_at};
+pub use system::files::{
+    FileId, allow_open_files, is_in_use, is_visible_file, link, read_exact_at,
+};
 pub use system::programs::{
     HOME_VARIABLE, PROGRAM_ENDINGS, USUAL_VARIABLES, command, detach_from_terminal, find_program,
     printed_text, variable_name,

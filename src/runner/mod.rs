@@ -53,6 +53,7 @@ mod records;
 mod redo;
 mod repository_session;
 mod review;
+mod running;
 mod scan;
 mod scripts;
 mod seat;

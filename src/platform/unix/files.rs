@@ -16,6 +16,18 @@ impl FileId {
     /// The file that `path` leads to. It is not opened, since closing a file would end this
     /// process's SQLite locks on it.
     pub fn of(path: &Path) -> io::Result<Self> {
+        // Once a file's times have been asked for, Linux stamps its next write exactly, and syncing
+        // that write takes one more trip to the disk.
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
+            if let Ok(found) = statx(CWD, path, AtFlags::empty(), StatxFlags::INO) {
+                return Ok(Self {
+                    device: makedev(found.stx_dev_major, found.stx_dev_minor),
+                    inode: found.stx_ino,
+                });
+            }
+        }
         let metadata = path.metadata()?;
         Ok(Self {
             device: metadata.dev(),
@@ -79,7 +91,6 @@ pub fn make_removable(path: &Path, found: &Metadata) -> io::Result<()> {
 }
 
 /// Raises the limit on this process's open files towards `wanted`, and gives the limit in force.
-#[allow(dead_code)]
 pub fn allow_open_files(wanted: u64) -> u64 {
     use rustix::process::{Resource, getrlimit, setrlimit};
 

@@ -130,7 +130,6 @@ pub fn make_removable(path: &Path, found: &Metadata) -> io::Result<()> {
 }
 
 /// Gives the limit on this process's open files, of which there is none.
-#[allow(dead_code)]
 pub fn allow_open_files(_wanted: u64) -> u64 {
     u64::MAX
 }

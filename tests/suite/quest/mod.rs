@@ -3,9 +3,12 @@
 mod by_hand;
 mod exports;
 mod holders;
+#[cfg(unix)]
+mod many_jobs;
 mod order;
 mod plans;
 mod properties;
+mod scripts;
 mod unattended;
 
 use std::io::{BufRead, BufReader};
