@@ -23,6 +23,7 @@ mod durability;
 mod examples;
 mod gate;
 mod grounds;
+#[cfg(unix)]
 mod init;
 mod items;
 mod language;
