@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::mem;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use crate::Result;
 use crate::log::{Lease, Log, StoredItem};
 
@@ -11,6 +13,9 @@ use crate::log::{Lease, Log, StoredItem};
 /// holds only a few moments' work that others could be doing.
 const PREFETCH_TIME: Duration = Duration::from_millis(50);
 const MAX_PREFETCH: usize = 256;
+
+/// The ids of some items.
+pub(super) type ItemIds = FxHashSet<i64>;
 
 #[derive(Default)]
 pub(super) struct Queue {
@@ -44,11 +49,16 @@ impl Queue {
         self.allowance == Some(0)
     }
 
-    /// Up to `count` items to start turns on.
-    pub fn take(&mut self, log: &mut Log, count: usize) -> Result<Vec<StoredItem>> {
+    /// Up to `count` items to start turns on, beside those that are `running`.
+    pub fn take(
+        &mut self,
+        log: &mut Log,
+        count: usize,
+        running: &ItemIds,
+    ) -> Result<Vec<StoredItem>> {
         self.flush_releases(log)?;
         if self.ready.len() < count && !self.is_at_limit() {
-            self.lease(log, count - self.ready.len())?;
+            self.lease(log, count - self.ready.len(), running)?;
         }
         while self.ready.len() < count
             && self.is_at_limit()
@@ -61,7 +71,7 @@ impl Queue {
     }
 
     /// Leases the `needed` items, and more if the loop is fast, within the allowance.
-    fn lease(&mut self, log: &mut Log, needed: usize) -> Result<()> {
+    fn lease(&mut self, log: &mut Log, needed: usize, running: &ItemIds) -> Result<()> {
         let at_recent_pace = self.last_lease.map_or(0, |(then, taken)| {
             (taken as f64 * PREFETCH_TIME.div_duration_f64(then.elapsed())) as usize
         });
@@ -74,7 +84,12 @@ impl Queue {
         if let Some(allowance) = self.allowance {
             wanted = wanted.min(usize::try_from(allowance).unwrap_or(usize::MAX));
         }
+        let ready: ItemIds = self.ready.iter().map(|item| item.id).collect();
         for item in log.take(wanted, Lease::Run)? {
+            // A server that crashes forgets the latest leases, and offers those items again.
+            if running.contains(&item.id) || ready.contains(&item.id) {
+                continue;
+            }
             if let Some(index) = self.begun.iter().position(|id| *id == item.id) {
                 self.begun.remove(index);
             } else if let Some(allowance) = &mut self.allowance {

@@ -19,6 +19,7 @@ use tokio::time::{Interval, MissedTickBehavior};
 
 use super::job::{Job, Pause};
 use super::model_pool::ModelPool;
+use super::queue::ItemIds;
 use crate::Result;
 
 /// Jobs are added to a group for this long, or for as long as the last commit took if that is more.
@@ -47,6 +48,8 @@ pub(super) struct RunningJobs<'s, 'r> {
     away: FuturesUnordered<LocalBoxFuture<'s, PausedJob<'s>>>,
     /// Those that wait for the loop.
     paused: Vec<PausedJob<'s>>,
+    /// The items of both.
+    items: ItemIds,
 }
 
 impl<'s, 'r> RunningJobs<'s, 'r> {
@@ -60,11 +63,16 @@ impl<'s, 'r> RunningJobs<'s, 'r> {
             ticks,
             away: FuturesUnordered::new(),
             paused: Vec::new(),
+            items: ItemIds::default(),
         }
     }
 
     pub fn count(&self) -> usize {
         self.away.len() + self.paused.len()
+    }
+
+    pub fn items(&self) -> &ItemIds {
+        &self.items
     }
 
     /// Runs each job as far as it can go now, ahead of any whose wait is over.
@@ -77,6 +85,7 @@ impl<'s, 'r> RunningJobs<'s, 'r> {
         let models = self.models;
         let left_at = Instant::now();
         for mut job in jobs {
+            self.items.insert(job.item.id);
             let mut proceeding = async move {
                 let pause = job.proceed(Some(models)).await;
                 PausedJob {
@@ -96,6 +105,9 @@ impl<'s, 'r> RunningJobs<'s, 'r> {
 
     /// Takes the jobs that have paused.
     pub fn take_paused(&mut self) -> Vec<PausedJob<'s>> {
+        for paused in &self.paused {
+            self.items.remove(&paused.job.item.id);
+        }
         mem::take(&mut self.paused)
     }
 

@@ -15,7 +15,7 @@ use super::job::{Job, LogNeed, Pause};
 use super::model_pool::{ModelPool, Plan};
 use super::progress::{Progress, Stopped, Summary, Watcher};
 use super::quest_runtime::QuestRuntime;
-use super::queue::Queue;
+use super::queue::{ItemIds, Queue};
 use super::records::Records;
 use super::running::{PausedJob, RunningJobs};
 use super::scan::{Follower, Work};
@@ -148,7 +148,7 @@ impl<'s> LoopRun<'s> {
         let mut running = RunningJobs::new(self.models, &tokio, TICK);
         loop {
             let room = self.models.turns_at_once().saturating_sub(running.count());
-            match self.start_jobs(room) {
+            match self.start_jobs(room, running.items()) {
                 Ok(jobs) => running.proceed(jobs),
                 Err(error) => self.fail(error),
             }
@@ -201,7 +201,7 @@ impl<'s> LoopRun<'s> {
         clippy::vec_box,
         reason = "jobs are large, and move from one list to another"
     )]
-    fn start_jobs(&mut self, room: usize) -> Result<Vec<Box<Job<'s>>>> {
+    fn start_jobs(&mut self, room: usize, running: &ItemIds) -> Result<Vec<Box<Job<'s>>>> {
         if let Some(error) = self.models.fatal() {
             return Err(error.clone());
         }
@@ -221,10 +221,10 @@ impl<'s> LoopRun<'s> {
         }
         let log = self.records.log()?;
         if let Some(batches) = &mut self.batches {
-            let jobs = batches.start_jobs(log, &mut self.queue, self.streaks, room)?;
+            let jobs = batches.start_jobs(log, &mut self.queue, self.streaks, room, running)?;
             return Ok(jobs.into_iter().map(Box::new).collect());
         }
-        let items = self.queue.take(log, room)?;
+        let items = self.queue.take(log, room, running)?;
         let new_job = |item| Job::new(self.runtime, log, Driver::Loop, item, None, self.streaks);
         let jobs = items.into_iter().map(new_job);
         jobs.map(|job| job.map(Box::new)).collect()

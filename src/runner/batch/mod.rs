@@ -32,7 +32,7 @@ use super::job::Job;
 use super::model_pool::{ModelPool, Plan};
 use super::progress::Stopped;
 use super::quest_runtime::QuestRuntime;
-use super::queue::Queue;
+use super::queue::{ItemIds, Queue};
 use super::records::stamp;
 use crate::interrupt::Interrupt;
 use crate::log::{Batch, BatchStage, Log, StoredItem};
@@ -132,6 +132,7 @@ impl<'s> BatchRun<'s> {
         queue: &mut Queue,
         streaks: Streaks,
         room: usize,
+        running: &ItemIds,
     ) -> Result<Vec<Job<'s>>> {
         if self.resumption.is_some() {
             return self.resume_turns(log, room);
@@ -141,7 +142,7 @@ impl<'s> BatchRun<'s> {
         }
         self.save_gathered(log, send::TURNS_PER_SAVE)?;
         let mut jobs = Vec::new();
-        for item in queue.take(log, room)? {
+        for item in queue.take(log, room, running)? {
             let stamp = Stamp {
                 item: item.hash.clone(),
                 ..stamp(log, self.runtime.edition.clone())

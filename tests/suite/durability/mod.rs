@@ -89,6 +89,22 @@ impl Run {
 }
 
 #[test]
+fn an_item_whose_lease_is_lost_in_mid_call_is_not_paid_for_twice() {
+    let folder = Folder::contacts(2);
+    let mut running = folder.start_held_loop("--jobs 4");
+    wait_until(|| folder.calls().len() == 2);
+
+    let log = rusqlite::Connection::open(folder.path(".reins/gate.db")).unwrap();
+    log.execute("UPDATE items SET lease = 0", []).unwrap();
+    let free = "SELECT count(*) FROM items WHERE lease = 0";
+    wait_until(|| log.query_row(free, [], |row| row.get(0)) == Ok(0));
+
+    folder.write("go", "");
+    assert_eq!(running.code(), Some(0));
+    assert_eq!(folder.calls().len(), 2);
+}
+
+#[test]
 fn a_second_interrupt_leaves_no_program_behind() {
     let folder = Folder::contacts(2);
     folder.write("model.sh", "sleep 600 & echo $! >> calls; wait");
