@@ -38,6 +38,12 @@ fn a_log_of_each_format_opens_and_reading_leaves_it_as_it_is() {
         let written = std::fs::read_to_string(fixture(format, "jsonl")).unwrap();
         assert_eq!(results, written);
 
+        // In today's format, `export` notes the results file's fingerprint in the Log.
+        let bytes = |path| std::fs::read(path).unwrap();
+        let unread = match format {
+            1 => bytes(fixture(format, "db")),
+            _ => bytes(folder.path("old.db")),
+        };
         for command in [
             "status",
             "log",
@@ -48,8 +54,7 @@ fn a_log_of_each_format_opens_and_reading_leaves_it_as_it_is() {
         ] {
             folder.run(&format!("{command} --session old.db")).exits(0);
         }
-        let bytes = |path| std::fs::read(path).unwrap();
-        assert!(bytes(folder.path("old.db")) == bytes(fixture(format, "db")));
+        assert!(bytes(folder.path("old.db")) == unread, "format {format}");
     }
 }
 
