@@ -292,9 +292,10 @@ fn connect(path: &Path, create: bool) -> rusqlite::Result<(Connection, i64)> {
     connection.set_prepared_statement_cache_capacity(64);
     // Otherwise a statement with a parameter for its LIMIT is compiled again for each run.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    // A checkpoint copies each changed page once, so it waits until the `-wal` file nears its limit.
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -16000;
-         PRAGMA journal_size_limit = 16000000",
+         PRAGMA journal_size_limit = 16000000; PRAGMA wal_autocheckpoint = 3600",
     )?;
     if create && pragma(&connection, "user_version")? == 0 {
         let transaction =
