@@ -3,6 +3,7 @@
 //! A case is judged once as it is entered, and then each step whose node prevails is taken. An
 //! action that succeeds arms its `undo`s. If a later one fails, those are run, newest first.
 
+use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
 use rust_decimal::prelude::ToPrimitive;
@@ -122,6 +123,12 @@ impl<'p> Cascade<'p> {
 
     /// Goes on until something is needed. `context` is in the order of [`Program::inputs`].
     pub fn advance(&mut self, context: &[Value]) -> Need {
+        self.advance_lazily(|| context)
+    }
+
+    /// Likewise, making the context only if a case is judged. Most steps follow another directly.
+    pub fn advance_lazily<C: AsRef<[Value]>>(&mut self, context: impl FnOnce() -> C) -> Need {
+        let context = LazyCell::new(context);
         loop {
             match (&self.ending, self.armed_undos.last()) {
                 (Ending::Ok, _) => {}
@@ -129,11 +136,11 @@ impl<'p> Cascade<'p> {
                 (ending, _) => return Need::Done(ending.clone()),
             }
             let need = if let Some(case) = self.entering {
-                self.judge(&EndpointOp::Run(case), context)
+                self.judge(&EndpointOp::Run(case), context.as_ref())
             } else if !self.running.is_empty() {
                 self.step()
             } else if let Some(operation) = self.operations.first() {
-                self.judge(operation, context)
+                self.judge(operation, context.as_ref())
             } else {
                 Some(Need::Done(Ending::Ok))
             };

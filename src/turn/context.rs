@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Turn;
 use super::record::{Driver, Entry, State, TroubleKind};
 use super::state::TurnState;
 use crate::gate::{Gate, Outcome};
@@ -177,14 +178,11 @@ impl TurnState {
         Slot::ALL.map(|slot| slot.read(self))
     }
 
-    /// Likewise, with null for each value whose index is not `wanted`.
-    pub(super) fn partial_context(
-        &self,
-        wanted: impl Fn(usize) -> bool,
-    ) -> [Value; Self::CONTEXT_LEN] {
+    /// Likewise, with null for each value that no rule of `turn` reads.
+    pub(super) fn context_for(&self, turn: &Turn) -> [Value; Self::CONTEXT_LEN] {
         let mut context = [const { Value::Null }; Self::CONTEXT_LEN];
         for slot in Slot::ALL {
-            if wanted(slot as usize) {
+            if turn.reads(slot as usize) {
                 context[slot as usize] = slot.read(self);
             }
         }

@@ -41,7 +41,7 @@ impl TurnExecution<'_> {
         if !self.turn.exports() || self.outcome.export {
             return false;
         }
-        let context = self.context();
+        let context = self.current.context_for(self.turn);
         let mut ahead = self.cascade.clone();
         loop {
             match ahead.advance(&context) {

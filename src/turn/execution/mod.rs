@@ -183,11 +183,6 @@ impl<'q> TurnExecution<'q> {
         self.turn.reads(slot) || self.turn.has_host_action()
     }
 
-    /// All that the turn's rules read now.
-    fn context(&self) -> [Value; TurnState::CONTEXT_LEN] {
-        self.current.partial_context(|slot| self.turn.reads(slot))
-    }
-
     /// Lets the rules read the attempt's reply, if it has one.
     fn show_reply(&mut self) {
         if let Some(reply) = &self.attempt.reply
@@ -200,7 +195,8 @@ impl<'q> TurnExecution<'q> {
     /// Takes steps until the turn needs something from its caller, or is finished.
     pub fn advance(&mut self) -> TurnRequest {
         loop {
-            let request = match self.cascade.advance(&self.context()) {
+            let context = || self.current.context_for(self.turn);
+            let request = match self.cascade.advance_lazily(context) {
                 Need::Act(action) => self.act(action),
                 Need::Done(Ending::Ok) => Some(self.finish(None)),
                 Need::Done(Ending::Failed(failure) | Ending::Review { failure, .. }) => {
