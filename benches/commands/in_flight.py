@@ -1,5 +1,6 @@
 """Whole runs with retries and many calls in flight, on a server that takes 200 ms."""
 
+import asyncio
 import json
 import os
 import resource
@@ -11,9 +12,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from harness import REINS, contacts, run, show
-from slow_model import MODEL, RIGHT, slow_model
+from slow_model import MODEL, RIGHT, allow_many_connections, slow_model
 
 CALL_SECONDS = 0.2
 # Of every twenty items, four need one retry and one needs two.
@@ -69,8 +71,27 @@ def describe(whole: WholeRun, items: int, in_flight: int) -> str:
     return f"{share:.1%} of the ideal rate; {microseconds:,.0f} µs of processor time a call"
 
 
+async def bare_calls(url: str, items: int, in_flight: int) -> float:
+    """The share of the ideal rate for a client that makes the same calls, and does nothing else."""
+    request = b"POST / HTTP/1.1\r\ncontent-length: 600\r\n\r\n" + b" " * 600
+    server, waiting = urlsplit(url), iter(range(items))
+
+    async def job() -> None:
+        reader, writer = await asyncio.open_connection(server.hostname, server.port)
+        for n in waiting:
+            for _ in range(1 + SLIPS[n % len(SLIPS)]):
+                writer.write(request)
+                await reader.read(65_536)
+        writer.close()
+
+    start = time.perf_counter()
+    await asyncio.gather(*(job() for _ in range(in_flight)))
+    return calls_for(items) * CALL_SECONDS / in_flight / (time.perf_counter() - start)
+
+
 def retries() -> None:
     """Runs with retries on a server that takes 200 ms, over items that have been scanned."""
+    allow_many_connections()
     with slow_model(CALL_SECONDS) as url:
         for in_flight in (256, 1_024):
             items = in_flight * int(os.environ.get("REINS_BENCH_ROUNDS", "80"))
@@ -78,6 +99,7 @@ def retries() -> None:
                 run(quest, "scan")
                 whole = with_reins(quest, items, url, in_flight)
             show(f"{in_flight:,} calls in flight", describe(whole, items, in_flight))
+            show("  a client that only calls", f"{asyncio.run(bare_calls(url, items, in_flight)):.1%}")
 
 
 def instructor() -> None:

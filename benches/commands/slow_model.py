@@ -89,7 +89,11 @@ def slow_model(seconds: float) -> Iterator[str]:
         yield f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
 
 
-if __name__ == "__main__":
+def allow_many_connections() -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_240), most_files))
+
+
+if __name__ == "__main__":
+    allow_many_connections()
     asyncio.run(serve(socket.create_server(("127.0.0.1", 0)), float(sys.argv[1])))
