@@ -132,7 +132,7 @@ pub enum AuditCommand {
     #[command(after_help = "Example:\n  reins log --key acme")]
     Log(log::Args),
     /// Check the Log's hash chains and replay every attempt
-    #[command(after_help = "Example:\n  reins verify")]
+    #[command(after_help = "Example:\n  reins verify\n  reins verify --session sent.db")]
     Verify(verify::Args),
     /// Check that every item which landed in the repository still holds on its tip
     #[command(after_help = "Example:\n  reins recheck")]
