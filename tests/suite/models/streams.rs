@@ -325,7 +325,8 @@ async fn a_call_goes_on_while_its_caller_is_busy() {
     let model = open(backend, &server);
     let request = request();
     let mut generation = Box::pin(generate(&model, &request));
-    assert!((&mut generation).now_or_never().is_none());
+    // The call runs on another thread, so even this one poll may see its end.
+    let ended_at_once = (&mut generation).now_or_never();
     let arrival = async {
         while calls(&server).await == 0 {
             tokio::task::yield_now().await;
@@ -334,5 +335,9 @@ async fn a_call_goes_on_while_its_caller_is_busy() {
     tokio::time::timeout(Duration::from_secs(60), arrival)
         .await
         .expect("the call waited for its caller");
-    expect(&generation.await, &["reply <Kim>"]);
+    let generated = match ended_at_once {
+        Some(generated) => generated,
+        None => generation.await,
+    };
+    expect(&generated, &["reply <Kim>"]);
 }
