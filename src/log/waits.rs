@@ -16,6 +16,7 @@ use crate::turn::State;
 
 const INSERT: &str = "INSERT INTO waits (item, needs, met) VALUES (?1, ?2, 0)";
 const DELETE: &str = "DELETE FROM waits WHERE item = ?1 AND needs = ?2";
+const MARK: &str = "UPDATE waits SET met = ?2 WHERE needs = ?1 AND met <> ?2";
 
 /// An item that the row of `items` still needs, or null. It is no `EXISTS`, which PostgreSQL may
 /// answer by reading the whole table.
@@ -47,20 +48,24 @@ impl Log {
         if changes.is_empty() || self.execute(any_wait, &[ITS_SOURCE.into()])? == 0 {
             return Ok(());
         }
-        let mut dependants = Vec::new();
+        let (mut needed, mut marks) = (Vec::new(), Vec::new());
         for change in changes {
             let is_met = is_finished(&change.after);
             if is_met != is_finished(&change.before) {
-                dependants.extend(self.mark_waits_on(change.item, is_met)?);
+                needed.push(SqlValue::from(change.item));
+                marks.push(mark(change.item, is_met));
             }
         }
-        self.park_or_wake(dependants)
-    }
+        self.execute_each(MARK, &marks)?;
 
-    /// Records whether the item `needs` is finished, and gives the items that need it.
-    fn mark_waits_on(&mut self, needs: i64, is_met: bool) -> Result<Vec<i64>, StoreError> {
-        let sql = "UPDATE waits SET met = ?2 WHERE needs = ?1 AND met <> ?2 RETURNING item";
-        self.numbers(sql, &[needs.into(), i64::from(is_met).into()])
+        // With RETURNING, SQLite would make a temporary table for each, which costs more than a turn.
+        let select = "SELECT item FROM waits WHERE needs = ?1";
+        let batch: Vec<_> = needed.chunks(1).collect();
+        let mut dependants = Vec::new();
+        self.run_sql(select, &batch, &mut |mut row| {
+            row.number().map(|item| dependants.push(item))
+        })?;
+        self.park_or_wake(dependants)
     }
 
     /// Of these items, parks those that wait and frees those that no longer do.
@@ -111,7 +116,7 @@ impl Log {
             if has_entries {
                 for item in self.items_by_id(&[needs])? {
                     let standing = Standing::of(&ReviewedRound::of(&item.entries()?));
-                    self.mark_waits_on(needs, is_finished(&standing))?;
+                    self.execute(MARK, &mark(needs, is_finished(&standing)))?;
                 }
             }
         }
@@ -177,6 +182,11 @@ impl Scan<'_> {
 fn difference(these: &[Dependency], others: &[Dependency]) -> Vec<Dependency> {
     let is_missing = |dependency: &Dependency| others.binary_search(dependency).is_err();
     these.iter().copied().filter(is_missing).collect()
+}
+
+/// The parameters with which [`MARK`] records whether the item `needs` is finished.
+fn mark(needs: i64, is_met: bool) -> [SqlValue<'static>; 2] {
+    [needs.into(), i64::from(is_met).into()]
 }
 
 /// For each id, the parameters of a statement that names it and the lease of a parked item.
