@@ -11,7 +11,8 @@
 //! | `user` | the user's repository, and the quest's branch and refs in it |
 //! | `store` | commits, merges and trees, with no files checked out |
 //! | `difference` | what differs between two commits |
-//! | `protection`, `links`, `scripts` | what a change may not do |
+//! | `protection`, `links` | what a change may not do |
+//! | `scripts` | the files that a command runs as code |
 //! | `pool` | the folders that are reused, and who has each |
 //! | `work_tree`, `clone`, `snapshot` | the files in one of them, and the `.git` beside them |
 //! | `workspace` | the folder that a model is given |

@@ -1,6 +1,8 @@
 //! The scripts that a command runs, told from its words. A script need not exist to be one, or a
 //! change could pass by supplying its own check.
 
+use std::path::Path;
+
 use crate::platform::{PROGRAM_ENDINGS, has_folder};
 use crate::value::command_line;
 
@@ -42,9 +44,9 @@ const INTERPRETERS: [&str; 23] = [
     ".",
 ];
 /// Programs that run the rest of their words as a command.
-const WRAPPERS: [&str; 16] = [
-    "env", "timeout", "nice", "nohup", "time", "exec", "command", "xvfb-run", "npx", "!", "if",
-    "then", "else", "do", "while", "{",
+const WRAPPERS: [&str; 18] = [
+    "env", "timeout", "nice", "nohup", "time", "exec", "command", "sudo", "xargs", "xvfb-run",
+    "npx", "!", "if", "then", "else", "do", "while", "{",
 ];
 /// Programs that do so after `run` or `exec`.
 const RUNNERS: [&str; 13] = [
@@ -106,13 +108,19 @@ impl ScriptSearch<'_> {
             return;
         };
         let name = &*name_of(program);
+        let is_known = is_interpreter(name) || WRAPPERS.contains(&name) || RUNNERS.contains(&name);
+        // A project's own `./do` or `./go` only shares its name with one of those.
+        if is_known && has_folder(program) && !Path::new(program).has_root() {
+            self.as_possible(|search| search.program(program));
+        }
+
         if RUNNERS.contains(&name)
             && let ["run" | "exec", rest @ ..] = from_first_operand(arguments)
         {
             self.command(rest, true);
         } else if WRAPPERS.contains(&name) {
             self.command(arguments, false);
-        } else if SHELLS.contains(&name) || INTERPRETERS.contains(&name) {
+        } else if is_interpreter(name) {
             let is_python = matches!(name, "python" | "py");
             // Python's `-I` has no value, unlike Ruby's and Perl's. Nor does `<` hide a script.
             let mut arguments = arguments.to_vec();
@@ -131,10 +139,26 @@ impl ScriptSearch<'_> {
             let deeper = self.folders.last().map(|last| format!("{last}/{folder}"));
             self.folders.push(folder.to_owned());
             self.folders.extend(deeper);
-        } else if has_folder(program) {
-            self.program(program);
-        } else if is_after_runner && self.is_script(program) {
-            self.add(program);
+        } else {
+            if has_folder(program) {
+                self.program(program);
+            } else if is_after_runner && self.is_script(program) {
+                self.add(program);
+            }
+            self.wrapped_command(from_first_operand(words));
+        }
+    }
+
+    /// An unknown program may start an interpreter, as in `docker run image python check.py`.
+    fn wrapped_command(&mut self, words: &[&str]) {
+        for start in 1..words.len() {
+            let (before, word) = (words[start - 1], words[start]);
+            // After an option it names a language, as in `shellcheck -s bash fix.sh`.
+            let is_value = before.starts_with('-') && before != "--" && !before.contains('=');
+            let is_shell_builtin = matches!(word, "." | "source");
+            if is_interpreter(&name_of(word)) && !is_value && !is_shell_builtin {
+                self.as_possible(|search| search.command(&words[start..], false));
+            }
         }
     }
 
@@ -177,12 +201,14 @@ impl ScriptSearch<'_> {
         self.add_possible(files.map(|file| format!("{path}{file}")));
     }
 
-    /// Adds scripts that need not be there.
     fn add_possible(&mut self, paths: impl IntoIterator<Item = String>) {
+        self.as_possible(|search| paths.into_iter().for_each(|path| search.add(&path)));
+    }
+
+    /// The scripts that `look` adds need not be there.
+    fn as_possible(&mut self, look: impl FnOnce(&mut Self)) {
         let first_added = self.found.len();
-        for path in paths {
-            self.add(&path);
-        }
+        look(self);
         for script in &mut self.found[first_added..] {
             script.may_be_absent = true;
         }
@@ -212,6 +238,10 @@ impl ScriptSearch<'_> {
             });
         }
     }
+}
+
+fn is_interpreter(name: &str) -> bool {
+    SHELLS.contains(&name) || INTERPRETERS.contains(&name)
 }
 
 /// The first words of a piece of a shell line that was cut in the middle of some quoted text.

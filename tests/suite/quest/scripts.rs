@@ -4,7 +4,11 @@ use crate::support::{Folder, quest};
 
 #[test]
 fn a_script_is_hashed_before_the_model_is_called() {
-    for command in ["command `sh check.sh`", "the command in `item`.`check`"] {
+    for command in [
+        "command `sh check.sh`",
+        "command `sh -c 'true && sh check.sh'`",
+        "the command in `item`.`check`",
+    ] {
         let gate = quest(
             &[],
             &[&format!("`run` means the outcome of {command}")],
